@@ -1,0 +1,1 @@
+//! Lets a shell agent work in the browser that a person already has open.
