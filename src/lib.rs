@@ -1,1 +1,3 @@
 //! Lets a shell agent work in the browser that a person already has open.
+
+pub mod extension;
