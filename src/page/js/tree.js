@@ -1,0 +1,112 @@
+// The flat tree: the page as it is rendered, with shadow roots entered and slots filled.
+
+/** Closed shadow roots by host. No script can find one, so the daemon hands them in. @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/**
+ * The element's shadow root: an open one, or a closed one that has been discovered.
+ * @param {Element} element
+ * @returns {ShadowRoot | null}
+ */
+function shadowRootOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element) ?? null;
+}
+
+/**
+ * Whether the node is an element. Unlike `instanceof`, this holds for a node adopted from another document.
+ * @param {Node} node
+ * @returns {node is Element}
+ */
+function isElementNode(node) {
+  return node.nodeType === Node.ELEMENT_NODE;
+}
+
+/**
+ * The element that the node is rendered inside: its slot, its parent, or the host of its shadow root.
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+function flatParent(node) {
+  const parent = node.parentNode;
+  if (!parent) return null;
+  if (!isElementNode(parent)) return parent instanceof ShadowRoot ? parent.host : null;
+  const slots = shadowRootOf(parent)?.querySelectorAll('slot') ?? [];
+  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/**
+ * The nodes rendered directly inside the element.
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+function flatChildren(element) {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  const children = [];
+  for (let child = (shadowRootOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/**
+ * The nearest element, from this one upwards, that passes the test.
+ * @param {Element | null} element
+ * @param {(element: Element) => boolean} test
+ * @returns {Element | null}
+ */
+function flatClosest(element, test) {
+  while (element && !test(element)) element = flatParent(element);
+  return element;
+}
+
+/**
+ * Whether the element is the ancestor, or is rendered inside it.
+ * @param {Element} ancestor
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function flatContains(ancestor, element) {
+  return flatClosest(element, (candidate) => candidate === ancestor) !== null;
+}
+
+/**
+ * Every element of the document and of its known shadow roots.
+ * @returns {Element[]}
+ */
+function allElements() {
+  const elements = [];
+  /** @type {ParentNode[]} */
+  const roots = [document];
+  for (const root of roots) {
+    for (const element of root.querySelectorAll('*')) {
+      elements.push(element);
+      const shadow = shadowRootOf(element);
+      if (shadow) roots.push(shadow);
+    }
+  }
+  return elements;
+}
+
+/**
+ * The element that has this document's focus, inside shadow roots too.
+ * @returns {Element | null}
+ */
+function deepActiveElement() {
+  let active = document.activeElement;
+  for (let inner = active; inner; inner = shadowRootOf(inner)?.activeElement ?? null) active = inner;
+  return active;
+}
+
+/**
+ * The elements that an attribute such as `aria-labelledby` lists by id.
+ * @param {Element} element
+ * @param {string} attribute
+ * @returns {Element[]}
+ */
+function referencedBy(element, attribute) {
+  const ids = element.getAttribute(attribute)?.trim();
+  if (!ids) return [];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}
