@@ -1,0 +1,34 @@
+// Waking the daemon when the page may have changed, so that it need not keep asking.
+
+/** What changes a page's look or state without changing its tree. */
+const CHANGE_EVENTS = ['animationend', 'transitionend', 'input', 'change', 'focusin', 'focusout', 'load', 'toggle', 'resize'];
+
+/** Ends the current watch for changes. */
+let changeWatch = new AbortController();
+
+/**
+ * @param {() => void} changed
+ * @param {AbortSignal} until
+ */
+function onPageChange(changed, until) {
+  const signal = AbortSignal.any([until, lifetime.signal]);
+  const observer = new MutationObserver(changed);
+  const roots = [document, ...allElements().flatMap((element) => shadowRootOf(element) ?? [])];
+  for (const root of roots) {
+    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    for (const type of CHANGE_EVENTS) root.addEventListener(type, changed, { capture: true, passive: true, signal });
+  }
+  signal.addEventListener('abort', () => observer.disconnect());
+}
+
+expose({
+  /** Sends one `changed` message at the next change. */
+  reportNextChange() {
+    changeWatch.abort();
+    const watch = (changeWatch = new AbortController());
+    onPageChange(() => {
+      watch.abort();
+      notify('changed');
+    }, watch.signal);
+  },
+});

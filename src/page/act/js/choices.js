@@ -1,0 +1,167 @@
+// Choosing among options: in a `<select>`, and in the list of an ARIA combobox or listbox.
+
+const MOST_OPTIONS_LISTED = 20;
+
+/**
+ * @param {Element} option
+ * @returns {string}
+ */
+function optionLabelOf(option) {
+  return option instanceof HTMLOptionElement ? oneLine(option.label) : nameOf(option, 'option');
+}
+
+/**
+ * @param {Element} option
+ * @returns {string | null}
+ */
+function optionValueOf(option) {
+  return option instanceof HTMLOptionElement ? option.value : (option.getAttribute('data-value') ?? option.getAttribute('value'));
+}
+
+/**
+ * The one option with that value, or else with that label.
+ * @template {Element} T
+ * @param {Element} list
+ * @param {T[]} options
+ * @param {string} wanted
+ * @returns {T}
+ */
+function optionNamed(list, options, wanted) {
+  const byValue = options.filter((option) => optionValueOf(option) === wanted);
+  const matches = byValue.length > 0 ? byValue : options.filter((option) => optionLabelOf(option) === oneLine(wanted));
+  const usable = matches.filter((option) => !isOutOfUse(option) && !option.hasAttribute('hidden'));
+  /** @type {(some: T[]) => { value: string | null, label: string }[]} */
+  const listed = (some) => some.slice(0, MOST_OPTIONS_LISTED).map((option) => ({ value: optionValueOf(option), label: optionLabelOf(option) }));
+  const name = JSON.stringify(wanted);
+  if (byValue.length === 0 && new Set(usable.map((option) => optionValueOf(option) ?? option)).size > 1) {
+    throw new Refusal('target_ambiguous', `${describe(list)} has several options ${name}: give a value`, { options: listed(usable) });
+  }
+  if (usable.length > 0) return usable[0];
+  if (matches.length > 0) throw new Refusal('target_disabled', `the option ${name} of ${describe(list)} is disabled`);
+  const labels = listed(options).map(({ label }) => JSON.stringify(label));
+  const more = options.length > labels.length ? ` and ${options.length - labels.length} more` : '';
+  const message = `${describe(list)} has no option ${name}${labels.length > 0 ? `, only ${labels.join(', ')}${more}` : ''}`;
+  throw new Refusal('no_such_option', message, { options: listed(options) });
+}
+
+/**
+ * @param {HTMLSelectElement} select
+ * @param {string[]} values
+ * @returns {HTMLOptionElement[]}
+ */
+function nativeChoiceOf(select, values) {
+  if (values.length > 1 && !select.multiple) throw new Refusal('value_not_accepted', `${describe(select)} takes one option`);
+  return values.map((value) => optionNamed(select, [...select.options], value));
+}
+
+/**
+ * The options that an ARIA combobox or listbox has now. A combobox that names no list has those on show.
+ * @param {Element} widget
+ * @returns {Element[]}
+ */
+function ariaOptionsOf(widget) {
+  const named = ['aria-controls', 'aria-owns'].flatMap((attribute) => referencedBy(widget, attribute));
+  const options = allElements().filter((element) => element.matches('[role=option]'));
+  const own = options.filter((option) => [widget, ...named].some((list) => flatContains(list, option)));
+  if (own.length > 0 || named.length > 0 || widget.getAttribute('aria-expanded') !== 'true') return own;
+  // A list that is always on show is a control of its own, and not this one's pop-up.
+  const floats = (/** @type {Element} */ outer) => /absolute|fixed/.test(getComputedStyle(outer).position);
+  return options.filter((option) => drawnBoxesOf(option).length > 0 && flatClosest(option, floats));
+}
+
+/**
+ * @param {Element} option
+ * @returns {boolean}
+ */
+function isChosenOption(option) {
+  return option.matches('[aria-selected=true], [aria-checked=true]');
+}
+
+expose({
+  /**
+   * Aims at the list, and says what kind it is.
+   * @param {{ handle: Handle, values: string[] }} args
+   */
+  aimForSelect({ handle, values }) {
+    const list = focusTargetOf(elementOf(handle));
+    const native = list instanceof HTMLSelectElement;
+    const popsUp = roleOf(list) === 'combobox' || list.getAttribute('aria-haspopup') === 'listbox';
+    if (!native && !popsUp && roleOf(list) !== 'listbox') throw new Refusal('wrong_target', `${describe(list)} is not a list of options`);
+    if (list instanceof HTMLInputElement && list.list) throw new Refusal('wrong_target', `${describe(list)} takes any text: use \`fill\``);
+    const aim = aimAt(list, { use: 'keys' });
+    const searchable = isTextField(list) && !list.readOnly;
+    if (native) nativeChoiceOf(list, values);
+    else {
+      // What can be known without opening the list is refused without opening it.
+      const options = searchable ? [] : ariaOptionsOf(list);
+      if (options.length > 0) values.forEach((value) => optionNamed(list, options, value));
+      const single = options.length > 0 && !flatClosest(options[0], (outer) => outer.ariaMultiSelectable === 'true');
+      if (single && values.length > 1) throw new Refusal('value_not_accepted', `${describe(list)} takes one option`);
+    }
+    return { ...aim, list: handleOf(list), kind: native ? 'native' : searchable ? 'search' : popsUp ? 'popup' : 'list' };
+  },
+
+  /** @param {{ handle: Handle, values: string[], conditions: Condition[] }} args */
+  guardSelect({ handle, values, conditions }) {
+    const select = /** @type {HTMLSelectElement} */ (elementOf(handle));
+    conditions.forEach(requireCondition);
+    select.focus({ preventScroll: true });
+    announceFocus();
+    /** @type {HTMLOptionElement[]} */
+    let chosen = [];
+    const check = () => {
+      requireEnabled(elementOf(handle));
+      chosen = nativeChoiceOf(select, values);
+    };
+    const act = () => {
+      for (const option of select.options) if (select.multiple || chosen.includes(option)) option.selected = chosen.includes(option);
+      announcePicked(select);
+    };
+    const conclude = async () => {
+      await nextFrame();
+      const held = [.../** @type {HTMLSelectElement} */ (successorOf(select)).selectedOptions];
+      /** @type {(options: HTMLOptionElement[]) => string} */
+      const valuesOf = (options) => JSON.stringify([...new Set(options.map((option) => option.value))].sort());
+      const selected = held.map((option) => shownValueOf(select, optionLabelOf(option)));
+      if (valuesOf(held) === valuesOf(chosen)) return selected;
+      throw new Refusal('state_mismatch', `the page set ${describe(select)} to ${JSON.stringify(selected)}`, { actual: selected });
+    };
+    return postScriptGuard({ conditions: [], check, act, conclude });
+  },
+
+  /**
+   * Whether the list is open, and which options of a multiple choice are chosen but not wanted.
+   * @param {{ handle: Handle, values: string[] }} args
+   */
+  ariaListState({ handle, values }) {
+    const widget = elementOf(handle);
+    const shown = ariaOptionsOf(widget).filter((option) => drawnBoxesOf(option).length > 0);
+    const multiple = shown.length > 0 && flatClosest(shown[0], (outer) => outer.ariaMultiSelectable === 'true') !== null;
+    /** @type {(option: Element) => boolean} */
+    const wanted = (option) => values.some((value) => optionValueOf(option) === value || optionLabelOf(option) === oneLine(value));
+    const surplus = multiple ? shown.filter((option) => isChosenOption(option) && !wanted(option)) : [];
+    return { open: shown.length > 0 || widget.getAttribute('aria-expanded') === 'true', multiple, surplus: surplus.map(handleOf) };
+  },
+
+  /** @param {{ handle: Handle, value: string }} args */
+  ariaOption({ handle, value }) {
+    const widget = elementOf(handle);
+    const option = optionNamed(widget, ariaOptionsOf(widget), value);
+    return { option: handleOf(option), label: optionLabelOf(option), chosen: isChosenOption(option) };
+  },
+
+  /**
+   * Refuses unless the widget shows that it has taken the option.
+   * @param {{ handle: Handle, label: string }} args
+   */
+  requireChosen({ handle, label }) {
+    const widget = elementOf(handle);
+    const options = ariaOptionsOf(widget);
+    if (options.some((option) => isChosenOption(option) && optionLabelOf(option) === label)) return;
+    const closed = options.every((option) => drawnBoxesOf(option).length === 0);
+    // A search box often stays empty, and the choice is drawn beside it.
+    const face = isTextField(widget) ? [widget.value, widget.parentElement?.parentElement?.innerText] : [/** @type {HTMLElement} */ (widget).innerText];
+    if (closed && face.some((text) => oneLine(text ?? '').includes(label))) return;
+    throw new Refusal('state_mismatch', `${describe(widget)} does not show ${JSON.stringify(label)} as chosen`);
+  },
+});

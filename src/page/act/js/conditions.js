@@ -1,0 +1,96 @@
+// Fixed, read-only probes: the literal conditions of `--expect`, and the states that `wait` waits for.
+
+/**
+ * @typedef {object} Condition
+ * @property {string} target as the caller wrote it
+ * @property {Handle} handle
+ * @property {'text' | 'value' | 'checked' | 'attribute' | 'exists'} field
+ * @property {string | null} attribute
+ * @property {string | boolean | null} equals
+ */
+
+/**
+ * @param {Element} element
+ * @returns {boolean | 'mixed' | null} null if it is not something that can be checked
+ */
+function checkedStateOf(element) {
+  if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type)) {
+    return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
+  }
+  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  if (state === null) return /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/.test(roleOf(element)) ? false : null;
+  return state === 'mixed' ? 'mixed' : state === 'true';
+}
+
+/**
+ * @param {Element} element
+ * @param {Condition} condition
+ * @returns {string | boolean | null}
+ */
+function probe(element, { field, attribute }) {
+  switch (field) {
+    case 'text':
+      return element.textContent;
+    case 'value':
+      return 'value' in element || isEditingHost(element) ? heldValueOf(element) : null;
+    case 'checked':
+      return checkedStateOf(element);
+    case 'attribute':
+      return element.getAttribute(attribute ?? '');
+    case 'exists':
+      return true;
+  }
+}
+
+/** @param {Condition} condition */
+function requireCondition(condition) {
+  const { target, field, attribute, equals } = condition;
+  const element = elementsById.get(condition.handle.id)?.deref();
+  const present = element?.isConnected && condition.handle.document === documentId ? element : null;
+  const found = present ? probe(present, condition) : field === 'exists' ? false : undefined;
+  if (found === equals) return;
+  /** @type {(value: unknown) => unknown} */
+  const shown = (value) => (typeof value === 'string' && element ? shownValueOf(element, value) : (value ?? null));
+  const [expected, actual] = [shown(equals), shown(found)];
+  const subject = field === 'attribute' ? `attribute ${attribute}` : field;
+  const message = `${target}: expected ${subject} ${JSON.stringify(expected)}, found ${present ? JSON.stringify(actual) : 'no such element'}`;
+  throw new Refusal('expectation_failed', message, { condition: { target, field, attribute }, expected, actual });
+}
+
+/** @returns {string} the text that a person could read in this document, on one line */
+function readableText() {
+  const roots = allElements().flatMap((element) => (element.checkVisibility() ? (shadowRootOf(element) ?? []) : []));
+  const tops = [document.body, ...roots.flatMap((root) => [...root.childNodes])];
+  const texts = tops.map((top) => {
+    if (top instanceof HTMLElement) return drawnBoxesOf(top).length > 0 ? top.innerText : '';
+    return top?.nodeType === Node.TEXT_NODE ? top.nodeValue : '';
+  });
+  return oneLine(texts.join(' '));
+}
+
+expose({
+  /** @param {{ conditions: Condition[] }} args */
+  checkConditions({ conditions }) {
+    conditions.forEach(requireCondition);
+  },
+
+  /** @param {{ text: string }} args */
+  showsText({ text }) {
+    // Masked, or waiting for guesses would give a secret away.
+    return maskSecrets(readableText()).includes(oneLine(text));
+  },
+
+  /** @param {{ handle: Handle }} args */
+  elementStates({ handle }) {
+    const element = elementOf(handle);
+    const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+    return {
+      target: describe(control),
+      visible: surfacesOf(element).some((surface) => drawnBoxesOf(surface).length > 0),
+      enabled: !isOutOfUse(element),
+      checked: checkedStateOf(control),
+      focused: holdsFocus(control),
+      radio: /radio$/.test(roleOf(control)),
+    };
+  },
+});

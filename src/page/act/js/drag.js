@@ -1,0 +1,136 @@
+// What the guard expects of dragging, and a drop played by script where the browser cannot be made to drop.
+
+/** @typedef {{ data: [string, string][], effectAllowed: string }} Cargo What an HTML drag carries. */
+
+/** The element whose drag is being played by script. @type {Element | null} */
+let replayedSource = null;
+/** Holds the files for a drop zone, since only an input can be given any. @type {HTMLInputElement | null} */
+let fileCarrier = null;
+
+/**
+ * @param {DataTransfer} transfer
+ * @returns {Cargo}
+ */
+function cargoOf(transfer) {
+  return { data: transfer.types.map((type) => [type, transfer.getData(type)]), effectAllowed: transfer.effectAllowed };
+}
+
+/**
+ * @param {Cargo | null} cargo without one, the files in the carrier
+ * @returns {DataTransfer}
+ */
+function transferOf(cargo) {
+  const transfer = new DataTransfer();
+  for (const [type, data] of cargo?.data ?? []) transfer.setData(type, data);
+  if (!cargo) for (const file of fileCarrier?.files ?? []) transfer.items.add(file);
+  transfer.effectAllowed = /** @type {DataTransfer['effectAllowed']} */ (cargo?.effectAllowed ?? 'all');
+  return transfer;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} type
+ * @param {Point} point
+ * @param {DataTransfer} dataTransfer
+ * @returns {boolean} whether the page took it
+ */
+function dispatchDrag(element, type, { x, y }, dataTransfer) {
+  const init = { dataTransfer, clientX: x, clientY: y, view: window, bubbles: true, cancelable: true, composed: true };
+  return !element.dispatchEvent(new DragEvent(type, init));
+}
+
+/**
+ * @param {Element} element
+ * @param {Point} point
+ * @param {DataTransfer} transfer
+ * @returns {Promise<boolean>} whether the element took the drop
+ */
+async function playDrop(element, point, transfer) {
+  let accepted = false;
+  let under = element;
+  // A zone often answers the first events by laying a new element over itself.
+  for (const type of ['dragenter', 'dragover', 'dragover']) {
+    const hit = topmostAt(point);
+    under = hit && belongsTo(element, hit) ? hit : element;
+    accepted = dispatchDrag(under, type, point, transfer);
+    await nextFrame();
+  }
+  dispatchDrag(under, accepted ? 'drop' : 'dragleave', point, transfer);
+  return accepted;
+}
+
+expose({
+  /**
+   * Watches the press and the first moves, and finds out whether they start an HTML drag.
+   * @param {PointerArgs & { replays: boolean }} args
+   */
+  async guardPickUp({ handle, point, conditions, replays }) {
+    const element = elementOf(handle);
+    await requirePressable(element, point);
+    /** @type {Cargo | null} */
+    let cargo = null;
+    /** @type {Watch} */
+    const watch = {
+      owns: (event) => event instanceof MouseEvent && (happensAt(event, point) || latestGuard?.progress !== 'none'),
+      judge(event, guard) {
+        if (event.type === 'pointerdown') {
+          requireHit(element, event);
+          guard.advance('done');
+        }
+        if (!(event instanceof DragEvent) || event.type !== 'dragstart') return;
+        afterPageListeners(event, () => {
+          if (event.defaultPrevented || !event.dataTransfer) return;
+          cargo = cargoOf(event.dataTransfer);
+          if (!replays) return;
+          replayedSource = originOf(event);
+          event.preventDefault();
+        });
+      },
+      conclude: () => nextFrame().then(() => cargo),
+    };
+    return postGuard(watch, conditions).id;
+  },
+
+  /** Whether the pointer has come to where it was last aimed in this document. */
+  pointerHasArrived: () => aimed?.pointedAt ?? false,
+
+  /**
+   * @param {{ handle: Handle, html: boolean, relayed: boolean }} args
+   *   `relayed`: the button has to be pressed again in this frame, which the page must not see
+   */
+  guardRelease({ handle, html, relayed }) {
+    const element = html ? elementOf(handle) : null;
+    /** @type {Watch} */
+    const watch = {
+      owns: (event) => event instanceof MouseEvent,
+      judge(event, guard) {
+        if (relayed && ['pointerdown', 'mousedown', 'click'].includes(event.type)) swallow(event);
+        if (event.type !== (html ? 'drop' : 'pointerup')) return;
+        if (element) requireHit(element, event);
+        guard.advance('done');
+      },
+    };
+    return postGuard(watch, []).id;
+  },
+
+  /** @param {PointerArgs & { cargo: Cargo | null }} args */
+  guardPlayedDrop({ handle, point, conditions, cargo }) {
+    const element = elementOf(handle);
+    let taken = false;
+    const act = async () => (taken = await playDrop(element, point, transferOf(cargo)));
+    return postScriptGuard({ conditions, check: () => elementOf(handle), act, conclude: () => taken });
+  },
+
+  /** @param {{ cargo: Cargo, dropped: boolean }} args */
+  endPlayedDrag({ cargo, dropped }) {
+    const transfer = transferOf(cargo);
+    if (dropped) transfer.dropEffect = /^(copy|link)$/.test(cargo.effectAllowed) ? /** @type {'copy'} */ (cargo.effectAllowed) : 'move';
+    if (replayedSource) dispatchDrag(replayedSource, 'dragend', centreOf(replayedSource.getBoundingClientRect()), transfer);
+    replayedSource = null;
+  },
+
+  newFileCarrier() {
+    fileCarrier = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+    return new WithRemote(null, [fileCarrier]);
+  },
+});

@@ -1,0 +1,145 @@
+// Moving the focus, and telling the page of it where the browser does not: Firefox is silent in a background window.
+
+/** The element that the page believes to have the focus. @type {Element | null} */
+let knownFocus = focusedControl();
+/** The value that a `change` is measured against, once that element has been edited. @type {string | null} */
+let valueBeforeEdits = null;
+
+for (const type of ['focusin', 'focusout', 'change', 'beforeinput']) {
+  addEventListener(type, followFocus, { capture: true, passive: true, signal: lifetime.signal });
+}
+
+/** @param {Event} event */
+function followFocus(event) {
+  if (event.type === 'beforeinput') valueBeforeEdits ??= isTextField(knownFocus) ? knownFocus.value : null;
+  else if (event.isTrusted) {
+    valueBeforeEdits = null;
+    if (event.type !== 'change') knownFocus = event.type === 'focusin' ? focusedControl() : null;
+  }
+}
+
+/** @returns {Element | null} */
+function focusedControl() {
+  const active = deepActiveElement();
+  return active === document.body && !document.body?.isContentEditable ? null : active;
+}
+
+/** Sends the `change`, `blur` and `focus` that the page has missed since the focus last moved. */
+function announceFocus() {
+  const [left, entered, valueBefore] = [knownFocus, focusedControl(), valueBeforeEdits];
+  if (left === entered) return;
+  knownFocus = entered;
+  valueBeforeEdits = null;
+  if (document.hasFocus()) return;
+  if (left?.isConnected) {
+    if (isTextField(left) && valueBefore !== null && left.value !== valueBefore) {
+      left.dispatchEvent(new Event('change', { bubbles: true }));
+    }
+    dispatchFocusEvents(left, 'blur', 'focusout', entered);
+  }
+  if (entered) dispatchFocusEvents(entered, 'focus', 'focusin', left);
+  // A listener may have moved the focus on. Two that pass it back and forth are not followed.
+  if (announcing < 4) {
+    announcing += 1;
+    announceFocus();
+    announcing -= 1;
+  }
+}
+let announcing = 0;
+
+/**
+ * @param {Element} element
+ * @param {string} plain
+ * @param {string} bubbling
+ * @param {Element | null} relatedTarget
+ */
+function dispatchFocusEvents(element, plain, bubbling, relatedTarget) {
+  if (element.matches('iframe, frame')) return;
+  element.dispatchEvent(new FocusEvent(plain, { relatedTarget, composed: true, view: window }));
+  element.dispatchEvent(new FocusEvent(bubbling, { relatedTarget, composed: true, view: window, bubbles: true }));
+}
+
+/**
+ * Gives up the focus for input to another frame, which a background Firefox does not do by itself.
+ * @param {HTMLElement | undefined} owner the frame on the way to it, if that is in this document
+ */
+function yieldFocusTo(owner) {
+  if (document.hasFocus()) return;
+  if (owner) owner.focus({ preventScroll: true });
+  else /** @type {HTMLElement | null} */ (focusedControl())?.blur();
+  announceFocus();
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function holdsFocus(element) {
+  const active = deepActiveElement();
+  return active !== null && flatContains(element, active);
+}
+
+/** @param {Element} element */
+function requireFocus(element) {
+  if (!element.isConnected) throw new Refusal('stale_ref', `the page removed ${describe(element)}`);
+  if (holdsFocus(element)) return;
+  const thief = focusedControl();
+  throw new Refusal('focus_lost', `the page moved the focus from ${describe(element)}${thief ? ` to ${describe(thief)}` : ''}`);
+}
+
+/**
+ * The element that takes the focus on this one's behalf: a label's control, an editor's host, or a wrapper's one field.
+ * @param {Element} element
+ * @returns {HTMLElement}
+ */
+function focusTargetOf(element) {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  const own = /** @type {HTMLElement} */ (element);
+  if (own.isContentEditable && !isTextField(own)) return /** @type {HTMLElement} */ (flatClosest(own, isEditingHost) ?? own);
+  return own;
+}
+
+/** @param {HTMLElement} element */
+function takeFocus(element) {
+  if (element === document.body || element === document.documentElement) {
+    if (!element.isContentEditable) /** @type {HTMLElement | null} */ (focusedControl())?.blur();
+  }
+  element.focus({ preventScroll: true });
+  announceFocus();
+  requireFocus(element);
+}
+
+/** @param {HTMLElement} element */
+function requireFocusable(element) {
+  const focusable = element.tabIndex >= 0 || element.hasAttribute('tabindex') || element.isContentEditable;
+  if (focusable || element.matches('html, body') || shadowRootOf(element)?.delegatesFocus || holdsFocus(element)) return;
+  throw new Refusal('wrong_target', `${describe(element)} cannot take the focus`);
+}
+
+expose({
+  /**
+   * Aims for keys. The element that will get them may be another than the one named.
+   * @param {{ handle: Handle }} args
+   */
+  aimForKeys({ handle }) {
+    const element = focusTargetOf(elementOf(handle));
+    requireEnabled(element);
+    requireFocusable(element);
+    return aimAt(element, { use: 'keys' });
+  },
+
+  /** @param {{ handle: Handle, conditions: Condition[], wanted: boolean }} args */
+  guardFocus({ handle, conditions, wanted }) {
+    const element = focusTargetOf(elementOf(handle));
+    const move = () => {
+      if (wanted) element.focus({ preventScroll: true });
+      else if (holdsFocus(element)) /** @type {HTMLElement | null} */ (focusedControl())?.blur();
+      announceFocus();
+    };
+    const conclude = () => {
+      if (wanted) requireFocus(element);
+      else if (focusedControl() === element) throw new Refusal('state_mismatch', `${describe(element)} keeps the focus`);
+    };
+    return postScriptGuard({ conditions, check: () => elementOf(handle), act: move, conclude });
+  },
+});

@@ -1,0 +1,56 @@
+// Letting the page take its turn, at the same speed whether or not it is on screen.
+
+/** How long a visible page is given to draw. Some never do, such as a frame that is scrolled out of sight. */
+const LONGEST_FRAME_MS = 100;
+
+/**
+ * Resolves after the tasks that are queued now. Unlike a timer, this is not slowed down in a hidden tab.
+ * @returns {Promise<void>}
+ */
+function nextTask() {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+/**
+ * Resolves once the page has drawn again, if it draws at all.
+ * @returns {Promise<void>}
+ */
+function nextFrame() {
+  if (document.hidden) return nextTask();
+  return Promise.race([new Promise((drawn) => requestAnimationFrame(drawn)), pauseFor(LONGEST_FRAME_MS)]).then(nextTask);
+}
+
+/**
+ * @param {number} ms
+ * @returns {Promise<void>}
+ */
+function pauseFor(ms) {
+  return new Promise((resolve) => setTimeout(() => resolve(), ms));
+}
+
+/**
+ * Runs `last` when the page's own listeners have had the event, but before the browser acts on it.
+ * Call it while the event is being captured at the window.
+ * @param {Event} event
+ * @param {() => void} last
+ */
+function afterPageListeners(event, last) {
+  const over = new AbortController();
+  for (const stop of event.composedPath()) {
+    /** @param {Event} seen */
+    const listener = (seen) => {
+      if (seen !== event || !(event.cancelBubble || stop === window)) return;
+      over.abort();
+      last();
+    };
+    stop.addEventListener(event.type, listener, { signal: over.signal });
+  }
+  nextTask().then(() => over.abort());
+}

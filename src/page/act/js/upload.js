@@ -1,0 +1,58 @@
+// Finding the way by which an element takes files, and watching a file input get them.
+
+/**
+ * The file input that the element is, labels or wraps.
+ * @param {Element} element
+ * @returns {HTMLInputElement | null}
+ */
+function fileInputOf(element) {
+  const own = element.closest('label')?.control ?? element;
+  const inputs = allElements().filter((other) => other.matches('input[type=file i]') && flatContains(own, other));
+  return inputs.length === 1 ? /** @type {HTMLInputElement} */ (inputs[0]) : null;
+}
+
+/**
+ * Whether the element answers a file that is dragged over it. Nothing is dropped.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function welcomesFiles(element) {
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([], 'file'));
+  const centre = centreOf(element.getBoundingClientRect());
+  return ['dragenter', 'dragover', 'dragleave'].map((type) => dispatchDrag(element, type, centre, transfer))[1];
+}
+
+expose({
+  /** @param {{ handle: Handle, mode: 'input' | 'picker' | 'drop' | null }} args */
+  uploadWay({ handle, mode }) {
+    const element = elementOf(handle);
+    const input = mode === null || mode === 'input' ? fileInputOf(element) : null;
+    if (input) return new WithRemote({ mode: 'input', target: describe(input) }, [input]);
+    if (mode === 'input') throw new Refusal('wrong_target', `${describe(element)} is not a file input`);
+    const chosen = mode ?? (!CONTROL_ROLES.has(roleOf(element)) && welcomesFiles(element) ? 'drop' : 'picker');
+    return { mode: chosen, target: describe(element) };
+  },
+
+  /**
+   * @param {{ count: number, conditions: Condition[] }} args
+   * @param {HTMLInputElement} input
+   */
+  guardUpload({ count, conditions }, input) {
+    requireEnabled(input);
+    if (count > 1 && !input.multiple) throw new Refusal('value_not_accepted', `${describe(input)} takes one file`);
+    /** @type {{ name: string, bytes: number }[]} */
+    let files = [];
+    const guard = postGuard({ owns: () => false, judge() {}, conclude: () => files }, conditions);
+    // Given the files that it holds already, an input would tell the page nothing.
+    input.value = '';
+    // Read at once, because pages empty the input when they have taken its files. It may be in no document.
+    const arrived = () => {
+      files = [...(input.files ?? [])].map(({ name, size }) => ({ name, bytes: size }));
+      guard.conditions = [];
+      guard.advance('done');
+    };
+    input.addEventListener('input', arrived, { capture: true, once: true, signal: guard.relieved.signal });
+    return guard.id;
+  },
+});

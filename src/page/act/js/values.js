@@ -1,0 +1,145 @@
+// Reading what a field or an editor holds, and judging whether that is what was entered.
+
+/** Stands in an editor's text for a stretch that the editor does not draw. */
+const UNDRAWN = '\0';
+/** What an input mask puts between the characters that matter. */
+const MASK_CHARACTERS = /[\s\p{Sc}()./,:_+%'’-]/gu;
+const UNTYPED_INPUTS = /^(button|checkbox|file|hidden|image|radio|reset|submit)$/;
+
+/**
+ * @param {Element | null} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+function isTextField(element) {
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && !UNTYPED_INPUTS.test(element.type));
+}
+
+/**
+ * @param {Element} field a form control or an editing host
+ * @returns {string}
+ */
+function heldValueOf(field) {
+  return 'value' in field ? String(field.value) : editorLinesOf(field).replaceAll(UNDRAWN, '…');
+}
+
+/**
+ * The value as a reply may show it.
+ * @param {Element} field
+ * @param {string} value
+ * @returns {string}
+ */
+function shownValueOf(field, value) {
+  return isSecret(field) && value !== '' ? SECRET_MASK : shorten(maskSecrets(value), 200);
+}
+
+/**
+ * An editor's text, a line for each block, without the blank lines and spacing in which editors differ.
+ * @param {Element} host
+ * @param {{ part: Element, text: string }} [replaced] read as if this part held this text
+ * @returns {string}
+ */
+function editorLinesOf(host, replaced) {
+  /** @type {(node: Node) => string} */
+  const read = (node) => {
+    if (!isElementNode(node)) return node.nodeType === Node.TEXT_NODE ? readText(node) : '';
+    if (node.localName === 'br') return '\n';
+    if (node instanceof HTMLImageElement) return node.alt;
+    const style = getComputedStyle(node);
+    const foreign = node instanceof HTMLElement && !node.isContentEditable;
+    if (foreign && !node.hasChildNodes() && (node.style.height || node.style.width)) return UNDRAWN;
+    const placeholder = foreign && (node.ariaHidden === 'true' || style.pointerEvents === 'none');
+    if (placeholder || style.display === 'none') return '';
+    const text = node === replaced?.part ? replaced.text : [...node.childNodes].map(read).join('');
+    return /^inline|contents/.test(style.display) ? text : `\n${text}\n`;
+  };
+  /** @type {(node: Node) => string} */
+  const readText = ({ nodeValue, parentElement }) => {
+    const keepsBreaks = parentElement && /^(pre|break)/.test(getComputedStyle(parentElement).whiteSpace);
+    return (keepsBreaks ? nodeValue : nodeValue?.replaceAll('\n', ' ')) ?? '';
+  };
+  const lines = read(host).replace(/[\u200b\ufeff]/g, '').split('\n');
+  return lines.map(oneLine).filter(Boolean).join('\n');
+}
+
+/**
+ * Whether the editor shows the wanted lines, as far as it draws them.
+ * @param {string} shown
+ * @param {string} wanted
+ * @returns {boolean}
+ */
+function editorShows(shown, wanted) {
+  if (!shown.includes(UNDRAWN)) return shown === wanted;
+  const whole = wanted.replace(/\s/g, '');
+  const pieces = shown.replace(/\s/g, '').split(UNDRAWN);
+  let from = 0;
+  for (const piece of pieces) {
+    const at = whole.indexOf(piece, from);
+    if (at < 0) return false;
+    from = at + piece.length;
+  }
+  return whole.startsWith(pieces[0]) && whole.endsWith(pieces.at(-1) ?? '') && pieces.some(Boolean) === Boolean(whole);
+}
+
+/**
+ * Whether what the field holds says the same as what was entered, however the page has formatted it.
+ * @param {string} entered
+ * @param {string} held
+ * @returns {boolean}
+ */
+function keepsContent(entered, held) {
+  const [wanted, got] = [entered.trim(), held.trim()];
+  if (wanted === got) return true;
+  const [amount, heldAmount] = [amountOf(wanted), amountOf(got)];
+  // A mask that drops or moves a decimal point or a sign keeps the digits, and changes the sum.
+  if ([amount, heldAmount].some((number) => number?.exact)) return amount?.value === heldAmount?.value;
+  const significant = wanted.replace(MASK_CHARACTERS, '');
+  if (significant !== got.replace(MASK_CHARACTERS, '')) return false;
+  // Among digits, separators are free. In words they carry meaning, so a mask may only add some.
+  return /^\d+$/.test(significant) || isSubsequence(wanted, got);
+}
+
+/**
+ * The number that the text spells, with or without grouping and a currency.
+ * @param {string} text
+ * @returns {{ value: number, exact: boolean } | null} `exact` if it has a sign or a fraction
+ */
+function amountOf(text) {
+  const plain = text.replace(/[\s\p{Sc}%'’]/gu, '');
+  const parts = /^(-?)([1-9]\d{0,2}(?:([.,])\d{3})(?:\3\d{3})+|[1-9]\d{0,2}(?:,\d{3})|[1-9]\d{0,2}\.\d{3}(?=,)|\d*)(?:[.,](\d+))?$/.exec(plain);
+  if (!parts || !/\d/.test(plain)) return null;
+  const [, sign, whole, , fraction] = parts;
+  // "1.000" is a thousand on a page that groups with points, and one on a page that does not.
+  if (groupsWithPoints() && /^[1-9]\d{0,2}\.\d{3}$/.test(plain)) return { value: Number(whole + fraction), exact: false };
+  return { value: Number(`${sign}${whole.replace(/\D/g, '') || 0}.${fraction ?? 0}`), exact: Boolean(sign || fraction) };
+}
+
+/** @returns {boolean} */
+function groupsWithPoints() {
+  try {
+    return (10000).toLocaleString(document.documentElement.lang || undefined).includes('.');
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {string} part
+ * @param {string} whole
+ * @returns {boolean}
+ */
+function isSubsequence(part, whole) {
+  let matched = 0;
+  for (let index = 0; index < whole.length; index++) if (whole[index] === part[matched]) matched += 1;
+  return matched === part.length;
+}
+
+/**
+ * @param {Element} field
+ * @param {string} entered
+ * @returns {Refusal}
+ */
+function valueMismatch(field, entered) {
+  const [expected, actual] = [shownValueOf(field, entered), shownValueOf(field, heldValueOf(field))];
+  const message = `${describe(field)} holds ${JSON.stringify(actual)} instead of ${JSON.stringify(expected)}`;
+  return new Refusal('fill_value_mismatch', message, { expected, actual });
+}
