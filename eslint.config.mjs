@@ -11,7 +11,7 @@ export default [
     languageOptions: { sourceType: 'script' },
     rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
   },
-  { files: ['src/browser/**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: ['src/{browser,session}/**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
   { files: ['extension-lite/**/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.webextensions } } },
   {
     files: ['fixtures/**/*.js'],

@@ -1,0 +1,137 @@
+//! Chrome and its relatives: one approved socket, with Google's BiDi mapper hosted behind it.
+
+mod carrier;
+mod endpoint;
+pub mod mapper;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite;
+
+pub(super) use endpoint::endpoint;
+
+use super::{Browser, Engine, Launch, Profile, Reach, capabilities, in_handshake_time};
+use crate::bidi::browsing_context::GetTree;
+use crate::bidi::{self, Client, ContextId, Socket, session};
+use crate::error::{Code, Result};
+
+pub(super) const PROFILE_FILES: &[&str] = &["DevToolsActivePort", "Local State", "SingletonLock"];
+pub(super) const PROGRAMS: &[&str] = &[
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium",
+    "chromium-browser",
+    "chrome",
+    "microsoft-edge",
+    "brave-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+];
+
+/// A handshake that takes longer than this is waiting for the person.
+const PROMPT_DELAY: Duration = Duration::from_millis(700);
+const APPROVAL_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
+pub(super) struct Chrome;
+
+/// A CDP command, passed through the mapper; without a session it goes to the browser.
+#[derive(Serialize)]
+pub(super) struct SendCdp<'a> {
+    pub method: &'a str,
+    pub params: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<&'a str>,
+}
+bidi::command!(SendCdp<'_>, "goog:cdp.sendCommand" => CdpResult);
+
+#[derive(Deserialize)]
+pub(super) struct CdpResult {
+    #[serde(default)]
+    pub result: Value,
+}
+
+pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Result<Browser> {
+    let endpoint = endpoint(&profile.folder).map_err(|reach| profile.unreachable(reach))?;
+    // Before the socket, so that the person is not asked for an approval that would be of no use.
+    let mapper = mapper::load(&waiting).await?;
+    let url = in_handshake_time(endpoint.url()).await?;
+    let socket = open_approved(&profile, &url, waiting).await?;
+    in_handshake_time(async {
+        let (socket, carrier, version) = carrier::host_mapper(socket, &mapper).await?;
+        let client = Client::new(socket, carrier);
+        let mut always_match = capabilities();
+        // A prerendered page would replace the tab's context, and with it the proof of whose tab it is.
+        always_match["goog:prerenderingDisabled"] = true.into();
+        client.send(&session::New { capabilities: session::CapabilitiesRequest { always_match } }).await?;
+        let instance = url.rsplit('/').next().unwrap_or_default().to_owned();
+        Ok(Browser { profile, version, instance, client, engine: Engine::Chrome(Chrome) })
+    })
+    .await
+}
+
+/// One attempt only: each would put another dialog before the person.
+async fn open_approved(profile: &Profile, url: &str, waiting: impl Fn(String)) -> Result<Socket> {
+    let product = profile.product;
+    let no_answer = async {
+        if endpoint::switch_is_on(&profile.folder) {
+            tokio::time::sleep(PROMPT_DELAY).await;
+        } else {
+            // The switch is saved some seconds after it is turned on, so a dialog may be up all the same.
+            tokio::time::sleep(PROMPT_DELAY * 4).await;
+        }
+        waiting(format!("{product} is asking \"Allow remote debugging?\": click Allow in its window."));
+        tokio::time::sleep(APPROVAL_TIMEOUT).await;
+    };
+    let opened = tokio::select! {
+        opened = bidi::open_socket(url) => opened,
+        () = no_answer => return Err(Code::ApprovalTimedOut.because(format!("no one answered {product}'s dialog"))),
+    };
+    opened.map_err(|error| match *error {
+        tungstenite::Error::Http(response) if response.status() == 403 => {
+            Code::ApprovalRefused.because(format!("remote debugging was not allowed in {product}'s dialog"))
+        }
+        _ if profile.reach() != Reach::Ready => Code::BrowserGone.because(format!("{product} quit before it answered")),
+        _ => profile.unreachable(Reach::StalePortFile),
+    })
+}
+
+impl Chrome {
+    pub(super) async fn admit(&self, client: &Client, tab: &ContextId) -> Result<()> {
+        client.send(&SendCdp { method: "Tabvalet.admit", params: json!({"targetId": tab}), session: None }).await?;
+        client.send(&GetTree { root: Some(tab.clone()), max_depth: Some(0) }).await.map(drop)
+    }
+
+    pub(super) async fn release(&self, client: &Client, tab: &ContextId) -> Result<()> {
+        let release = SendCdp { method: "Tabvalet.release", params: json!({"targetId": tab}), session: None };
+        client.send(&release).await.map(drop)
+    }
+}
+
+pub(super) fn prepare_launch(launch: &Launch) -> Vec<String> {
+    let _ = std::fs::remove_file(launch.profile.folder.join(endpoint::PORT_FILE));
+    let mut flags = vec!["--remote-debugging-port=0", "--no-first-run", "--no-default-browser-check"];
+    if launch.is_headless() {
+        flags.push("--headless");
+    }
+    if launch.url.is_none() {
+        flags.push("--no-startup-window");
+    }
+    if launch.scratch {
+        flags.extend(["--disable-background-networking", "--disable-component-update", "--disable-sync"]);
+        flags.extend(["--disable-quic", "--password-store=basic", "--use-mock-keychain"]);
+        flags.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+        // Hides the warning bar about the flags above.
+        flags.push("--test-type");
+    }
+    #[cfg(unix)]
+    if rustix::process::geteuid().is_root() {
+        // Chrome does not start as root otherwise.
+        flags.push("--no-sandbox");
+    }
+    let folder = format!("--user-data-dir={}", launch.profile.folder.display());
+    flags.into_iter().map(String::from).chain([folder]).collect()
+}

@@ -1,0 +1,117 @@
+//! Firefox, which speaks BiDi itself but allows one session at a time, and keeps it when its client dies.
+
+mod marionette;
+mod preferences;
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::Path;
+use std::sync::Mutex;
+
+use serde::Deserialize;
+
+pub use preferences::lowered_protections;
+
+use super::profile::is_listening;
+use super::{Browser, Engine, Launch, Profile, Reach, capabilities, process};
+use crate::bidi::{self, Client, Plain, session};
+use crate::error::{Code, Error, Result};
+use crate::util::Locked;
+use marionette::Marionette;
+
+const PORT_FILE: &str = "WebDriverBiDiServer.json";
+
+pub(super) const PROFILE_FILES: &[&str] = &[PORT_FILE, "prefs.js", "times.json", "compatibility.ini"];
+pub(super) const PROGRAMS: &[&str] = &[
+    "firefox",
+    "firefox-esr",
+    "/Applications/Firefox.app/Contents/MacOS/firefox",
+    r"C:\Program Files\Mozilla Firefox\firefox.exe",
+];
+pub(super) const HOW_TO_START: &str = "Ask the person to set remote.prefs.recommended to false in about:config, \
+    then restart Firefox with `firefox --remote-debugging-port 0 --marionette`.";
+
+pub(super) struct Firefox {
+    /// Firefox ends a session that was opened over Marionette when this connection drops, however it drops.
+    marionette: Mutex<Option<Marionette>>,
+}
+
+#[derive(Deserialize)]
+struct PortFile {
+    ws_host: String,
+    ws_port: u16,
+}
+
+pub(super) fn endpoint(folder: &Path) -> Result<SocketAddr, Reach> {
+    let running = process::lock_holder(&folder.join("lock")).is_some()
+        || ["parent.lock", ".parentlock"].iter().any(|lock| process::is_locked(&folder.join(lock)));
+    let Ok(port_file) = std::fs::read(folder.join(PORT_FILE)) else {
+        return Err(if running { Reach::DebuggingOff } else { Reach::NotRunning });
+    };
+    let address = serde_json::from_slice(&port_file).ok().map(|PortFile { ws_host, ws_port }| {
+        let host = ws_host.trim_matches(['[', ']']).parse().ok().filter(IpAddr::is_loopback);
+        SocketAddr::new(host.unwrap_or(Ipv4Addr::LOCALHOST.into()), ws_port)
+    });
+    address.filter(|&address| is_listening(address)).ok_or(if running {
+        Reach::DebuggingOff
+    } else {
+        Reach::StalePortFile
+    })
+}
+
+pub(super) async fn connect(profile: Profile) -> Result<Browser> {
+    let address = endpoint(&profile.folder).map_err(|reach| profile.unreachable(reach))?;
+    let open = async |path: &str| match bidi::open_socket(&format!("ws://{address}{path}")).await {
+        Ok(socket) => Ok(Client::new(socket, Plain)),
+        Err(_) => Err(profile.unreachable(Reach::StalePortFile)),
+    };
+    let mut marionette = Marionette::connect(&profile.folder).await;
+    let (client, capabilities) = match &mut marionette {
+        Some(marionette) => {
+            let (id, capabilities) = marionette.new_session(capabilities()).await.map_err(explain_refusal)?;
+            (open(&format!("/session/{id}")).await?, capabilities)
+        }
+        None => {
+            let client = open("/session").await?;
+            let new = session::New { capabilities: session::CapabilitiesRequest { always_match: capabilities() } };
+            let created = client.send(&new).await.map_err(explain_refusal)?;
+            (client, created.capabilities)
+        }
+    };
+    let pid = capabilities.extensions.get("moz:processID").cloned().unwrap_or_default();
+    Ok(Browser {
+        profile,
+        version: capabilities.browser_version,
+        instance: format!("{pid}:{}", address.port()),
+        client,
+        engine: Engine::Firefox(Firefox { marionette: Mutex::new(marionette) }),
+    })
+}
+
+fn explain_refusal(error: Error) -> Error {
+    if error.details.get("bidi_error").is_some_and(|code| code == "session not created") {
+        return Code::FirefoxSessionBusy.because(
+            "Firefox allows one automation session, and has one: another tool's, or one left by a client that was killed",
+        );
+    }
+    error
+}
+
+impl Firefox {
+    pub(super) async fn end_session(&self, client: &Client) {
+        let marionette = self.marionette.locked().take();
+        match marionette {
+            Some(marionette) => marionette.end_session().await,
+            None => drop(client.send(&session::End {}).await),
+        }
+    }
+}
+
+pub(super) fn prepare_launch(launch: &Launch) -> Result<Vec<String>> {
+    let folder = &launch.profile.folder;
+    for stale in [PORT_FILE, marionette::PORT_FILE] {
+        let _ = std::fs::remove_file(folder.join(stale));
+    }
+    preferences::write_for_launch(folder, launch.scratch)?;
+    let flags = ["--no-remote", "--marionette", "--remote-debugging-port", "0", "--profile", &folder.to_string_lossy()];
+    Ok(flags.into_iter().chain(launch.is_headless().then_some("--headless")).map(String::from).collect())
+}

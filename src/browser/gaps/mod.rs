@@ -1,0 +1,47 @@
+//! What BiDi lacks or does too slowly, filled in for the browser that needs it. This is the only CDP beyond the
+//! mapper's start; docs/architecture.md lists each gap with its reason.
+
+pub mod capture;
+pub mod input;
+pub mod tabs;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Browser;
+use super::chrome::SendCdp;
+use crate::bidi::{self, ContextId};
+use crate::error::Result;
+
+/// Something done to one tab or frame in a way that depends on the browser.
+pub trait Gap: Send {
+    type Output: Send;
+    fn fill(self, browser: &Browser, context: &ContextId) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+/// A gap that sends no input, and so is open to read-only verbs.
+pub trait ReadingGap: Gap {}
+
+#[derive(Serialize)]
+struct GetSession<'a> {
+    context: &'a ContextId,
+}
+bidi::command!(GetSession<'_>, "goog:cdp.getSession" => CdpSession);
+
+/// The CDP session of a tab, or of a frame that runs in another process. A tab keeps its own while it is admitted.
+#[derive(Deserialize)]
+struct CdpSession {
+    session: String,
+}
+
+impl Browser {
+    async fn cdp_session(&self, context: &ContextId) -> Result<CdpSession> {
+        self.client.send(&GetSession { context }).await
+    }
+
+    /// Without a session, the command goes to the browser.
+    async fn cdp(&self, session: Option<&CdpSession>, method: &str, params: Value) -> Result<Value> {
+        let session = session.map(|cdp| cdp.session.as_str());
+        Ok(self.client.send(&SendCdp { method, params, session }).await?.result)
+    }
+}

@@ -1,0 +1,122 @@
+//! Finding, attaching to and launching browsers, and everything that is particular to Chrome or Firefox.
+//!
+//! It knows nothing of verbs or sessions: above this module, a browser is a BiDi connection and a few gap fillers.
+
+mod chrome;
+mod discover;
+mod firefox;
+pub mod gaps;
+mod launch;
+mod process;
+mod profile;
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+pub use chrome::mapper;
+pub use discover::{choose, discover};
+pub use firefox::lowered_protections;
+pub use launch::{Launch, Launched, find_program};
+pub use profile::{Kind, Profile, Reach};
+
+use crate::bidi::browsing_context::{Create, CreateType};
+use crate::bidi::{Client, ContextId, session};
+use crate::error::{Code, Result};
+
+/// How long a browser that needs no approval has to answer.
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(45);
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// A connected browser.
+pub struct Browser {
+    pub profile: Profile,
+    pub version: String,
+    /// Differs between two runs of the same profile's browser.
+    pub instance: String,
+    pub client: Client,
+    engine: Engine,
+}
+
+enum Engine {
+    Chrome(chrome::Chrome),
+    Firefox(firefox::Firefox),
+}
+
+impl Browser {
+    /// Attaches to the profile's running browser. `waiting` is told when the person must do something first.
+    pub async fn connect(profile: Profile, waiting: impl Fn(String)) -> Result<Browser> {
+        match profile.kind {
+            Kind::Chrome => chrome::connect(profile, waiting).await,
+            Kind::Firefox => in_handshake_time(firefox::connect(profile)).await,
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.profile.kind
+    }
+
+    /// Opens a blank window without taking the focus.
+    pub async fn open_window(&self) -> Result<ContextId> {
+        let create = Create { r#type: CreateType::Window, reference_context: None, background: true };
+        Ok(self.client.send(&create).await?.context)
+    }
+
+    /// Opens a blank tab without taking the focus, in the window of `neighbour` where the browser allows it.
+    pub async fn open_tab(&self, neighbour: &ContextId) -> Result<ContextId> {
+        match self.engine {
+            // Chrome ignores the reference, and would put the tab into the window that the person used last.
+            Engine::Chrome(_) => self.open_window().await,
+            Engine::Firefox(_) => {
+                let reference_context = Some(neighbour.clone());
+                let create = Create { r#type: CreateType::Tab, reference_context, background: true };
+                Ok(self.client.send(&create).await?.context)
+            }
+        }
+    }
+
+    /// Makes an existing tab reachable over BiDi. In Firefox every tab is.
+    pub async fn admit(&self, tab: &ContextId) -> Result<()> {
+        match &self.engine {
+            Engine::Chrome(chrome) => chrome.admit(&self.client, tab).await,
+            Engine::Firefox(_) => Ok(()),
+        }
+    }
+
+    /// Undoes `admit`, also for a tab that was opened here.
+    pub async fn release(&self, tab: &ContextId) -> Result<()> {
+        match &self.engine {
+            Engine::Chrome(chrome) => chrome.release(&self.client, tab).await,
+            Engine::Firefox(_) => Ok(()),
+        }
+    }
+
+    /// Leaves the browser running and free for the next client.
+    pub async fn disconnect(&self) {
+        if let Engine::Firefox(firefox) = &self.engine {
+            let _ = tokio::time::timeout(GOODBYE_TIMEOUT, firefox.end_session(&self.client)).await;
+        }
+        self.client.close();
+    }
+
+    /// Asks a browser that tabvalet launched to save its state and quit.
+    pub async fn quit(&self) {
+        let _ = tokio::time::timeout(GOODBYE_TIMEOUT, self.client.send(&session::CloseBrowser {})).await;
+    }
+}
+
+/// Leaves every dialog to whoever should answer it; by default a BiDi session dismisses them, the person's too.
+fn capabilities() -> Value {
+    json!({
+        "unhandledPromptBehavior": {
+            "default": "ignore", "alert": "ignore", "beforeUnload": "ignore",
+            "confirm": "ignore", "file": "ignore", "prompt": "ignore",
+        },
+    })
+}
+
+async fn in_handshake_time<T>(handshake: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake).await.unwrap_or_else(|_| {
+        Err(Code::StalePortFile.because("something listens on the browser's debugging port, but does not answer"))
+    })
+}

@@ -1,0 +1,112 @@
+//! A browser's profile folder, and what can be told from it without connecting.
+
+use std::fmt;
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{chrome, firefox};
+use crate::error::{Code, Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Chrome, Chromium, Edge or Brave.
+    Chrome,
+    Firefox,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Kind::Chrome => "chrome",
+            Kind::Firefox => "firefox",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Profile {
+    pub kind: Kind,
+    /// What people call it, such as `Brave`.
+    pub product: &'static str,
+    /// Chrome's user-data directory, or Firefox's profile folder.
+    pub folder: PathBuf,
+}
+
+/// Whether a profile's browser can be attached to, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    Ready,
+    DebuggingOff,
+    StalePortFile,
+    NotRunning,
+}
+
+impl Profile {
+    pub fn new(kind: Kind, folder: PathBuf) -> Profile {
+        let product = match kind {
+            Kind::Chrome => "Chrome",
+            Kind::Firefox => "Firefox",
+        };
+        Profile { kind, product, folder: folder.canonicalize().unwrap_or(folder) }
+    }
+
+    /// The profile in a folder that the caller named.
+    pub fn at(folder: &Path) -> Result<Profile> {
+        let has_any = |names: &[&str]| names.iter().any(|name| folder.join(name).symlink_metadata().is_ok());
+        if has_any(chrome::PROFILE_FILES) {
+            Ok(Profile::new(Kind::Chrome, folder.to_owned()))
+        } else if has_any(firefox::PROFILE_FILES) {
+            Ok(Profile::new(Kind::Firefox, folder.to_owned()))
+        } else {
+            Err(Code::NoBrowser.because(format!("{} is not a browser's profile folder", folder.display())).with_hint(
+                "Name Chrome's user-data directory (the parent of the Profile Path at chrome://version) \
+                 or Firefox's Profile Directory from about:support.",
+            ))
+        }
+    }
+
+    /// The same for a profile on every run.
+    pub fn id(&self) -> String {
+        let digest = Sha256::digest(self.folder.as_os_str().as_encoded_bytes());
+        format!("{}-{}", self.kind, hex::encode(&digest[..4]))
+    }
+
+    /// Never opens a WebSocket, which in Chrome would put a dialog before the person.
+    pub fn reach(&self) -> Reach {
+        match self.kind {
+            Kind::Chrome => chrome::endpoint(&self.folder).err(),
+            Kind::Firefox => firefox::endpoint(&self.folder).err(),
+        }
+        .unwrap_or(Reach::Ready)
+    }
+
+    /// Why it cannot be attached to, and what the person can do about it.
+    pub fn unreachable(&self, reach: Reach) -> Error {
+        let browser = format!("{} ({})", self.product, self.folder.display());
+        let error = match reach {
+            Reach::DebuggingOff => Code::DebuggingOff.because(format!("{browser} runs with remote debugging off")),
+            Reach::Ready | Reach::StalePortFile => {
+                Code::StalePortFile.because(format!("{browser} left a port file, but does not answer there"))
+            }
+            Reach::NotRunning => Code::NoBrowser.because(format!("{browser} is not running")),
+        };
+        match self.kind {
+            Kind::Chrome => error,
+            Kind::Firefox => error.with_hint(firefox::HOW_TO_START),
+        }
+    }
+}
+
+pub(super) fn is_listening(address: impl Into<SocketAddr>) -> bool {
+    TcpStream::connect_timeout(&address.into(), Duration::from_secs(1)).is_ok()
+}
+
+pub(super) fn loopback(port: u16) -> SocketAddr {
+    (Ipv4Addr::LOCALHOST, port).into()
+}
