@@ -119,3 +119,14 @@ async function dispatch(name, json, remote) {
     throw thrown;
   }
 }
+
+expose({
+  /** Takes the library out of the document. */
+  leave() {
+    lifetime.abort();
+    Reflect.deleteProperty(globalThis, Symbol.for('tabvalet'));
+  },
+
+  /** @returns {{ url: string, title: string }} */
+  identify: () => ({ url: location.href, title: document.title }),
+});

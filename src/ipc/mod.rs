@@ -1,0 +1,128 @@
+//! Carries one command to the daemon and its outcome back, as JSON lines. It knows nothing of what a verb does.
+//!
+//! The daemon speaks first, with `Hello`; the client sends `Run`, serves what the daemon asks, and confirms `Done`
+//! with `Heard`. Each command has a connection of its own, so a reply cannot reach another caller.
+
+mod client;
+mod endpoint;
+
+use futures_util::{SinkExt, StreamExt};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio_util::codec::{Framed, LinesCodec, LinesCodecError};
+
+pub use client::{Client, Observer};
+pub use endpoint::{Listener, Stream};
+
+use crate::caller::{Environment, FileReply, FileRequest, Progress};
+use crate::error::{Code, Context, Result};
+use crate::verbs::Outcome;
+
+/// Raised only when the messages change so that an older peer would misread them. `Hello` never changes.
+pub const PROTOCOL: u32 = 1;
+pub const MAX_REQUEST_BYTES: usize = 8 << 20;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hello {
+    pub protocol: u32,
+    pub version: String,
+    pub pid: u32,
+}
+
+impl Hello {
+    pub fn of_this_process() -> Hello {
+        Hello { protocol: PROTOCOL, version: env!("CARGO_PKG_VERSION").to_owned(), pid: std::process::id() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToDaemon {
+    Run { protocol: u32, words: Vec<String>, environment: Environment },
+    Cancel,
+    File(FileReply),
+    Heard,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToClient {
+    Hello(Hello),
+    Progress(Progress),
+    File(FileRequest),
+    Done(Outcome),
+}
+
+/// One JSON message a line.
+pub struct Lines(Framed<Stream, LinesCodec>);
+
+impl Lines {
+    pub fn new(stream: Stream, max_line_bytes: usize) -> Lines {
+        Lines(Framed::new(stream, LinesCodec::new_with_max_length(max_line_bytes)))
+    }
+
+    pub async fn send(&mut self, message: &impl Serialize) -> Result<()> {
+        let line = serde_json::to_string(message).or_code(Code::InvalidArgument, "the request")?;
+        self.0.send(line).await.or_code(Code::DaemonUnreachable, "the connection to the daemon broke")
+    }
+
+    /// Nothing once the other end has gone.
+    pub async fn receive<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+        match self.0.next().await {
+            Some(Ok(line)) => decode(&line).map(Some),
+            Some(Err(LinesCodecError::MaxLineLengthExceeded)) => {
+                Err(Code::LimitExceeded.because(format!("a request has at most {} MiB", MAX_REQUEST_BYTES >> 20)))
+            }
+            Some(Err(LinesCodecError::Io(_))) | None => Ok(None),
+        }
+    }
+}
+
+fn decode<T: DeserializeOwned>(line: &str) -> Result<T> {
+    // The decoder's own message would quote the line.
+    serde_json::from_str(line).map_err(|error| {
+        Code::VersionSkew
+            .because(format!("a message between the command and the daemon is not understood ({:?})", error.classify()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::verbs::{Invocation, table};
+
+    fn any_word() -> impl Strategy<Value = String> {
+        let known: Vec<_> = table().flat_map(|row| row.example.split(' ')).map(String::from).collect();
+        let flags = ["-s", "--timeout", "--tab-id", "--op-id", "--", "--help"].map(String::from).to_vec();
+        prop_oneof![4 => prop::sample::select(known), 1 => prop::sample::select(flags), 1 => any::<String>()]
+    }
+
+    proptest! {
+        #[test]
+        fn any_words_cross_on_one_line_and_then_parse_or_are_refused(words in prop::collection::vec(any_word(), 0..6)) {
+            let run = ToDaemon::Run { protocol: PROTOCOL, words: words.clone(), environment: Environment::default() };
+            let line = serde_json::to_string(&run).unwrap();
+            prop_assert!(!line.contains('\n'));
+            let ToDaemon::Run { words: received, .. } = decode(&line).unwrap() else { panic!("{line}") };
+            prop_assert_eq!(&received, &words);
+            if let Err(error) = Invocation::parse(&received) {
+                prop_assert_eq!(error.code, Code::InvalidArgument);
+            }
+        }
+
+        #[test]
+        fn a_torn_line_is_refused(cut in 0..90usize) {
+            let run = ToDaemon::Run { protocol: PROTOCOL, words: vec!["status".into()], environment: Environment::default() };
+            let line = serde_json::to_string(&run).unwrap();
+            prop_assert_eq!(decode::<ToDaemon>(&line[..cut]).unwrap_err().code, Code::VersionSkew);
+        }
+    }
+
+    #[test]
+    fn deep_nesting_is_refused() {
+        let deep = format!(r#"{{"run":{{"words":{}"#, "[".repeat(1_000_000));
+        assert_eq!(decode::<ToDaemon>(&deep).unwrap_err().code, Code::VersionSkew);
+    }
+}

@@ -1,0 +1,3 @@
+//! Input to a page, and waits.
+
+pub const SCRIPTS: &[&str] = &[];

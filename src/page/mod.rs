@@ -1,0 +1,32 @@
+//! Targets, input, waits and capture on a `Tab`. It knows nothing of the connection.
+
+pub mod act;
+pub mod navigation;
+pub mod people;
+pub mod refs;
+pub mod script;
+pub mod see;
+pub mod target;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bidi::ContextId;
+
+/// An element, as the page library names it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Handle {
+    pub document: String,
+    pub id: u32,
+}
+
+/// An element, and the frame that it is in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Node {
+    pub frame: ContextId,
+    pub handle: Handle,
+}
+
+/// The page library's files, as the body of one function.
+pub fn library_source() -> String {
+    [&[include_str!("js/core.js")], see::SCRIPTS, act::SCRIPTS, people::SCRIPTS].concat().join("\n")
+}

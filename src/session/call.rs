@@ -1,0 +1,141 @@
+//! What one command carries on its way: its caller, its deadline, what it is waiting for and what it has done.
+
+use std::fmt;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde::Serialize;
+use tokio::time::Instant;
+
+use crate::caller::{Caller, Progress};
+use crate::error::{Code, Error, Result};
+use crate::util::Locked;
+
+/// A command is stopped by dropping its future. What must happen all the same belongs in a drop guard or a task.
+pub struct Call {
+    pub op_id: String,
+    pub caller: Caller,
+    /// `--timeout`, or the verb's default.
+    pub timeout: Duration,
+    pub effect: Effect,
+    started: Mutex<Instant>,
+    waiting_for: Mutex<Option<String>>,
+    undo: Mutex<Option<Box<dyn FnOnce() + Send>>>,
+}
+
+impl Call {
+    pub fn new(op_id: String, caller: Caller, timeout: Duration) -> Call {
+        let started = Mutex::new(Instant::now());
+        let (waiting_for, undo) = Default::default();
+        Call { op_id, caller, timeout, effect: Effect::default(), started, waiting_for, undo }
+    }
+
+    /// Time spent behind the session's other commands does not count against this one.
+    pub fn start_clock(&self) {
+        *self.started.locked() = Instant::now();
+    }
+
+    /// When to give up waiting. A verb that overruns it is stopped a little later.
+    pub fn deadline(&self) -> Instant {
+        *self.started.locked() + self.timeout
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.deadline().saturating_duration_since(Instant::now())
+    }
+
+    /// Names the step that a timeout would interrupt, such as "the page to load".
+    pub fn waiting_for(&self, what: impl Into<String>) {
+        *self.waiting_for.locked() = Some(what.into());
+    }
+
+    /// Runs a step until the deadline.
+    pub async fn within<T>(&self, waiting_for: &str, step: impl Future<Output = Result<T>>) -> Result<T> {
+        self.waiting_for(waiting_for);
+        let result = tokio::time::timeout_at(self.deadline(), step).await.map_err(|_| self.timed_out())?;
+        *self.waiting_for.locked() = None;
+        result
+    }
+
+    pub fn timed_out(&self) -> Error {
+        let waiting_for = self.waiting_for.locked().clone().unwrap_or_else(|| "the browser to answer".to_owned());
+        Code::Timeout.because(format!("waited {} for {waiting_for}", humantime::format_duration(self.timeout)))
+    }
+
+    /// Tells the caller at once, and again in a `pending` reply, what the person has to do.
+    pub fn waiting_for_person(&self, notice: impl Into<String>) {
+        let notice = notice.into();
+        self.waiting_for(format!("the person: {notice}"));
+        self.caller.tell(Progress::Notice(notice));
+    }
+
+    pub fn status(&self) -> Option<String> {
+        self.waiting_for.locked().clone()
+    }
+
+    /// For a result that would be of use to no one if its reply never reached the caller.
+    pub fn undo_if_unheard(&self, undo: impl FnOnce() + Send + 'static) {
+        *self.undo.locked() = Some(Box::new(undo));
+    }
+
+    pub fn went_unheard(&self) {
+        let undo = self.undo.locked().take();
+        undo.into_iter().for_each(|undo| undo());
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EffectState {
+    /// Certainly nothing happened; safe to retry.
+    #[default]
+    None,
+    /// Seen to reach its target.
+    Committed,
+    Unknown,
+}
+
+impl fmt::Display for EffectState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            EffectState::None => "none",
+            EffectState::Committed => "committed",
+            EffectState::Unknown => "unknown",
+        })
+    }
+}
+
+/// What a command has done so far. Whenever the command is stopped, this is what its caller is told.
+#[derive(Default)]
+pub struct Effect(Mutex<Steps>);
+
+#[derive(Default)]
+struct Steps {
+    in_doubt: bool,
+    committed: bool,
+}
+
+impl Effect {
+    /// Call before sending anything that could have an effect.
+    pub fn dispatching(&self) {
+        self.0.locked().in_doubt = true;
+    }
+
+    /// What was dispatched was seen to reach its target. A protocol acknowledgement is not evidence.
+    pub fn committed(&self) {
+        *self.0.locked() = Steps { in_doubt: false, committed: true };
+    }
+
+    /// What was last dispatched certainly did nothing. Earlier steps that were committed stay so.
+    pub fn came_to_nothing(&self) {
+        self.0.locked().in_doubt = false;
+    }
+
+    pub fn state(&self) -> EffectState {
+        match *self.0.locked() {
+            Steps { in_doubt: true, .. } => EffectState::Unknown,
+            Steps { committed: true, .. } => EffectState::Committed,
+            _ => EffectState::None,
+        }
+    }
+}

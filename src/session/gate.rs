@@ -1,0 +1,126 @@
+//! The gate: every command passes here on its way to a tab, reads too.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Call, InputTab, Session, Tab, TabId, policy};
+use crate::bidi::trace;
+use crate::error::{Code, Context, Result};
+
+/// What a verb does, which decides what may stop it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    /// Changes nothing.
+    Read,
+    /// Starts, stops or asks; touches no page.
+    Manage,
+    /// Changes tabs, windows or emulation, but sends a page no input.
+    Arrange,
+    /// Takes a tab to another page.
+    Navigate,
+    /// Sends input.
+    Input,
+    /// Runs the caller's script.
+    Script,
+}
+
+impl Class {
+    /// Whether its replies carry an `effect_state` and leave a receipt.
+    pub fn is_action(self) -> bool {
+        !matches!(self, Class::Read | Class::Manage)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Intent {
+    pub verb: &'static str,
+    pub class: Class,
+    /// `--tab-id`; without it, the session's current tab is meant.
+    pub tab: Option<TabId>,
+}
+
+/// One command's access to its session. Cheap to clone.
+#[derive(Clone)]
+pub struct Turn {
+    pub session: Arc<Session>,
+    pub call: Arc<Call>,
+    pub intent: Intent,
+}
+
+impl Session {
+    pub fn enter(self: &Arc<Self>, call: Arc<Call>, intent: Intent) -> Result<Turn> {
+        if let Some(why) = self.why_ended() {
+            return Err(why.clone());
+        }
+        policy::permit_verb(self, intent)?;
+        Ok(Turn { session: self.clone(), call, intent })
+    }
+}
+
+impl Turn {
+    /// The same turn, meant for another tab.
+    pub fn on(&self, tab: TabId) -> Turn {
+        Turn { intent: Intent { tab: Some(tab), ..self.intent }, ..self.clone() }
+    }
+
+    /// The same turn for a verb whose flags make it more than its class says, such as a read that hovers.
+    pub fn raised_to(&self, class: Class) -> Result<Turn> {
+        self.session.enter(self.call.clone(), Intent { class, ..self.intent })
+    }
+
+    pub async fn tab(&self) -> Result<Tab> {
+        let held = self.session.held(self.intent.tab)?;
+        self.session.equip(&held).await?;
+        // The way out of a page that may not be used must stay open.
+        if self.intent.class != Class::Navigate {
+            policy::permit_page(self, &held).await?;
+        }
+        Ok(Tab { turn: self.clone(), held })
+    }
+
+    pub async fn input_tab(&self) -> Result<InputTab> {
+        if !self.intent.class.is_action() {
+            return Err(Code::Internal.because(format!("`{}` is not an action", self.intent.verb)));
+        }
+        self.tab().await.map(InputTab)
+    }
+
+    /// Opens a blank tab, and makes it the current one if `select` is set.
+    pub async fn create_tab(&self, select: bool) -> Result<TabId> {
+        let session = self.session.clone();
+        self.call.effect.dispatching();
+        // In a task of its own, because a tab whose opening was abandoned would be no one's.
+        let opening = tokio::spawn(trace::recording(trace::current(), async move { session.open_tab().await }));
+        let opened = opening.await.or_code(Code::Internal, "opening a tab")?;
+        let tab = opened.inspect_err(|error| {
+            if matches!(error.code, Code::LimitExceeded | Code::StorageFailed | Code::SessionEnded) {
+                self.call.effect.came_to_nothing();
+            }
+        })?;
+        self.call.effect.committed();
+        if select {
+            self.session.make_current(tab.id);
+        }
+        Ok(tab.id)
+    }
+
+    pub async fn select_tab(&self) -> Result<TabId> {
+        let tab = self.session.held(self.intent.tab)?;
+        self.session.make_current(tab.id);
+        self.call.effect.committed();
+        Ok(tab.id)
+    }
+
+    pub async fn close_tab(&self) -> Result<TabId> {
+        let tab = self.session.held(self.intent.tab)?;
+        if self.session.tabs().len() == 1 {
+            return Err(Code::LastTab.because(format!("tab {} is the session's last", tab.id)));
+        }
+        self.call.effect.dispatching();
+        self.session.close(&tab).await?;
+        self.call.effect.committed();
+        Ok(tab.id)
+    }
+}

@@ -1,0 +1,191 @@
+//! A tab that a session holds, and what its events have told of it.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::{OnceCell, mpsc, watch};
+
+use super::holding::Equipment;
+use super::library::CHANNEL;
+use super::memory::Memory;
+use super::recorder::Recorder;
+use crate::bidi::browsing_context::{Info, UserPrompt};
+use crate::bidi::{ContextId, Event, json};
+use crate::error::Error;
+use crate::util::Locked;
+
+static LAST_TAB_ID: AtomicU32 = AtomicU32::new(0);
+
+/// A tab's number: never reused, and never the same in two sessions or two browsers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TabId(u32);
+
+impl TabId {
+    pub(super) fn next() -> TabId {
+        TabId(LAST_TAB_ID.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    pub(super) fn was_issued(self) -> bool {
+        (1..=LAST_TAB_ID.load(Ordering::Relaxed)).contains(&self.0)
+    }
+}
+
+impl std::str::FromStr for TabId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<TabId, Self::Err> {
+        text.trim().parse().map(TabId).map_err(|_| "a tab id is a number from `tabvalet tab list`")
+    }
+}
+
+impl fmt::Display for TabId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// By what right a session holds a tab.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Holding {
+    Created,
+    Popup { opener: TabId },
+}
+
+#[derive(Debug, Clone)]
+pub struct Frame {
+    /// Absent for the tab itself.
+    pub parent: Option<ContextId>,
+    pub url: String,
+}
+
+#[derive(Default)]
+pub struct PageState {
+    /// The tab's own context and every frame in it.
+    pub frames: HashMap<ContextId, Frame>,
+    pub dialog: Option<UserPrompt>,
+    /// Why the tab is no longer held.
+    pub gone: Option<Error>,
+}
+
+#[derive(Debug, Clone)]
+pub enum TabEvent {
+    Bidi(Arc<Event>),
+    /// From `notify` in the page library.
+    Message {
+        frame: ContextId,
+        message: Arc<Message>,
+    },
+    /// The tab opened this one, which the session now holds too.
+    Popup(TabId),
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Message {
+    pub kind: String,
+    pub document: String,
+    pub data: serde_json::Value,
+}
+
+/// Every event from the moment that it was asked for. It ends when the tab is no longer held.
+pub type TabEvents = mpsc::UnboundedReceiver<TabEvent>;
+
+pub struct HeldTab {
+    pub id: TabId,
+    pub context: ContextId,
+    pub holding: Holding,
+    pub recorder: Recorder,
+    pub(super) memory: Memory,
+    pub(super) state: watch::Sender<PageState>,
+    pub(super) equipment: OnceCell<Equipment>,
+    subscribers: Mutex<Vec<mpsc::UnboundedSender<TabEvent>>>,
+}
+
+impl HeldTab {
+    pub(super) fn new(id: TabId, context: ContextId, holding: Holding) -> HeldTab {
+        let frames = HashMap::from([(context.clone(), Frame { parent: None, url: "about:blank".to_owned() })]);
+        HeldTab {
+            id,
+            context,
+            holding,
+            recorder: Recorder::default(),
+            memory: Memory::default(),
+            state: watch::Sender::new(PageState { frames, ..PageState::default() }),
+            equipment: OnceCell::new(),
+            subscribers: Mutex::default(),
+        }
+    }
+
+    pub fn url(&self) -> String {
+        self.state.borrow().frames.get(&self.context).map(|frame| frame.url.clone()).unwrap_or_default()
+    }
+
+    pub fn has_frame(&self, context: &ContextId) -> bool {
+        self.state.borrow().frames.contains_key(context)
+    }
+
+    pub fn events(&self) -> TabEvents {
+        let (sender, events) = mpsc::unbounded_channel();
+        let mut subscribers = self.subscribers.locked();
+        subscribers.retain(|subscriber| !subscriber.is_closed());
+        if self.state.borrow().gone.is_none() {
+            subscribers.push(sender);
+        }
+        events
+    }
+
+    pub(super) fn announce(&self, event: &TabEvent) {
+        self.subscribers.locked().retain(|subscriber| subscriber.send(event.clone()).is_ok());
+    }
+
+    pub(super) fn mark_gone(&self, why: Error) {
+        self.state.send_modify(|state| state.gone = Some(why));
+        self.subscribers.locked().clear();
+    }
+
+    pub(super) fn apply(&self, event: &Arc<Event>) {
+        self.state.send_if_modified(|state| state.apply(event));
+        self.recorder.observe(event);
+        self.announce(&library_message(event).unwrap_or_else(|| TabEvent::Bidi(event.clone())));
+    }
+}
+
+fn library_message(event: &Event) -> Option<TabEvent> {
+    let Event::Message(message) = event else { return None };
+    let text = message.data.value.as_str().filter(|_| message.channel == CHANNEL)?;
+    Some(TabEvent::Message { frame: message.source.context.clone()?, message: Arc::new(json::parse(text).ok()?) })
+}
+
+impl PageState {
+    /// Returns whether anything changed.
+    fn apply(&mut self, event: &Event) -> bool {
+        match event {
+            Event::ContextCreated(info) => self.add_frames(info, info.parent.as_ref()),
+            Event::ContextDestroyed(info) => self.remove_frame(&info.context),
+            Event::NavigationCommitted(info) | Event::FragmentNavigated(info) | Event::HistoryUpdated(info) => {
+                self.frames.entry(info.context.clone()).and_modify(|frame| frame.url.clone_from(&info.url));
+            }
+            Event::UserPromptOpened(prompt) => self.dialog = Some(prompt.clone()),
+            Event::UserPromptClosed(_) => self.dialog = None,
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn add_frames(&mut self, info: &Info, parent: Option<&ContextId>) {
+        self.frames.insert(info.context.clone(), Frame { parent: parent.cloned(), url: info.url.clone() });
+        for child in info.children.iter().flatten() {
+            self.add_frames(child, Some(&info.context));
+        }
+    }
+
+    fn remove_frame(&mut self, context: &ContextId) {
+        self.frames.remove(context);
+        let children = self.frames.iter().filter(|(_, frame)| frame.parent.as_ref() == Some(context));
+        for child in children.map(|(child, _)| child.clone()).collect::<Vec<_>>() {
+            self.remove_frame(&child);
+        }
+    }
+}

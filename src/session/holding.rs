@@ -1,0 +1,211 @@
+//! Taking hold of tabs and letting go of them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Serialize;
+
+use super::{HeldTab, Holding, Session, TabId, policy, recorder};
+use crate::bidi::browsing_context::{Activate, Close, GetTree};
+use crate::bidi::script::RemovePreloadScript;
+use crate::bidi::session::{Subscribe, Unsubscribe};
+use crate::bidi::{ContextId, Event};
+use crate::error::{Code, Error, Result};
+use crate::util::Locked;
+
+pub const MAX_TABS: usize = 64;
+/// How long a page may take over something that is done only as a courtesy.
+const COURTESY_TIMEOUT: Duration = Duration::from_secs(3);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Default)]
+pub(super) struct Tabs {
+    /// In the order in which they came.
+    held: Vec<Arc<HeldTab>>,
+    current: Option<TabId>,
+    /// Set when the current tab went by itself, until the agent has been told.
+    lost_current: Option<Error>,
+}
+
+/// What a held tab has been given, to be taken back when it is let go.
+pub(super) struct Equipment {
+    subscription: String,
+    preload_script: String,
+}
+
+/// What became of a session's tabs.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct WoundDown {
+    pub closed_tabs: usize,
+}
+
+impl std::fmt::Display for WoundDown {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "closed {} tab{}", self.closed_tabs, if self.closed_tabs == 1 { "" } else { "s" })
+    }
+}
+
+impl Session {
+    pub fn tabs(&self) -> Vec<Arc<HeldTab>> {
+        self.tabs.locked().held.clone()
+    }
+
+    pub fn current_tab_id(&self) -> Option<TabId> {
+        self.tabs.locked().current
+    }
+
+    /// The held tab that is, or contains, this context.
+    pub fn tab_with(&self, context: &ContextId) -> Option<Arc<HeldTab>> {
+        self.tabs.locked().held.iter().find(|tab| tab.has_frame(context)).cloned()
+    }
+
+    /// The tab with this id, or else the current one.
+    pub(super) fn held(&self, id: Option<TabId>) -> Result<Arc<HeldTab>> {
+        let mut tabs = self.tabs.locked();
+        // A command that was meant for a tab that has gone must not land in the one that took its place.
+        if let Some(lost) = tabs.lost_current.take_if(|_| id.is_none()) {
+            return Err(lost);
+        }
+        let id = id.or(tabs.current).ok_or_else(|| Code::TabClosed.because("the session has no tab left"))?;
+        tabs.held.iter().find(|tab| tab.id == id).cloned().ok_or_else(|| match id.was_issued() {
+            true => Code::TabNotOwned.because(format!("this session does not hold tab {id}")),
+            false => Code::NoSuchTab.because(format!("there is no tab {id}")),
+        })
+    }
+
+    pub(super) fn make_current(&self, id: TabId) {
+        let mut tabs = self.tabs.locked();
+        (tabs.current, tabs.lost_current) = (Some(id), None);
+    }
+
+    /// Opens the Agent Window.
+    pub(super) async fn open_window(self: &Arc<Self>, focus: bool) -> Result<()> {
+        let browser = &self.host.browser;
+        let tab = self.open(browser.open_window()).await?;
+        self.make_current(tab.id);
+        self.host.library.show_start_page(self, &tab.context).await?;
+        if focus {
+            browser.client.send(&Activate { context: tab.context.clone() }).await?;
+        }
+        Ok(())
+    }
+
+    /// Must run to its end, or the tab would be left open and held by no one.
+    pub(super) async fn open_tab(self: &Arc<Self>) -> Result<Arc<HeldTab>> {
+        let tabs = self.tabs();
+        let neighbour = tabs.first().ok_or_else(|| Code::TabClosed.because("the Agent Window is closed"))?;
+        if tabs.len() >= MAX_TABS {
+            return Err(Code::LimitExceeded
+                .because(format!("a session holds at most {MAX_TABS} tabs"))
+                .with_hint("Close one with `tabvalet tab close`."));
+        }
+        self.open(self.host.browser.open_tab(&neighbour.context)).await
+    }
+
+    async fn open(self: &Arc<Self>, opening: impl Future<Output = Result<ContextId>>) -> Result<Arc<HeldTab>> {
+        let _no_wind_down = self.journal.before_opening(self).await?;
+        let tab = self.hold(TabId::next(), opening.await?, Holding::Created);
+        self.equip(&tab).await?;
+        Ok(tab)
+    }
+
+    /// From here on the tab's events are followed, and the session answers for it. `equip` makes it usable.
+    pub(super) fn hold(&self, id: TabId, context: ContextId, holding: Holding) -> Arc<HeldTab> {
+        let tab = Arc::new(HeldTab::new(id, context, holding));
+        self.tabs.locked().held.push(tab.clone());
+        tab
+    }
+
+    /// Journals the tab, subscribes to its events and gives it the page library; once, however often it is called.
+    pub(super) async fn equip(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
+        let client = &self.host.browser.client;
+        let equip = async || {
+            self.journal.record(self, tab).await?;
+            let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
+            let (subscribed, preload_script, (), ()) = tokio::try_join!(
+                client.send(&subscribe),
+                self.host.library.preload(client, &tab.context),
+                recorder::start(client, tab),
+                policy::guard(self, tab),
+            )?;
+            // What happened before the subscription is learnt from the tree.
+            let tree = client.send(&GetTree { root: Some(tab.context.clone()), max_depth: None }).await?;
+            tab.state.send_modify(|state| tree.contexts.iter().for_each(|info| state.add_frames(info, None)));
+            Ok(Equipment { subscription: subscribed.subscription, preload_script })
+        };
+        tab.equipment.get_or_try_init(equip).await.map(drop)
+    }
+
+    /// Stops holding a tab, at once. Commands on it fail with `why`.
+    pub(super) fn forget(&self, tab: &HeldTab, why: Error) {
+        let mut tabs = self.tabs.locked();
+        let Some(index) = tabs.held.iter().position(|held| held.id == tab.id) else { return };
+        tabs.held.remove(index);
+        if tabs.current == Some(tab.id) {
+            let is_opener = |held: &&Arc<HeldTab>| tab.holding == Holding::Popup { opener: held.id };
+            tabs.current = tabs.held.iter().find(is_opener).or(tabs.held.last()).map(|held| held.id);
+            tabs.lost_current =
+                tabs.current.map(|id| why.clone().with_hint(format!("Tab {id} is the current tab now.")));
+        }
+        let none_left = tabs.held.is_empty();
+        drop(tabs);
+        tab.mark_gone(why);
+        if none_left {
+            self.end(Code::SessionEnded.because("the Agent Window was closed"));
+        }
+    }
+
+    /// Lets go of a tab and leaves it open, with nothing of tabvalet's in it.
+    pub(super) async fn release(&self, tab: &HeldTab, why: Error) {
+        let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
+        self.forget(tab, why);
+        let browser = &self.host.browser;
+        let leave = async {
+            self.unequip(tab).await;
+            join_all(frames.iter().map(|frame| self.host.library.remove(&browser.client, frame))).await;
+        };
+        let _ = tokio::time::timeout(COURTESY_TIMEOUT, leave).await;
+        let _ = browser.release(&tab.context).await;
+    }
+
+    pub(super) async fn unequip(&self, tab: &HeldTab) {
+        self.journal.forget(tab);
+        let Some(equipment) = tab.equipment.get() else { return };
+        let client = &self.host.browser.client;
+        let unsubscribe = Unsubscribe { subscriptions: vec![equipment.subscription.clone()] };
+        let remove_script = RemovePreloadScript { script: equipment.preload_script.clone() };
+        // These fail if the browser dropped them with the tab, which is as good.
+        let _ = tokio::join!(
+            client.send(&unsubscribe),
+            client.send(&remove_script),
+            recorder::stop(client, tab),
+            policy::unguard(self, tab),
+        );
+    }
+
+    /// Closes a tab of the session's own, whatever its page is doing.
+    pub(super) async fn close(&self, tab: &HeldTab) -> Result<()> {
+        let close = Close { context: tab.context.clone() };
+        match tokio::time::timeout(CLOSE_TIMEOUT, self.host.browser.client.send(&close)).await {
+            Ok(Err(error)) if error.code != Code::FrameGone => return Err(error),
+            Err(_) => return Err(Code::Timeout.because(format!("the browser did not close tab {}", tab.id))),
+            Ok(_) => {}
+        }
+        self.journal.forget(tab);
+        self.forget(tab, Code::TabClosed.because(format!("tab {} was closed", tab.id)));
+        self.tabs.locked().lost_current = None;
+        Ok(())
+    }
+
+    /// Gives up every tab of a session that has ended. After a failure it can be run again.
+    pub(super) async fn wind_down(self: &Arc<Self>) -> Result<WoundDown> {
+        let mut done = WoundDown::default();
+        // A page may open a popup while it is being closed.
+        while let Some(tab) = self.tabs().pop() {
+            self.close(&tab).await?;
+            done.closed_tabs += 1;
+        }
+        Ok(done)
+    }
+}

@@ -1,0 +1,169 @@
+//! The daemon's sessions from start to end, and the browsers that they are in.
+
+mod hosts;
+mod journal;
+mod queue;
+mod start;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde::Serialize;
+
+pub use journal::Journal;
+pub use queue::{Queue, Ticket};
+pub use start::Start;
+
+use super::{Host, Library, PREFIX_LENGTH, Session, WoundDown};
+use crate::error::{Code, Context, Error, Result};
+use crate::home::Home;
+use crate::util::Locked;
+use hosts::Hosts;
+
+const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
+/// How many ended sessions can still say why they ended.
+const REMEMBERED: usize = 256;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Starting,
+    Active,
+    Cleanup,
+}
+
+pub struct Sessions {
+    pub home: Home,
+    hosts: Arc<Hosts>,
+    live: Mutex<Vec<Live>>,
+    ended: Mutex<VecDeque<(String, Error)>>,
+}
+
+struct Live {
+    session: Arc<Session>,
+    started: bool,
+    /// Held while the session is wound down, and keeps the result for a second stop that waited on it.
+    wound_down: Arc<tokio::sync::Mutex<Option<WoundDown>>>,
+}
+
+impl Live {
+    fn state(&self) -> State {
+        match (self.session.why_ended(), self.started) {
+            (Some(_), _) => State::Cleanup,
+            (None, true) => State::Active,
+            (None, false) => State::Starting,
+        }
+    }
+}
+
+impl Sessions {
+    pub fn new(home: Home, library: Library) -> Arc<Sessions> {
+        let hosts = Hosts::new(home.clone(), library);
+        Arc::new(Sessions { home, hosts, live: Mutex::default(), ended: Mutex::default() })
+    }
+
+    pub fn hosts(&self) -> Vec<Arc<Host>> {
+        self.hosts.connected()
+    }
+
+    pub fn list(&self) -> Vec<(Arc<Session>, State)> {
+        self.live.locked().iter().map(|live| (live.session.clone(), live.state())).collect()
+    }
+
+    /// The session that this whole id gives the use of.
+    pub fn get(&self, id: &str) -> Result<Arc<Session>> {
+        match self.list().into_iter().find(|(session, _)| session.id == id) {
+            Some((_, State::Starting)) => Err(Code::SessionNotActive.because("the session is still starting")),
+            Some((session, _)) => session.why_ended().cloned().map_or(Ok(session), Err),
+            None => Err(self.why_not_found(id, |known| known == id)),
+        }
+    }
+
+    /// The session that an id, or the prefix in a listing, names. It serves to stop it and for nothing else.
+    pub fn by_prefix(&self, prefix: &str) -> Result<Arc<Session>> {
+        let prefix = prefix.trim_end_matches(['…', '.']);
+        // Only these two lengths, or trying longer and longer prefixes would spell out the id.
+        let names = |id: &str| id == prefix || id[..PREFIX_LENGTH] == *prefix;
+        let found = self.list().into_iter().find(|(session, _)| names(&session.id));
+        found.map(|(session, _)| session).ok_or_else(|| self.why_not_found(prefix, names))
+    }
+
+    fn why_not_found(&self, id: &str, names: impl Fn(&str) -> bool) -> Error {
+        let ended = self.ended.locked().iter().rev().find(|(known, _)| names(known)).map(|(_, why)| why.clone());
+        ended.unwrap_or_else(|| Code::UnknownSession.because(format!("there is no session {id:?}")))
+    }
+
+    /// Ends a session, whatever it is doing, and gives up its tabs. It runs to its end also if the caller leaves.
+    pub async fn stop(self: &Arc<Self>, session: &Arc<Session>, why: Error) -> Result<WoundDown> {
+        let wound_down = self.with_live(session, |live| live.wound_down.clone()).unwrap_or_default();
+        let (sessions, session) = (self.clone(), session.clone());
+        let stopping = async move {
+            let mut wound_down = wound_down.lock().await;
+            session.end(why);
+            match &*wound_down {
+                Some(done) => Ok(done.clone()),
+                None => Ok(wound_down.insert(sessions.wind_down(&session).await?).clone()),
+            }
+        };
+        let stopping = crate::bidi::trace::recording(crate::bidi::trace::current(), stopping);
+        tokio::spawn(stopping).await.or_code(Code::Internal, "stopping the session")?
+    }
+
+    async fn wind_down(&self, session: &Arc<Session>) -> Result<WoundDown> {
+        let _nothing_opens = session.journal.after_openings().await;
+        let done = match session.wind_down().await {
+            Ok(done) => {
+                session.journal.remove();
+                done
+            }
+            // Only the connection may have gone, so the journal stays for the next one.
+            Err(_) if session.host.browser.client.is_closed() => WoundDown::default(),
+            Err(error) if error.code == Code::ReturnFailed => return Err(error),
+            Err(error) => return Err(Code::StopIncomplete.because(error.message)),
+        };
+        self.live.locked().retain(|live| !Arc::ptr_eq(&live.session, session));
+        let mut ended = self.ended.locked();
+        ended.extend(session.why_ended().map(|why| (session.id.clone(), why.clone())));
+        if ended.len() > REMEMBERED {
+            ended.pop_front();
+        }
+        tracing::info!(session = session.prefix(), why = session.why_ended().map(|why| &why.message), "session ended");
+        Ok(done)
+    }
+
+    /// Stops the session when it ends by itself, its browser goes, or no one uses it.
+    async fn supervise(self: Arc<Self>, session: Arc<Session>) {
+        let idle = async {
+            while let Some(left) = IDLE_LIMIT.checked_sub(session.queue.idle_for()) {
+                tokio::time::sleep(left).await;
+            }
+        };
+        let why = tokio::select! {
+            () = session.ending.cancelled() => Code::SessionEnded.because("the session was stopped"),
+            why = session.host.browser.client.closed() => why,
+            () = idle => Code::SessionEnded.because("the session was idle for 15 minutes"),
+        };
+        if let Err(error) = self.stop(&session, why).await {
+            tracing::warn!(session = session.prefix(), %error, "the session could not be cleaned up");
+        }
+    }
+
+    /// Leaves every browser as it was found.
+    pub async fn shut_down(self: &Arc<Self>) {
+        let sessions = self.list();
+        let why = Code::SessionEnded.because("the daemon was stopped");
+        futures_util::future::join_all(sessions.iter().map(|(session, _)| self.stop(session, why.clone()))).await;
+        self.hosts.close().await;
+    }
+
+    fn with_live<T>(&self, session: &Arc<Session>, read: impl FnOnce(&mut Live) -> T) -> Option<T> {
+        self.live.locked().iter_mut().find(|live| Arc::ptr_eq(&live.session, session)).map(read)
+    }
+}
+
+impl std::fmt::Display for State {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -1,0 +1,146 @@
+//! From "some browser" to a session with its Agent Window, leaving nothing behind if it does not get there.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Journal, Live, Sessions};
+use crate::bidi::trace;
+use crate::browser::{Kind, Launch, Profile, Reach, choose, discover};
+use crate::error::{Code, Context, Result};
+use crate::session::policy::Policy;
+use crate::session::{Call, Host, PREFIX_LENGTH, Session};
+use crate::util::{Locked, one_line, printable, random_id};
+
+const MAX_SESSIONS: usize = 32;
+const ID_LENGTH: usize = 12;
+
+#[derive(Debug, Clone, PartialEq, Eq, clap::Args)]
+pub struct Start {
+    /// Which browser, if several are open: chrome, firefox or an id from `tabvalet browsers`
+    #[arg(long, value_name = "chrome|firefox|ID")]
+    pub browser: Option<String>,
+    /// The user-data directory of a running browser, if it is not in a usual place
+    #[arg(long, value_name = "DIR", conflicts_with = "launch")]
+    pub profile: Option<PathBuf>,
+    /// Start a separate browser, on a profile of its own that has none of the person's sign-ins
+    #[arg(long)]
+    pub launch: bool,
+    /// Launch it without windows
+    #[arg(long, requires = "launch")]
+    pub headless: bool,
+    /// Bring the Agent Window to the front
+    #[arg(long)]
+    pub focus: bool,
+    /// What the person is told that this agent is called
+    #[arg(long, value_name = "TEXT")]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub policy: Policy,
+}
+
+impl Sessions {
+    pub async fn start(self: &Arc<Self>, start: Start, call: &Call) -> Result<Arc<Session>> {
+        let host = self.find_host(&start, call).await?;
+        host.admit_session()?;
+        let session = self.register(host, &start)?;
+        tokio::spawn(self.clone().supervise(session.clone()));
+        let abandoned = Abandoned(Some(session.clone()));
+        let opening = session.clone();
+        // In a task of its own, because a window whose opening was abandoned would be no one's.
+        let opening = trace::recording(trace::current(), async move { opening.open_window(start.focus).await });
+        call.waiting_for("the Agent Window to open");
+        tokio::spawn(opening).await.or_code(Code::Internal, "opening the Agent Window")??;
+        if let Some(why) = session.why_ended() {
+            return Err(why.clone());
+        }
+        self.with_live(&session, |live| live.started = true);
+        abandoned.never_mind();
+        tracing::info!(session = session.prefix(), browser = session.host.browser.profile.id(), "session started");
+        Ok(session)
+    }
+
+    /// The browsers in the usual places and those connected by `--profile`, but none that was launched.
+    pub async fn browsers(&self) -> Vec<(Profile, Reach)> {
+        let hosts = self.hosts().into_iter().filter(|host| !host.launched);
+        let connected: Vec<_> = hosts.map(|host| host.browser.profile.clone()).collect();
+        let look = move || {
+            let mut others = discover();
+            others.retain(|profile| !connected.iter().any(|known| known.folder == profile.folder));
+            let others = others.into_iter().map(|profile| (profile.reach(), profile)).map(|(reach, p)| (p, reach));
+            connected.iter().map(|profile| (profile.clone(), Reach::Ready)).chain(others).collect()
+        };
+        tokio::task::spawn_blocking(look).await.unwrap_or_default()
+    }
+
+    async fn find_host(&self, start: &Start, call: &Call) -> Result<Arc<Host>> {
+        let wanted = start.browser.as_deref();
+        if start.launch {
+            let launch = self.plan_launch(start, call)?;
+            return self.hosts.connect(launch.profile.clone(), Some(launch), call).await;
+        }
+        if let Some(host) = self.hosts().into_iter().find(|host| wanted == Some(&host.browser.profile.id())) {
+            return Ok(host);
+        }
+        let profile = match &start.profile {
+            Some(folder) => {
+                let profile = Profile::at(&call.caller.absolute(folder))?;
+                let mismatch = Code::InvalidArgument.because(format!(
+                    "{} is a {} profile, which --browser does not name",
+                    folder.display(),
+                    profile.product
+                ));
+                choose(vec![(profile, Reach::Ready)], wanted).map_err(|_| mismatch)?
+            }
+            None => choose(self.browsers().await, wanted)?,
+        };
+        self.hosts.connect(profile, None, call).await
+    }
+
+    fn plan_launch(&self, start: &Start, call: &Call) -> Result<Launch> {
+        let kind = match &start.browser {
+            Some(name) => clap::ValueEnum::from_str(name, true)
+                .map_err(|_| Code::InvalidArgument.because("with --launch, --browser is chrome or firefox"))?,
+            None => Kind::installed(),
+        };
+        let profile = Profile::new(kind, self.home.folder(format!("profiles/{kind}"))?);
+        let display = call.caller.environment.display_variables();
+        Ok(Launch { profile, headless: start.headless, display, scratch: false, url: None })
+    }
+
+    fn register(&self, host: Arc<Host>, start: &Start) -> Result<Arc<Session>> {
+        let mut live = self.live.locked();
+        if live.len() >= MAX_SESSIONS {
+            return Err(Code::LimitExceeded
+                .because(format!("{MAX_SESSIONS} sessions are open already"))
+                .with_hint("Stop one of those in `tabvalet session list`."));
+        }
+        let id = loop {
+            let id = random_id(ID_LENGTH);
+            if !live.iter().any(|other| other.session.prefix() == &id[..PREFIX_LENGTH]) {
+                break id;
+            }
+        };
+        let name = start.name.as_deref().map(|name| one_line(&printable(name), 60));
+        let journal = Journal::new(&self.home, &host.browser);
+        let session = Session::new(id, name, host, start.policy.clone(), journal);
+        live.push(Live { session: session.clone(), started: false, wound_down: Arc::default() });
+        Ok(session)
+    }
+}
+
+/// Ends a session whose start fails or is given up.
+struct Abandoned(Option<Arc<Session>>);
+
+impl Abandoned {
+    fn never_mind(mut self) {
+        self.0 = None;
+    }
+}
+
+impl Drop for Abandoned {
+    fn drop(&mut self) {
+        if let Some(session) = &self.0 {
+            session.end(Code::SessionEnded.because("the session's start did not complete"));
+        }
+    }
+}

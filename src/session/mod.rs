@@ -1,0 +1,109 @@
+//! Who holds which tab, and the gate: the sole maker of a `Tab`. It knows nothing of verbs' arguments or front ends.
+
+mod call;
+mod gate;
+mod held;
+mod holding;
+mod host;
+mod library;
+pub mod lifecycle;
+mod memory;
+pub mod policy;
+pub mod recorder;
+mod tab;
+mod watch;
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use tokio::sync::watch::{Receiver, Sender};
+use tokio_util::sync::CancellationToken;
+
+pub use call::{Call, Effect, EffectState};
+pub use gate::{Class, Intent, Turn};
+pub use held::{Frame, HeldTab, Holding, Message, PageState, TabEvent, TabEvents, TabId};
+pub use holding::WoundDown;
+pub use host::Host;
+pub use library::{Library, Returned};
+pub use lifecycle::Sessions;
+pub use tab::{InputTab, Tab};
+
+use crate::error::{Code, Error};
+use lifecycle::{Journal, Queue};
+use memory::Memory;
+use policy::Policy;
+
+/// Enough of an id to tell sessions apart and to stop one, but not to use one.
+const PREFIX_LENGTH: usize = 4;
+
+pub struct Session {
+    id: String,
+    /// What the agent calls itself. Nothing vouches for it.
+    pub name: Option<String>,
+    pub host: Arc<Host>,
+    pub policy: Policy,
+    pub queue: Queue,
+    journal: Journal,
+    tabs: Mutex<holding::Tabs>,
+    memory: Memory,
+    cut_off: Sender<Error>,
+    ending: CancellationToken,
+    why_ended: OnceLock<Error>,
+    listening: OnceLock<crate::bidi::Listening>,
+}
+
+impl Session {
+    fn new(id: String, name: Option<String>, host: Arc<Host>, policy: Policy, journal: Journal) -> Arc<Session> {
+        let session = Arc::new(Session {
+            id,
+            name,
+            host,
+            policy,
+            journal,
+            queue: Queue::default(),
+            tabs: Mutex::default(),
+            memory: Memory::default(),
+            cut_off: Sender::new(Code::Cancelled.because("the command was cut off")),
+            ending: CancellationToken::new(),
+            why_ended: OnceLock::new(),
+            listening: OnceLock::new(),
+        });
+        session.listening.get_or_init(|| watch::follow_events(&session));
+        session
+    }
+
+    /// The handle that gives the use of the session. Show it only to whoever started it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn prefix(&self) -> &str {
+        &self.id[..PREFIX_LENGTH]
+    }
+
+    /// The session's one value of this type, made on first use, for the layers above to keep their state in.
+    pub fn memory<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        self.memory.get()
+    }
+
+    /// Fails the commands that are running or queued now with this error.
+    pub fn cut_off(&self, why: Error) {
+        self.cut_off.send_replace(why);
+    }
+
+    /// Changes when commands are cut off.
+    pub fn cut_offs(&self) -> Receiver<Error> {
+        self.cut_off.subscribe()
+    }
+
+    /// Ends the session: its commands fail with `why` from now on, and its lifecycle winds it down.
+    pub fn end(&self, why: Error) {
+        if self.why_ended.set(why.clone()).is_ok() {
+            self.ending.cancel();
+            self.cut_off(why);
+        }
+    }
+
+    pub fn why_ended(&self) -> Option<&Error> {
+        self.why_ended.get()
+    }
+}

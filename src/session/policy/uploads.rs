@@ -1,0 +1,64 @@
+//! Which of this machine's files a page may be given.
+
+use std::path::{Path, PathBuf};
+
+use crate::browser::discover;
+use crate::error::{Code, Result};
+use crate::home::Home;
+use crate::session::Turn;
+
+/// The real path of a file that the caller named, if it may be uploaded. Give the browser this path, not the named one.
+pub fn permit_upload(turn: &Turn, named: &Path) -> Result<PathBuf> {
+    let (caller, host) = (&turn.call.caller, &turn.session.host);
+    let mut allowed = host.settings().upload_folders.clone();
+    if allowed.is_empty() {
+        allowed = vec![caller.environment.working_folder.clone(), caller.environment.temporary_folder.clone()];
+    }
+    let profiles = discover().into_iter().chain([host.browser.profile.clone()]).map(|profile| profile.folder);
+    let protected: Vec<_> = profiles.chain([Home::from_env()?.path().to_owned()]).collect();
+    check(&caller.absolute(named), &allowed, &protected)
+}
+
+fn check(named: &Path, allowed: &[PathBuf], protected: &[PathBuf]) -> Result<PathBuf> {
+    let shown = named.display();
+    let real = named.canonicalize().map_err(|error| Code::FileNotFound.because(format!("{shown}: {error}")))?;
+    let is_inside = |folder: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
+    if protected.iter().any(is_inside) {
+        return Err(Code::PathNotAllowed
+            .because(format!("{shown} is in a browser profile or in tabvalet's home"))
+            .with_hint("Those files are never uploaded."));
+    }
+    if !allowed.iter().any(is_inside) {
+        return Err(Code::PathNotAllowed.because(format!("{shown} is outside the folders that uploads may come from")));
+    }
+    if !real.is_file() {
+        return Err(Code::FileError.because(format!("{shown} is not a regular file")).with_hint("Name each file."));
+    }
+    Ok(real)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_and_dots_lead_nowhere_new() {
+        let root = tempfile::tempdir().unwrap();
+        let at = |name: &str| root.path().canonicalize().unwrap().join(name);
+        for file in ["work/a.txt", "work/profile/Cookies", "work-old/b.txt"] {
+            std::fs::create_dir_all(at(file).parent().unwrap()).unwrap();
+            std::fs::write(at(file), "").unwrap();
+        }
+        for (link, target) in [("work/out", "work-old"), ("work/in", "work/profile/Cookies"), ("work/b", "work/a.txt")]
+        {
+            std::os::unix::fs::symlink(at(target), at(link)).unwrap();
+        }
+        let check = |name| check(&at(name), &[at("work")], &[at("work/profile")]).map_err(|error| error.code);
+        assert_eq!(check("work/b"), Ok(at("work/a.txt")));
+        for name in ["work-old/b.txt", "work/../work-old/b.txt", "work/out/b.txt", "work/in", "work/profile/Cookies"] {
+            assert_eq!(check(name), Err(Code::PathNotAllowed), "{name}");
+        }
+        assert_eq!(check("work/missing"), Err(Code::FileNotFound));
+        assert_eq!(check("work"), Err(Code::FileError));
+    }
+}

@@ -1,0 +1,58 @@
+//! Routes a browser's events to the tabs that a session holds, and drops all others unread.
+
+use std::sync::Arc;
+
+use super::holding::MAX_TABS;
+use super::{HeldTab, Holding, Session, TabEvent, TabId, policy};
+use crate::bidi::browsing_context::{Close, Info};
+use crate::bidi::{Event, Listening};
+use crate::error::Code;
+
+pub(super) fn follow_events(session: &Arc<Session>) -> Listening {
+    let weak = Arc::downgrade(session);
+    session.host.browser.client.listen(move |event, _| {
+        if let Some(session) = weak.upgrade() {
+            session.route(event);
+        }
+    })
+}
+
+impl Session {
+    fn route(self: &Arc<Self>, event: &Arc<Event>) {
+        let context = match &**event {
+            Event::ContextCreated(info) if info.parent.is_none() => return self.adopt_popup(info),
+            Event::ContextCreated(info) => info.parent.as_ref(),
+            other => other.context(),
+        };
+        let Some(tab) = context.and_then(|context| self.tab_with(context)) else { return };
+        match &**event {
+            Event::ContextDestroyed(info) if info.context == tab.context => self.lose(tab),
+            _ => {
+                policy::observe(self, &tab, event);
+                tab.apply(event);
+            }
+        }
+    }
+
+    fn adopt_popup(self: &Arc<Self>, popup: &Info) {
+        let Some(opener) = popup.original_opener.as_ref().and_then(|opener| self.tab_with(opener)) else { return };
+        if self.tab_with(&popup.context).is_some() {
+            return;
+        }
+        let session = self.clone();
+        if self.tabs().len() >= MAX_TABS {
+            let close = Close { context: popup.context.clone() };
+            tokio::spawn(async move { session.host.browser.client.send(&close).await });
+            return;
+        }
+        let tab = self.hold(TabId::next(), popup.context.clone(), Holding::Popup { opener: opener.id });
+        opener.announce(&TabEvent::Popup(tab.id));
+        tokio::spawn(async move { session.equip(&tab).await });
+    }
+
+    fn lose(self: &Arc<Self>, tab: Arc<HeldTab>) {
+        self.forget(&tab, Code::TabClosed.because(format!("tab {} was closed", tab.id)));
+        let session = self.clone();
+        tokio::spawn(async move { session.unequip(&tab).await });
+    }
+}

@@ -1,0 +1,5 @@
+//! The verbs that act on a page.
+
+use super::Row;
+
+pub const VERBS: &[Row] = &[];

@@ -1,0 +1,149 @@
+//! Receipts: what each action and each wait for the person came to, kept to be asked for again.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use super::{Class, Outcome, Request, Row};
+use crate::error::{Code, Result};
+use crate::session::{Call, EffectState, Session};
+use crate::util::Locked;
+
+const MAX_RECEIPTS: usize = 2000;
+/// A larger receipt is kept without what the page showed.
+const MAX_RECEIPT_BYTES: usize = 4096;
+const MAX_OWN_IDS: usize = 100_000;
+/// Harnesses kill commands that run for much longer.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone)]
+pub struct Operation {
+    id: String,
+    /// Whose it is. An id that a caller chose can be guessed, so only its session may ask for it.
+    owner: Option<String>,
+    is_action: bool,
+    call: std::sync::Weak<Call>,
+    outcome: watch::Receiver<Option<Outcome>>,
+}
+
+#[derive(Default)]
+pub struct Operations(Mutex<VecDeque<Operation>>);
+
+/// Each `--op-id` that a session has used, with its command's fingerprint. It outlasts the receipt.
+#[derive(Default)]
+struct OwnIds(Mutex<HashMap<String, Vec<u8>>>);
+
+pub enum Begun {
+    New(Operation, Receipt),
+    Earlier(Operation),
+}
+
+/// The writing end of an operation.
+pub struct Receipt(watch::Sender<Option<Outcome>>);
+
+impl Receipt {
+    pub fn write(self, outcome: &Outcome) {
+        let mut kept = outcome.clone();
+        if kept.text.len() > MAX_RECEIPT_BYTES {
+            kept.json.retain(|_, value| value.to_string().len() < MAX_RECEIPT_BYTES / 4);
+            kept.json.insert("abridged".to_owned(), true.into());
+            let line = |line: Option<&str>| crate::util::one_line(line.unwrap_or_default(), 300);
+            kept.text =
+                format!("{}\n(abridged)\n{}", line(outcome.text.lines().next()), line(outcome.text.lines().last()));
+        }
+        self.0.send_replace(Some(kept));
+    }
+}
+
+impl Operations {
+    /// `own` is the session and the command's fingerprint, if the caller chose the id.
+    pub fn begin(&self, call: &Arc<Call>, class: Class, own: Option<(&Session, Vec<u8>)>) -> Result<Begun> {
+        let mut operations = self.0.locked();
+        let owner = own.as_ref().map(|(session, _)| session.id().to_owned());
+        if let Some((session, fingerprint)) = own {
+            let own_ids = session.memory::<OwnIds>();
+            let mut own_ids = own_ids.0.locked();
+            match own_ids.get(&call.op_id) {
+                Some(first) if *first != fingerprint => {
+                    return Err(Code::OpIdReused.because(format!("{} named another action before", call.op_id)));
+                }
+                Some(_) => {
+                    let earlier = operations.iter().find(|known| known.id == call.op_id && known.owner == owner);
+                    let forgotten =
+                        || Code::OpIdReused.because(format!("{} ran so long ago that its receipt is gone", call.op_id));
+                    return earlier.cloned().map(Begun::Earlier).ok_or_else(forgotten);
+                }
+                None if own_ids.len() >= MAX_OWN_IDS => {
+                    return Err(
+                        Code::LimitExceeded.because(format!("a session has at most {MAX_OWN_IDS} ids of its own"))
+                    );
+                }
+                None => own_ids.insert(call.op_id.clone(), fingerprint),
+            };
+        }
+        let (receipt, outcome) = watch::channel(None);
+        let (id, is_action) = (call.op_id.clone(), class.is_action());
+        let operation = Operation { id, owner, is_action, call: Arc::downgrade(call), outcome };
+        if operations.len() >= MAX_RECEIPTS {
+            let oldest_done = operations.iter().position(|known| known.outcome.borrow().is_some());
+            oldest_done.map(|index| operations.remove(index));
+        }
+        operations.push_back(operation.clone());
+        Ok(Begun::New(operation, Receipt(receipt)))
+    }
+
+    fn find(&self, id: &str, session: Option<&str>) -> Option<Operation> {
+        let is_meant =
+            |known: &&Operation| known.id == id && (known.owner.is_none() || known.owner.as_deref() == session);
+        self.0.locked().iter().rev().find(is_meant).cloned()
+    }
+}
+
+impl Operation {
+    /// Its outcome, or `pending` if it has none after `patience` (by default a minute).
+    pub async fn wait(mut self, patience: Option<Duration>) -> Outcome {
+        let done = tokio::time::timeout(patience.unwrap_or(PATIENCE), self.outcome.wait_for(Option::is_some)).await;
+        done.ok().and_then(|outcome| outcome.ok()?.clone()).unwrap_or_else(|| self.pending())
+    }
+
+    fn pending(&self) -> Outcome {
+        let status = self.call.upgrade().and_then(|call| call.status());
+        let pending = Code::Pending
+            .because(status.map_or("still running".to_owned(), |what| format!("still waiting for {what}")))
+            .with_hint(format!("Take up the wait with `tabvalet receipt {} --wait`.", self.id))
+            .with_detail("op_id", &self.id);
+        // It may yet act, so it cannot be called `none`; but its exit status is that of a wait.
+        Outcome::from(if self.is_action { pending.with_detail("effect_state", EffectState::Unknown) } else { pending })
+    }
+}
+
+pub const VERBS: &[Row] = &[super::row::<GetReceipt>()];
+
+/// Get the reply of an earlier action, or of a command that answered `pending`
+#[derive(clap::Args)]
+pub struct GetReceipt {
+    /// The op_id of that reply, or your own --op-id
+    #[arg(value_name = "OP")]
+    operation: String,
+    /// Wait for it to finish
+    #[arg(long)]
+    wait: bool,
+}
+
+impl super::Verb for GetReceipt {
+    const NAME: &str = "receipt";
+    const EXAMPLE: &str = "receipt 7k2m9x4q1z --wait";
+    const CLASS: Class = Class::Read;
+    const TIMEOUT: Duration = PATIENCE;
+    type On = Request;
+    type Output = Outcome;
+
+    async fn run(self, request: Request) -> Result<Outcome> {
+        let operation = request.runner.operations.find(&self.operation, request.session_id());
+        let unknown = || Code::UnknownOperation.because(format!("no receipt {:?} is kept", self.operation));
+        let patience = if self.wait { request.call.timeout } else { Duration::ZERO };
+        Ok(operation.ok_or_else(unknown)?.wait(Some(patience)).await)
+    }
+}

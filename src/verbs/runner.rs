@@ -1,0 +1,180 @@
+//! Runs a command from its words to its outcome: queue, clock, cancellation, receipt and trace.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::ArgMatches;
+use futures_util::FutureExt;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::operations::{Begun, Operations};
+use super::scope::session_required;
+use super::{Invocation, Outcome, Reach, Request, Row};
+use crate::bidi::Listening;
+use crate::bidi::trace::{self, Trace};
+use crate::caller::Caller;
+use crate::error::{Code, Error, Result};
+use crate::home::Home;
+use crate::page;
+use crate::session::{Call, EffectState, Intent, Library, Session, Sessions};
+use crate::util::random_id;
+
+/// How long past its deadline a verb has to say, in its own words, what it was waiting for.
+const GRACE: Duration = Duration::from_secs(2);
+/// A verb's default timeout is for its target; the input itself may take this long on a slow page.
+const MIN_DEFAULT_LIMIT: Duration = Duration::from_secs(30);
+
+pub struct Runner {
+    pub sessions: Arc<Sessions>,
+    /// Cancelled to make the daemon exit.
+    pub exit: CancellationToken,
+    pub started: Instant,
+    pub(super) operations: Operations,
+}
+
+pub struct Reply {
+    pub outcome: Outcome,
+    call: Arc<Call>,
+}
+
+impl Reply {
+    /// Tell it when the caller left without confirming that it has the outcome.
+    pub fn went_unheard(self) {
+        self.call.went_unheard();
+    }
+}
+
+impl Runner {
+    pub fn new(home: Home) -> Arc<Runner> {
+        let sessions = Sessions::new(home, Library::new(&page::library_source()));
+        Arc::new(Runner {
+            sessions,
+            exit: CancellationToken::new(),
+            started: Instant::now(),
+            operations: Operations::default(),
+        })
+    }
+
+    pub async fn run(self: &Arc<Self>, invocation: Invocation, caller: Caller, cancel: CancellationToken) -> Reply {
+        let Invocation { row, options, .. } = &invocation;
+        let op_id = options.op_id.clone().unwrap_or_else(|| random_id(10));
+        let call = Arc::new(Call::new(op_id, caller, options.timeout.unwrap_or(row.timeout)));
+        let intent = Intent { verb: row.name, class: row.class, tab: options.tab_id };
+        let request =
+            Request { runner: self.clone(), call: call.clone(), options: options.clone(), intent, session: None };
+        let row = *row;
+        let outcome = self.begin(invocation, request, cancel).await;
+        Reply { outcome: outcome.unwrap_or_else(|error| conclude(row, &call, Err(error))), call }
+    }
+
+    async fn begin(&self, invocation: Invocation, mut request: Request, cancel: CancellationToken) -> Result<Outcome> {
+        let (row, call) = (invocation.row, request.call.clone());
+        if row.reach != Reach::Daemon {
+            request.session = Some(self.sessions.get(request.session_id().ok_or_else(|| session_required(row.name))?)?);
+        }
+        let trace_file = match &request.options.trace {
+            Some(path) => Some(call.caller.destination(path, true).await?),
+            None => None,
+        };
+        let mut kept = None;
+        if row.class.is_action() || row.awaits_person {
+            let own =
+                request.options.op_id.as_ref().map(|_| request.session.as_deref().ok_or_else(|| own_id_refused(row)));
+            let own = own.transpose()?.map(|session| (session, invocation.fingerprint()));
+            match self.operations.begin(&call, row.class, own)? {
+                Begun::Earlier(operation) => return Ok(operation.wait(None).await),
+                Begun::New(operation, receipt) => kept = Some((operation, receipt)),
+            }
+        }
+        let (operation, receipt) = kept.unzip();
+
+        let trace = trace_file.as_ref().map(|_| Trace::start());
+        let _listening =
+            trace.clone().zip(request.session.clone()).map(|(trace, session)| trace_events(trace, session));
+        // A task, so that a wait for the person goes on after its caller has been told `pending`.
+        let running = tokio::spawn(trace::recording(trace.clone(), async move {
+            let call = request.call.clone();
+            let result = tokio::select! {
+                biased;
+                result = AssertUnwindSafe(execute(row, invocation.matches, request)).catch_unwind() => {
+                    result.unwrap_or_else(|_| Err(Code::Internal.because(format!("`{}` failed inside the daemon", row.name))))
+                }
+                () = cancel.cancelled() => Err(Code::Cancelled.because("the command was interrupted")),
+            };
+            let outcome = conclude(row, &call, result);
+            receipt.into_iter().for_each(|receipt| receipt.write(&outcome));
+            outcome
+        }));
+        let pending = async {
+            match operation.filter(|_| row.awaits_person) {
+                Some(operation) => {
+                    Some(operation.wait(None).await).filter(|told| told.field("code") == Some(Code::Pending.name()))
+                }
+                None => None,
+            }
+        };
+        let outcome = tokio::select! {
+            outcome = running => outcome.map_err(|_| Code::Cancelled.because("the daemon is stopping"))?,
+            Some(pending) = pending => pending,
+        };
+        if let Some((file, trace)) = trace_file.zip(trace)
+            && let Err(error) = file.save(trace.to_json_lines().as_bytes()).await
+        {
+            call.caller.tell(crate::caller::Progress::Notice(format!("The trace was not written: {}", error.message)));
+        }
+        Ok(outcome)
+    }
+}
+
+fn own_id_refused(row: &Row) -> Error {
+    Code::InvalidArgument.because(format!("--op-id does not apply to `{}`", row.name))
+}
+
+async fn execute(row: &'static Row, matches: ArgMatches, request: Request) -> Result<Outcome> {
+    let Some(session) = request.session.clone() else { return on_the_clock(row, matches, request).await };
+    let _ticket = session.queue.ticket()?;
+    let mut cut_offs = session.cut_offs();
+    let in_turn = async {
+        let _front = match (row.queued, request.options.timeout) {
+            (false, _) => None,
+            (true, None) => Some(session.queue.reach_front().await),
+            (true, Some(_)) => {
+                let front = async { Ok(session.queue.reach_front().await) };
+                Some(request.call.within("the session's earlier commands", front).await?)
+            }
+        };
+        request.call.start_clock();
+        on_the_clock(row, matches, request).await
+    };
+    tokio::select! {
+        biased;
+        _ = cut_offs.changed() => Err(cut_offs.borrow().clone()),
+        result = in_turn => result,
+    }
+}
+
+async fn on_the_clock(row: &'static Row, matches: ArgMatches, request: Request) -> Result<Outcome> {
+    let call = request.call.clone();
+    let floor = if request.options.timeout.is_some() { Duration::ZERO } else { MIN_DEFAULT_LIMIT };
+    let limit = (call.timeout + GRACE).max(floor);
+    tokio::time::timeout(limit, (row.run)(matches, request)).await.unwrap_or_else(|_| Err(call.timed_out()))
+}
+
+fn conclude(row: &Row, call: &Call, result: Result<Outcome>) -> Outcome {
+    let effect = call.effect.state();
+    let is_action = row.class.is_action() || effect != EffectState::None;
+    let outcome = Outcome::new(result, is_action.then_some((&call.op_id, effect)));
+    // Only the verb and the code: arguments and messages may hold what the person typed or the page showed.
+    tracing::debug!(verb = row.name, code = outcome.field("code"), effect = outcome.field("effect_state"));
+    outcome
+}
+
+fn trace_events(trace: Trace, session: Arc<Session>) -> Listening {
+    session.host.browser.client.clone().listen(move |event, frame| {
+        if event.context().is_some_and(|context| session.tab_with(context).is_some()) {
+            trace.record_event(frame);
+        }
+    })
+}

@@ -1,0 +1,5 @@
+//! The verbs that read a page.
+
+use super::Row;
+
+pub const VERBS: &[Row] = &[];

@@ -1,0 +1,180 @@
+//! `session start`, `session list` and `session stop`.
+
+use std::fmt;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Serialize;
+
+use super::{Class, Request, Row, Verb, row};
+use crate::browser::Kind;
+use crate::caller::Progress;
+use crate::error::{Code, Result};
+use crate::session::lifecycle::{Start, State};
+use crate::session::{TabId, WoundDown};
+
+pub const VERBS: &[Row] = &[row::<StartSession>(), row::<List>(), row::<Stop>()];
+
+/// Open an Agent Window in the person's browser, and print the session's id
+#[derive(clap::Args)]
+pub struct StartSession {
+    #[command(flatten)]
+    start: Start,
+}
+
+#[derive(Serialize)]
+pub struct Started {
+    session_id: String,
+    browser: Kind,
+    browser_id: String,
+    browser_version: String,
+    /// True for a separate browser, which has none of the person's sign-ins.
+    launched: bool,
+    tab_id: Option<TabId>,
+}
+
+impl Verb for StartSession {
+    const NAME: &str = "session start";
+    const EXAMPLE: &str = "session start --browser chrome";
+    const CLASS: Class = Class::Manage;
+    const TIMEOUT: Duration = Duration::from_secs(10 * 60);
+    const AWAITS_PERSON: bool = true;
+    type On = Request;
+    type Output = Started;
+
+    async fn run(self, request: Request) -> Result<Started> {
+        let session = request.runner.sessions.start(self.start, &request.call).await?;
+        let (browser, launched) = (&session.host.browser, session.host.launched);
+        if launched {
+            let notice = format!("This is a separate {}, without the person's sign-ins.", browser.profile.product);
+            request.call.caller.tell(Progress::Notice(notice));
+        }
+        let unheard = session.clone();
+        request
+            .call
+            .undo_if_unheard(move || unheard.end(Code::SessionEnded.because("its id never reached the caller")));
+        Ok(Started {
+            session_id: session.id().to_owned(),
+            browser: browser.kind(),
+            browser_id: browser.profile.id(),
+            browser_version: browser.version.clone(),
+            launched,
+            tab_id: session.current_tab_id(),
+        })
+    }
+}
+
+impl fmt::Display for Started {
+    /// The id alone, for `ID=$(tabvalet session start)`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.session_id)
+    }
+}
+
+/// List the sessions, each by a prefix that can stop it but not use it
+#[derive(clap::Args)]
+pub struct List {}
+
+#[derive(Serialize)]
+pub struct Listed {
+    pub sessions: Vec<Summary>,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    prefix: String,
+    name: Option<String>,
+    state: State,
+    browser: Kind,
+    browser_id: String,
+    tabs: usize,
+    idle_seconds: u64,
+}
+
+impl Verb for List {
+    const NAME: &str = "session list";
+    const EXAMPLE: &str = "session list";
+    const CLASS: Class = Class::Read;
+    type On = Request;
+    type Output = Listed;
+
+    async fn run(self, request: Request) -> Result<Listed> {
+        let summaries = request.runner.sessions.list().into_iter().map(|(session, state)| Summary {
+            prefix: session.prefix().to_owned(),
+            name: session.name.clone(),
+            state,
+            browser: session.host.browser.kind(),
+            browser_id: session.host.browser.profile.id(),
+            tabs: session.tabs().len(),
+            idle_seconds: session.queue.idle_for().as_secs(),
+        });
+        Ok(Listed { sessions: summaries.collect() })
+    }
+}
+
+impl fmt::Display for Listed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.sessions.is_empty() {
+            return f.write_str("no sessions");
+        }
+        for Summary { prefix, name, state, browser_id, tabs, idle_seconds, .. } in &self.sessions {
+            let name = name.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default();
+            writeln!(f, "{prefix} {state} {browser_id} tabs={tabs} idle={idle_seconds}s{name}")?;
+        }
+        Ok(())
+    }
+}
+
+/// End a session: give back what it borrowed, and close the tabs that it opened
+#[derive(clap::Args)]
+pub struct Stop {
+    /// The session's id, or its prefix from `session list` [default: --session]
+    id: Option<String>,
+    /// Stop every session
+    #[arg(long, conflicts_with = "id")]
+    all: bool,
+}
+
+#[derive(Serialize)]
+pub struct Stopped {
+    stopped: Vec<StoppedSession>,
+}
+
+#[derive(Serialize)]
+struct StoppedSession {
+    prefix: String,
+    #[serde(flatten)]
+    tabs: WoundDown,
+}
+
+impl Verb for Stop {
+    const NAME: &str = "session stop";
+    const EXAMPLE: &str = "session stop k3x9";
+    const CLASS: Class = Class::Manage;
+    const TIMEOUT: Duration = Duration::from_secs(60);
+    type On = Request;
+    type Output = Stopped;
+
+    async fn run(self, request: Request) -> Result<Stopped> {
+        let sessions = &request.runner.sessions;
+        let chosen = match self.id.as_deref().or(request.session_id()) {
+            _ if self.all => sessions.list().into_iter().map(|(session, _)| session).collect(),
+            Some(id) => vec![sessions.by_prefix(id.trim())?],
+            None => return Err(Code::SessionRequired.because("`session stop` needs a session's id, or --all")),
+        };
+        let stops = chosen.iter().map(async |session| {
+            let tabs = sessions.stop(session, Code::SessionEnded.because("the session was stopped")).await?;
+            Ok(StoppedSession { prefix: session.prefix().to_owned(), tabs })
+        });
+        Ok(Stopped { stopped: join_all(Vec::from_iter(stops)).await.into_iter().collect::<Result<_>>()? })
+    }
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.stopped.is_empty() {
+            return f.write_str("no sessions");
+        }
+        self.stopped.iter().try_for_each(|session| writeln!(f, "stopped {}: {}", session.prefix, session.tabs))
+    }
+}

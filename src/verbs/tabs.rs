@@ -1,0 +1,165 @@
+//! `tab list`, `tab create`, `tab select` and `tab close`.
+
+use std::fmt;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Serialize;
+
+use super::{Class, Row, Verb, row};
+use crate::error::Result;
+use crate::page::{navigation, script};
+use crate::session::{HeldTab, TabId, Turn, policy};
+use crate::util::one_line;
+
+/// A page that is too busy to give its title must not hold up the list.
+const TITLE_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub const VERBS: &[Row] = &[row::<List>(), row::<Create>(), row::<Select>(), row::<Close>()];
+
+/// List the session's tabs
+#[derive(clap::Args)]
+pub struct List {}
+
+#[derive(Serialize)]
+pub struct Listed {
+    tabs: Vec<Summary>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    tab_id: TabId,
+    title: String,
+    scope: &'static str,
+    url: String,
+    current: bool,
+}
+
+impl Verb for List {
+    const NAME: &str = "tab list";
+    const EXAMPLE: &str = "tab list";
+    const CLASS: Class = Class::Read;
+    type On = Turn;
+    type Output = Listed;
+
+    async fn run(self, turn: Turn) -> Result<Listed> {
+        let held = turn.session.tabs();
+        Ok(Listed { tabs: join_all(held.iter().map(|tab| summarize(&turn, tab))).await })
+    }
+}
+
+async fn summarize(turn: &Turn, held: &HeldTab) -> Summary {
+    let identify = async { script::identify(&turn.on(held.id).tab().await?).await };
+    let identity = tokio::time::timeout(TITLE_TIMEOUT, identify).await.ok().and_then(Result::ok).unwrap_or_default();
+    let current = turn.session.current_tab_id() == Some(held.id);
+    Summary { tab_id: held.id, title: one_line(&identity.title, 200), scope: "agent", url: held.url(), current }
+}
+
+impl fmt::Display for Listed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Summary { tab_id, title, scope, url, current } in &self.tabs {
+            writeln!(f, "{} {tab_id} {scope} {title:?} {}", if *current { '*' } else { ' ' }, one_line(url, 200))?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Serialize)]
+pub struct Changed {
+    #[serde(skip)]
+    done: &'static str,
+    tab_id: TabId,
+    current_tab_id: Option<TabId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<String>,
+}
+
+impl Changed {
+    fn new(turn: &Turn, done: &'static str, tab_id: TabId) -> Changed {
+        Changed { done, tab_id, current_tab_id: turn.session.current_tab_id(), url: None }
+    }
+}
+
+impl fmt::Display for Changed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} tab {}", self.done, self.tab_id)?;
+        self.url.iter().try_for_each(|url| write!(f, " at {url}"))?;
+        let other = self.current_tab_id.filter(|&current| current != self.tab_id);
+        other.into_iter().try_for_each(|current| write!(f, "; the current tab is {current}"))
+    }
+}
+
+/// Open a tab in the Agent Window, and make it the current one
+#[derive(clap::Args)]
+pub struct Create {
+    /// The page to open in it
+    #[arg(value_name = "URL")]
+    address: Option<String>,
+    /// The same as URL
+    #[arg(long, conflicts_with = "address")]
+    url: Option<String>,
+    /// Leave the current tab as it is
+    #[arg(long)]
+    no_active: bool,
+}
+
+impl Verb for Create {
+    const NAME: &str = "tab create";
+    const EXAMPLE: &str = "tab create example.com";
+    const CLASS: Class = Class::Arrange;
+    type On = Turn;
+    type Output = Changed;
+
+    async fn run(self, turn: Turn) -> Result<Changed> {
+        let url = self.address.or(self.url).as_deref().map(policy::parse_address).transpose()?;
+        if let Some(url) = &url {
+            policy::permit_destination(&turn, url).await?;
+        }
+        let id = turn.create_tab(!self.no_active).await?;
+        let mut created = Changed::new(&turn, "opened", id);
+        if let Some(url) = &url {
+            let tab = turn.on(id).input_tab().await?;
+            created.url = Some(navigation::navigate(&tab, url).await.map_err(|error| error.with_detail("tab_id", id))?);
+        }
+        Ok(created)
+    }
+}
+
+/// Make a tab the one that later commands go to
+#[derive(clap::Args)]
+pub struct Select {
+    id: Option<TabId>,
+}
+
+impl Verb for Select {
+    const NAME: &str = "tab select";
+    const EXAMPLE: &str = "tab select 2";
+    const CLASS: Class = Class::Arrange;
+    type On = Turn;
+    type Output = Changed;
+
+    async fn run(self, turn: Turn) -> Result<Changed> {
+        let turn = self.id.map_or(turn.clone(), |id| turn.on(id));
+        Ok(Changed::new(&turn, "selected", turn.select_tab().await?))
+    }
+}
+
+/// Close a tab that the session opened
+#[derive(clap::Args)]
+pub struct Close {
+    /// [default: the current tab]
+    id: Option<TabId>,
+}
+
+impl Verb for Close {
+    const NAME: &str = "tab close";
+    const EXAMPLE: &str = "tab close 2";
+    const CLASS: Class = Class::Arrange;
+    type On = Turn;
+    type Output = Changed;
+
+    async fn run(self, turn: Turn) -> Result<Changed> {
+        let turn = self.id.map_or(turn.clone(), |id| turn.on(id));
+        Ok(Changed::new(&turn, "closed", turn.close_tab().await?))
+    }
+}
