@@ -1,1 +1,10 @@
-//! End-to-end tests on real, headful browsers.
+//! End-to-end tests: the real binary, real headful browsers, and assertions on what the page or the window manager saw.
+#![cfg(target_os = "linux")]
+
+#[macro_use]
+pub mod support;
+
+mod acting;
+mod consent;
+mod core;
+mod seeing;

@@ -1,0 +1,1 @@
+//! Input, waits, files and dialogs.

@@ -1,0 +1,1 @@
+//! Loans, help and shared control.

@@ -1,0 +1,3 @@
+//! Browsers, the daemon, sessions and tabs.
+
+mod sessions;

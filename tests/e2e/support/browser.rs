@@ -1,0 +1,101 @@
+//! Starting a browser as a person would have it: before the tool, in its usual place, and off the network.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use super::ScratchHome;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Browser {
+    Chrome,
+    Firefox,
+}
+
+/// How the person's browser differs from the usual: remote debugging on, with no dialog.
+#[derive(Default, Clone)]
+pub struct Setup {
+    /// Instead of the usual flags for remote debugging.
+    pub debugging_flags: Option<Vec<String>>,
+    /// Chrome: turn on the switch of chrome://inspect.
+    pub switch_on: bool,
+    pub flags: Vec<String>,
+    /// Firefox: further lines of user.js.
+    pub preferences: String,
+    /// Further tabs, as paths on the server.
+    pub tabs: Vec<String>,
+}
+
+const CHROME_FLAGS: &[&str] = &[
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--password-store=basic",
+    "--hide-crash-restore-bubble",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost",
+    // Hides the warning bar about the flags above.
+    "--test-type",
+    "--window-size=1100,800",
+];
+
+pub const FIREFOX_PREFERENCES: &str = include_str!("firefox-user.prefs");
+
+impl Browser {
+    pub fn name(self) -> &'static str {
+        match self {
+            Browser::Chrome => "chrome",
+            Browser::Firefox => "firefox",
+        }
+    }
+
+    pub fn profile(self, home: &ScratchHome) -> PathBuf {
+        home.path(match self {
+            Browser::Chrome => ".config/google-chrome",
+            Browser::Firefox => ".mozilla/firefox/person.default",
+        })
+    }
+
+    pub fn program(self) -> PathBuf {
+        let names = match self {
+            Browser::Chrome => ["chromium", "google-chrome"],
+            Browser::Firefox => ["firefox-esr", "firefox"],
+        };
+        let found = names.into_iter().find_map(|name| which::which(name).ok());
+        found.unwrap_or_else(|| panic!("{} is not installed: scripts/test installs it", names[0]))
+    }
+
+    pub fn offline_chrome_flags() -> Vec<&'static str> {
+        CHROME_FLAGS.iter().copied().chain(rustix::process::geteuid().is_root().then_some("--no-sandbox")).collect()
+    }
+
+    pub(super) fn command(self, home: &ScratchHome, setup: &Setup) -> Command {
+        let profile = self.profile(home);
+        let mut command = home.program(self.program());
+        let usual_flags: &[&str] = match self {
+            Browser::Chrome => {
+                if setup.switch_on {
+                    home.write(
+                        profile.join("Local State"),
+                        r#"{"devtools":{"remote_debugging":{"user-enabled":true}}}"#,
+                    );
+                }
+                command.args(Browser::offline_chrome_flags()).arg(format!("--user-data-dir={}", profile.display()));
+                if setup.switch_on { &[] } else { &["--remote-debugging-port=0"] }
+            }
+            Browser::Firefox => {
+                home.write(profile.join("user.js"), format!("{FIREFOX_PREFERENCES}{}", setup.preferences));
+                command.args(["--no-remote", "--profile"]).arg(&profile);
+                &["--marionette", "--remote-debugging-port", "0"]
+            }
+        };
+        match &setup.debugging_flags {
+            Some(flags) => command.args(flags),
+            None => command.args(usual_flags),
+        };
+        command.args(&setup.flags).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+    }
+}

@@ -1,0 +1,57 @@
+//! A person's desk to test at: a screen, their signed-in browser, a web server and a scratch home.
+
+mod browser;
+mod cdp;
+mod cli;
+mod desk;
+mod home;
+mod screen;
+mod server;
+
+use std::time::{Duration, Instant};
+
+pub use browser::{Browser, Setup};
+pub use cdp::Cdp;
+pub use cli::{Reply, Running, Session};
+pub use desk::{Desk, SharedDesk};
+pub use home::{ScratchHome, mapper_archive, signal};
+pub use screen::Screen;
+pub use server::{Page, Server};
+
+/// Long enough for a loaded machine; only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Makes `NAME::chrome` and `NAME::firefox` tests of each `fn NAME(browser: Browser)`.
+macro_rules! on_both_browsers {
+    ($($body:ident),+ $(,)?) => {$(
+        mod $body {
+            #[test]
+            fn chrome() {
+                super::$body($crate::support::Browser::Chrome);
+            }
+
+            #[test]
+            fn firefox() {
+                super::$body($crate::support::Browser::Firefox);
+            }
+        }
+    )+};
+}
+
+/// Waits until `probe` finds something.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20) + started.elapsed() / 20);
+    }
+}
+
+#[track_caller]
+pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually(what, || holds().then_some(()));
+}
