@@ -16,6 +16,8 @@ pub mod caller;
 
 pub mod bidi;
 
+pub mod snapshot;
+
 pub mod browser;
 
 pub mod extension;

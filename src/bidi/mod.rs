@@ -3,7 +3,9 @@
 //! It knows nothing of which browser it talks to, or of sessions. See <https://www.w3.org/TR/webdriver-bidi/>.
 
 pub mod browsing_context;
+pub mod capture;
 mod client;
+pub mod emulation;
 mod event;
 pub mod input;
 pub mod intercept;
@@ -13,6 +15,7 @@ pub mod network;
 pub mod script;
 pub mod session;
 pub mod trace;
+pub mod web_extension;
 
 use std::fmt;
 

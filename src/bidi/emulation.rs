@@ -1,0 +1,1 @@
+//! <https://www.w3.org/TR/webdriver-bidi/#modules>

@@ -1,0 +1,1 @@
+//! Collected nodes to text, budget and diff. No IO.
