@@ -30,6 +30,14 @@ pub mod verbs;
 
 pub mod ipc;
 
+pub mod remote;
+
 pub mod daemon;
+
+pub mod flow;
+
+pub mod skill;
+
+pub mod mcp;
 
 pub mod cli;

@@ -3,6 +3,7 @@
 //! The command line, its help and the other front ends are derived from the table. It knows nothing of transport.
 
 pub mod act;
+pub mod flows;
 mod invocation;
 mod navigation;
 mod operations;
@@ -37,6 +38,7 @@ pub fn table() -> impl Iterator<Item = &'static Row> {
         navigation::VERBS,
         see::VERBS,
         act::VERBS,
+        flows::VERBS,
         operations::VERBS,
         people::VERBS,
         status::VERBS,

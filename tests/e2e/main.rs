@@ -7,4 +7,7 @@ pub mod support;
 mod acting;
 mod consent;
 mod core;
+mod flows;
+mod front;
+mod remote;
 mod seeing;

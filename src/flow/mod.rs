@@ -1,0 +1,1 @@
+//! Flows: steps that are parsed, run on several browsers, reported and recorded.

@@ -1,0 +1,1 @@
+//! The MCP server, derived from the verb table.

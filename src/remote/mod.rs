@@ -1,0 +1,1 @@
+//! The agent on a server, the browser at home.

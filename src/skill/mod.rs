@@ -1,0 +1,1 @@
+//! The agent's guide, and its installation.

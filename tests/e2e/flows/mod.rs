@@ -1,0 +1,1 @@
+//! Batches, flows, recording and the corpus.

@@ -1,0 +1,1 @@
+//! The skill, MCP and installation.
