@@ -1,0 +1,112 @@
+// Everything that the daemon and the extension's own pages may ask for, in two tables.
+
+import { api, bringForward } from '../api.js';
+import { onSettings, readSettings, restoreSettings } from '../settings.js';
+import { agentWindows, currentSessions, holdOn, showSessions, showStopped } from './holdings.js';
+import { dial, isLinked, tell } from './link.js';
+import { currentLoans, forgetLoan, gather, giveBack, inTransit, lend, prepareLoan } from './loans.js';
+import { answerQuestion, ask, openQuestions, questionById } from './questions.js';
+import { closeAllWitnesses, closeWitness, openWitness } from './witness.js';
+
+/** Chrome ends a background script that has been quiet for 30 s, and its socket with it. */
+const HEARTBEAT_MS = 5000;
+/** A `data:` address can run to megabytes. */
+const URL_LIMIT = 2048;
+
+/** @type {Activity[]} */
+let activity = [];
+
+/** @type {import('./link.js').Handlers} */
+const FOR_THE_DAEMON = {
+  async greet({ kept, verbs }) {
+    const settings = await restoreSettings(kept);
+    await api.storage.local.set({ verbs });
+    return settings;
+  },
+  async list_tabs() {
+    const tabs = (await api.tabs.query({})).filter(({ incognito }) => !incognito);
+    return tabs.map(({ id, windowId, url = '', title = '' }) => ({
+      id,
+      window: windowId,
+      url: url.slice(0, URL_LIMIT),
+      title,
+    }));
+  },
+  ask,
+  prepare_loan: prepareLoan,
+  lend,
+  give_back: (loan) => giveBack(loan, agentWindows()),
+  gather,
+  open_witness: openWitness,
+  close_witness: closeWitness,
+  show_sessions: showSessions,
+  show_activity: ({ entries }) => void (activity = entries),
+};
+
+/** @type {Record<string, (params: any) => unknown>} */
+const FOR_OUR_PAGES = {
+  /** @returns {Overview} */
+  overview: () => ({ linked: isLinked(), sessions: currentSessions(), asking: openQuestions(), activity }),
+  question: questionById,
+  answer: answerQuestion,
+  pause: ({ session, paused }) => tell('paused', { session, paused }),
+  async take_back({ tab }) {
+    tell('taken_back', { tab });
+    await returnLoans(({ seat }) => seat.tab === tab);
+    await bringForward(tab);
+  },
+};
+
+/** @param {(loan: Loan) => boolean} isDue */
+async function returnLoans(isDue) {
+  const windows = agentWindows();
+  const due = (await currentLoans()).filter(isDue).reverse();
+  // A loan that cannot go back now, say during a drag, stays on the list for the next heartbeat.
+  await Promise.allSettled(due.map((loan) => giveBack(loan, windows)));
+}
+
+async function onLinkLost() {
+  const returned = returnLoans(() => true);
+  showSessions({ sessions: [] });
+  activity = [];
+  await Promise.all([returned, closeAllWitnesses()]);
+}
+
+async function heartbeat() {
+  const linked = isLinked();
+  if (linked) tell('alive');
+  else dial(FOR_THE_DAEMON, onLinkLost);
+  await returnLoans(({ seat, until_ms }) => {
+    // The daemon ends a lease on time, unless it hangs or the machine has slept.
+    const due = !linked || until_ms + HEARTBEAT_MS < Date.now();
+    if (due) tell('taken_back', { tab: seat.tab });
+    return due;
+  });
+}
+
+api.runtime.onMessage.addListener(({ method, params }, sender, respond) => {
+  if (!sender.url?.startsWith(api.runtime.getURL('ui/'))) return false;
+  Promise.resolve(FOR_OUR_PAGES[method](params)).then(respond);
+  return true;
+});
+
+// Dragging a tab out of the Agent Window takes it from the agent, and leaves it where the person dropped it.
+api.tabs.onAttached.addListener((tab, { newWindowId }) => {
+  const hold = holdOn(tab);
+  if (!hold || inTransit.has(tab) || newWindowId === hold.session.window) return;
+  tell('taken_back', { tab });
+  forgetLoan(tab);
+});
+api.tabs.onRemoved.addListener((tab) => forgetLoan(tab));
+
+onSettings((settings) => {
+  tell('settings', { settings });
+  showStopped(settings.stopped);
+});
+readSettings().then(({ stopped }) => showStopped(stopped));
+
+// With no daemon the script does go to sleep. The alarm wakes it to look for a new one.
+api.alarms.create('dial', { periodInMinutes: 0.5 });
+api.alarms.onAlarm.addListener(heartbeat);
+setInterval(heartbeat, HEARTBEAT_MS);
+heartbeat();

@@ -1,0 +1,81 @@
+// Puts a question to the person in a window of the extension's own, which neither a page nor an agent can reach.
+
+import { api, bringForward, originOf } from '../api.js';
+import { onSettings, readSettings } from '../settings.js';
+
+const SIZE = { width: 480, height: 490 };
+
+/** @typedef {{ question: Question, origin?: string, window?: number, settle: (reply: Reply) => void }} Open */
+
+/** @type {Map<string, Open>} */
+const open = new Map();
+
+/**
+ * @param {(entry: Open) => boolean} matches
+ * @param {Reply['answer']} answer
+ */
+function settleWhere(matches, answer) {
+  for (const entry of open.values()) if (matches(entry)) entry.settle({ answer });
+}
+
+api.windows.onRemoved.addListener((id) => settleWhere(({ window }) => window === id, 'no'));
+api.tabs.onRemoved.addListener((id) => {
+  settleWhere(({ question }) => 'tab' in question && question.tab === id, 'tab_changed');
+});
+// The person must never approve one site and lend another.
+api.tabs.onUpdated.addListener((id, { url }) => {
+  if (!url) return;
+  settleWhere(
+    ({ question, origin }) => question.kind === 'borrow' && question.tab === id && origin !== originOf(url),
+    'tab_changed',
+  );
+});
+onSettings(({ allow_help }) => settleWhere(({ question }) => question.kind === 'help' && !allow_help, 'disabled'));
+
+/**
+ * @param {Question} question
+ * @param {AbortSignal} withdrawn
+ * @returns {Promise<Reply>}
+ */
+export async function ask(question, withdrawn) {
+  const settings = await readSettings();
+  if (question.kind === 'borrow' && !settings.confirm_borrows) return { answer: 'yes' };
+  if (question.kind === 'help' && !settings.allow_help) return { answer: 'disabled' };
+  if (question.kind === 'help') await bringForward(question.tab);
+  const origin = 'tab' in question ? originOf((await api.tabs.get(question.tab)).url) : undefined;
+  withdrawn.throwIfAborted();
+
+  const id = crypto.randomUUID();
+  /** @type {PromiseWithResolvers<Reply>} */
+  const { promise: reply, resolve: settle } = Promise.withResolvers();
+  /** @type {Open} */
+  const entry = { question, origin, settle };
+  open.set(id, entry);
+  withdrawn.addEventListener('abort', () => settle({ answer: 'withdrawn' }));
+  try {
+    const url = api.runtime.getURL(`ui/ask.html#${id}`);
+    entry.window = (await api.windows.create({ url, type: 'popup', ...SIZE }))?.id;
+    return await reply;
+  } finally {
+    open.delete(id);
+    // The person may have closed it already.
+    if (entry.window !== undefined) await api.windows.remove(entry.window).catch(() => {});
+  }
+}
+
+/** @param {{ id: string }} params */
+export function questionById({ id }) {
+  return open.get(id)?.question;
+}
+
+/** @param {{ id: string, reply: Reply }} params */
+export function answerQuestion({ id, reply }) {
+  open.get(id)?.settle(reply);
+}
+
+/** @returns {Overview['asking']} */
+export function openQuestions() {
+  return [...open.values()].flatMap(({ question, window }) =>
+    window === undefined ? [] : [{ session: question.asker.session, window }],
+  );
+}

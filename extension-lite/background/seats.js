@@ -1,0 +1,111 @@
+// Takes a tab out of its seat and puts it back. The page is never reloaded.
+
+import { api, tabById } from '../api.js';
+
+const NO_GROUP = -1;
+const NEIGHBOURS = 8;
+
+/**
+ * @param {number} id
+ * @returns {Promise<Seat>}
+ */
+export async function seatOf(id) {
+  const tab = await api.tabs.get(id);
+  const strip = (await api.tabs.query({ windowId: tab.windowId })).map((other) => Number(other.id));
+  const index = strip.indexOf(id);
+  const group = tab.groupId === NO_GROUP ? null : await api.tabGroups.get(tab.groupId);
+  return {
+    tab: id,
+    window: tab.windowId,
+    index,
+    left: strip.slice(0, index).reverse().slice(0, NEIGHBOURS),
+    right: strip.slice(index + 1, index + 1 + NEIGHBOURS),
+    pinned: tab.pinned,
+    group: group && { id: group.id, title: group.title ?? '', color: group.color },
+  };
+}
+
+/**
+ * Moves a tab to the end of another window. Pinned and grouped tabs move differently in each browser, plain ones alike.
+ * @param {number} id
+ * @param {number} windowId
+ */
+export async function moveToWindow(id, windowId) {
+  const tab = await api.tabs.get(id);
+  if (tab.active) await showWakefulNeighbour(tab);
+  if (tab.pinned) await api.tabs.update(id, { pinned: false });
+  if (tab.groupId !== NO_GROUP) await api.tabs.ungroup(id);
+  await api.tabs.move(id, { windowId, index: -1 });
+}
+
+/**
+ * Left to itself the browser would show the next tab, and wake it if it sleeps.
+ * @param {chrome.tabs.Tab} leaving
+ */
+async function showWakefulNeighbour({ windowId, index }) {
+  const awake = await api.tabs.query({ windowId, active: false, discarded: false });
+  const [nearest] = awake.sort((a, b) => Math.abs(a.index - index) - Math.abs(b.index - index));
+  if (nearest) await api.tabs.update(Number(nearest.id), { active: true });
+}
+
+/**
+ * @param {Loan} loan
+ * @param {(number | null)[]} agentWindows where a tab whose own window has closed must not end up
+ * @returns {Promise<Returned>}
+ */
+export async function reseat({ seat, moved_to }, agentWindows) {
+  const tab = await tabById(seat.tab);
+  if (!tab) return 'closed';
+  // A tab in its own window may be halfway out or halfway back. In any third window, the person put it there.
+  if (moved_to === null || ![moved_to, seat.window].includes(tab.windowId)) return 'in_place';
+
+  const windows = (await api.windows.getAll()).filter(({ type }) => type === 'normal').map(({ id }) => Number(id));
+  const home = windows.includes(seat.window)
+    ? seat.window
+    : windows.findLast((id) => id !== moved_to && !agentWindows.includes(id));
+  if (home === undefined) await api.windows.create({ tabId: seat.tab, focused: false });
+  else if (home !== tab.windowId) await moveToWindow(seat.tab, home);
+
+  if (seat.pinned) await api.tabs.update(seat.tab, { pinned: true });
+  if (home === seat.window) await sitDown(seat);
+  else await regroup(seat);
+  return home === seat.window ? 'to_seat' : 'to_other_window';
+}
+
+/**
+ * Joining or leaving a group moves a tab, and moving a tab can join or leave a group: hence a move on either side.
+ * @param {Seat} seat
+ */
+async function sitDown(seat) {
+  await api.tabs.move(seat.tab, { index: await indexFor(seat) });
+  await regroup(seat);
+  await api.tabs.move(seat.tab, { index: await indexFor(seat) });
+}
+
+/**
+ * Beside the nearest old neighbour that is still there, or else at the old index.
+ * @param {Seat} seat
+ */
+async function indexFor(seat) {
+  const others = (await api.tabs.query({ windowId: seat.window })).filter(({ id }) => id !== seat.tab);
+  const strip = others.map(({ id }) => id);
+  for (let distance = 0; distance < NEIGHBOURS; distance++) {
+    if (strip.includes(seat.left[distance])) return strip.indexOf(seat.left[distance]) + 1;
+    if (strip.includes(seat.right[distance])) return strip.indexOf(seat.right[distance]);
+  }
+  return Math.min(seat.index, strip.length);
+}
+
+/**
+ * A group closes when its last tab leaves, so it may have to be made again.
+ * @param {Seat} seat
+ */
+async function regroup({ tab: id, group }) {
+  const { windowId, groupId } = await api.tabs.get(id);
+  if (groupId === (group?.id ?? NO_GROUP)) return;
+  if (!group) return api.tabs.ungroup(id);
+  const groups = await api.tabGroups.query({ windowId });
+  if (groups.some((other) => other.id === group.id)) return api.tabs.group({ tabIds: id, groupId: group.id });
+  const remade = await api.tabs.group({ tabIds: id, createProperties: { windowId } });
+  return api.tabGroups.update(remade, { title: group.title, color: group.color });
+}

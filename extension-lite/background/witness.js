@@ -1,0 +1,50 @@
+// The extension and BiDi share no id for a tab. So a blank tab with a one-time address, the witness, is opened right
+// after the approved tab, and the daemon looks up which context precedes that address. The answer counts only if no
+// tab of that window came, went or moved meanwhile.
+
+import { api, tabById } from '../api.js';
+
+/** @type {Map<number, { tab: number, window: number, disturbed: boolean }>} */
+const witnesses = new Map();
+
+/** @param {number} windowId */
+function disturb(windowId) {
+  for (const witness of witnesses.values()) witness.disturbed ||= witness.window === windowId;
+}
+
+api.tabs.onCreated.addListener((tab) => disturb(tab.windowId));
+api.tabs.onRemoved.addListener((_, { windowId }) => disturb(windowId));
+api.tabs.onMoved.addListener((_, { windowId }) => disturb(windowId));
+api.tabs.onAttached.addListener((_, { newWindowId }) => disturb(newWindowId));
+api.tabs.onDetached.addListener((_, { oldWindowId }) => disturb(oldWindowId));
+
+/**
+ * @param {{ tab: number, url: string }} params
+ * @returns {Promise<number>} the witness
+ */
+export async function openWitness({ tab: id, url }) {
+  const { windowId, index, pinned } = await api.tabs.get(id);
+  const witness = Number((await api.tabs.create({ url, windowId, index: index + 1, pinned, active: false })).id);
+  // Chrome reports the new tab's own arrival a little after it answers.
+  await api.tabs.get(witness);
+  witnesses.set(witness, { tab: id, window: windowId, disturbed: false });
+  return witness;
+}
+
+/**
+ * @param {{ witness: number }} params
+ * @returns {Promise<boolean>} whether it stood right after its tab the whole time
+ */
+export async function closeWitness({ witness: id }) {
+  const witness = witnesses.get(id);
+  if (!witness) return false;
+  const [tab, blank] = await Promise.all([tabById(witness.tab), tabById(id)]);
+  witnesses.delete(id);
+  if (blank) await api.tabs.remove(id);
+  if (!tab || !blank || witness.disturbed) return false;
+  return !tab.discarded && tab.windowId === blank.windowId && tab.index + 1 === blank.index;
+}
+
+export async function closeAllWitnesses() {
+  await Promise.all([...witnesses.keys()].map((witness) => closeWitness({ witness })));
+}

@@ -1,0 +1,73 @@
+// What crosses the link to the daemon. `src/extension/messages.rs` is the other side.
+
+/** Where a tab sat before it was lent. */
+interface Seat {
+  tab: number;
+  window: number;
+  index: number;
+  /** The tabs to its left and to its right, nearest first. */
+  left: number[];
+  right: number[];
+  pinned: boolean;
+  group: { id: number; title: string; color: `${chrome.tabGroups.Color}` } | null;
+}
+
+interface Loan {
+  seat: Seat;
+  /** The Agent Window, or null if the tab stays where it is. */
+  moved_to: number | null;
+  until_ms: number;
+}
+
+type Returned = 'to_seat' | 'to_other_window' | 'in_place' | 'closed';
+
+interface HeldTab {
+  tab: number;
+  since_ms: number;
+  loan: { until_ms: number; read_only: boolean } | null;
+}
+
+interface Asker {
+  /** The public prefix of the session's id. */
+  session: string;
+  /** What the agent calls itself. Nothing vouches for it. */
+  name: string | null;
+}
+
+interface SessionView extends Asker {
+  since_ms: number;
+  paused: boolean;
+  /** Why the session could not be stopped, if it could not. */
+  trouble: string | null;
+  window: number | null;
+  tabs: HeldTab[];
+}
+
+interface Activity {
+  at_ms: number;
+  session: string;
+  verb: string;
+  outcome: string;
+}
+
+type Question = { asker: Asker; until_ms: number } & (
+  | { kind: 'borrow'; tab: number; reason: string; lease_ms: number; renewal: boolean; read_only: boolean }
+  | { kind: 'help'; tab: number; prompt: string; scripted: boolean }
+  | { kind: 'confirm'; title: string; subject: string; detail: string }
+);
+
+interface Reply {
+  answer: 'yes' | 'no' | 'disabled' | 'tab_changed' | 'withdrawn';
+  read_only?: boolean;
+  in_place?: boolean;
+  note?: string;
+}
+
+/** What the popup shows. */
+interface Overview {
+  linked: boolean;
+  sessions: SessionView[];
+  /** The sessions that have a question on screen, each with that window. */
+  asking: { session: string; window: number }[];
+  activity: Activity[];
+}

@@ -1,0 +1,137 @@
+// The consent window: a loan, a request for help, or a plain yes or no.
+
+import { api, mustStay, originOf } from '../api.js';
+import { background, duration, fill, find } from './page.js';
+
+/** How long the window must have had the focus, with no stray key or click, before its buttons work. */
+const SETTLE_MS = 800;
+/** The page's address stays in sight above a request for help. */
+const TOOLBAR_HEIGHT = 120;
+const KEYS_THAT_NAVIGATE = ['Tab', 'Shift'];
+
+const id = location.hash.slice(1);
+const buttons = [find('#no', HTMLButtonElement), find('#yes', HTMLButtonElement)];
+const readOnly = find('#read-only', HTMLInputElement);
+const inPlace = find('#in-place', HTMLInputElement);
+const note = find('#note', HTMLTextAreaElement);
+
+let armed = false;
+let arming = 0;
+
+/** @param {boolean} on */
+function arm(on) {
+  armed = on;
+  for (const button of buttons) button.ariaDisabled = String(!on);
+}
+
+function startOver() {
+  arm(false);
+  clearTimeout(arming);
+  arming = setTimeout(() => arm(document.hasFocus()), SETTLE_MS);
+}
+
+/** The window appears under the person's hands. Input that was meant for something else must decide nothing. */
+function ignoreStrayInput() {
+  addEventListener('focus', startOver);
+  addEventListener('blur', startOver);
+  addEventListener('pointerdown', () => armed || startOver());
+  addEventListener('keydown', (event) => {
+    const operatesControl = [' ', 'Enter'].includes(event.key) && document.activeElement?.matches('button, input');
+    if (armed && !event.repeat && (operatesControl || KEYS_THAT_NAVIGATE.includes(event.key))) return;
+    if (operatesControl) event.preventDefault();
+    startOver();
+  });
+  startOver();
+}
+
+/**
+ * @param {Question} question
+ * @param {chrome.tabs.Tab | undefined} tab
+ * @returns {Record<string, string>}
+ */
+function wording(question, tab) {
+  const site = { subject: originOf(tab?.url), tab: tab?.title ?? '', warning: '' };
+  switch (question.kind) {
+    case 'borrow':
+      return {
+        ...site,
+        title: question.renewal ? 'Lend this tab for longer?' : 'Lend this tab to an agent?',
+        label: 'Its reason',
+        words: question.reason,
+        terms: `For up to ${duration(question.lease_ms)} it can use this tab, signed in as you. You can take it back at any time.`,
+        no: 'Deny',
+        yes: 'Allow',
+      };
+    case 'help':
+      return {
+        ...site,
+        title: 'An agent needs your help',
+        warning: question.scripted
+          ? 'The agent has run its own script on this page. That script could see what you type: enter no secrets here.'
+          : '',
+        label: 'Its request',
+        words: question.prompt,
+        terms: 'The agent cannot read the tab until you answer.',
+        no: 'Cancel',
+        yes: 'Continue',
+      };
+    case 'confirm': {
+      const { title, subject, detail: terms } = question;
+      return { title, subject, terms, tab: '', warning: '', label: '', words: '', no: 'Deny', yes: 'Allow' };
+    }
+  }
+}
+
+/**
+ * A request for help must stay in sight while the person works in the page: beside its window if there is room.
+ * @param {chrome.tabs.Tab} tab
+ */
+async function standAside(tab) {
+  const [page, own] = await Promise.all([api.windows.get(tab.windowId), api.windows.getCurrent()]);
+  const { left = 0, top = 0, width = 0 } = page;
+  const fitsLeft = left >= outerWidth;
+  const beside = fitsLeft ? left - outerWidth : Math.min(left + width, screen.availWidth - outerWidth);
+  await api.windows.update(Number(own.id), { left: beside, top: top + TOOLBAR_HEIGHT });
+}
+
+/**
+ * @param {HTMLInputElement} box
+ * @param {boolean} locked
+ */
+function lockOn(box, locked) {
+  box.checked = box.disabled = locked;
+}
+
+/** @param {Question} question */
+async function show(question) {
+  const tab = 'tab' in question ? await api.tabs.get(question.tab) : undefined;
+  const { session, name } = question.asker;
+  const texts = wording(question, tab);
+  fill(document, { ...texts, asker: name ? `Session ${session}, “${name}” (self-declared)` : `Session ${session}` });
+  for (const part of document.querySelectorAll('.choices')) {
+    if (part.getAttribute('data-kind') !== question.kind) part.remove();
+  }
+  if (tab && question.kind === 'borrow') {
+    lockOn(readOnly, question.read_only);
+    lockOn(inPlace, question.renewal || (await mustStay(tab)));
+  }
+  const countDown = () => fill(document, { countdown: `Expires in ${duration(question.until_ms - Date.now())}` });
+  countDown();
+  setInterval(countDown, 1000);
+
+  for (const button of buttons) {
+    button.addEventListener('click', () => {
+      const reply = { answer: button.id, read_only: readOnly.checked, in_place: inPlace.checked, note: note.value };
+      if (armed) background('answer', { id, reply });
+    });
+  }
+  if (question.kind === 'help') arm(true);
+  else ignoreStrayInput();
+  document.body.hidden = false;
+  find('main', HTMLElement).focus();
+  // Some window managers place windows themselves and refuse.
+  if (tab && question.kind === 'help') await standAside(tab).catch(() => {});
+  document.title = `${texts.title} – tabvalet`;
+}
+
+background('question', { id }).then((question) => (question ? show(question) : close()));

@@ -1,0 +1,74 @@
+// What the extension's pages share. Text from agents and web pages only ever becomes text nodes.
+
+import { api } from '../api.js';
+import { changeSettings, onSettings, readSettings } from '../settings.js';
+
+/**
+ * Calls a function of the background script's.
+ * @param {string} method
+ * @param {object} [params]
+ * @returns {Promise<any>}
+ */
+export function background(method, params = {}) {
+  return api.runtime.sendMessage({ method, params });
+}
+
+/**
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} type
+ * @param {ParentNode} [root]
+ * @returns {T}
+ */
+export function find(selector, type, root = document) {
+  const found = root.querySelector(selector);
+  if (!(found instanceof type)) throw new Error(`the page has no ${selector}`);
+  return found;
+}
+
+/**
+ * Sets the text of each `data-text` element that `texts` names, and hides those that it leaves empty.
+ * @param {ParentNode} root
+ * @param {Record<string, string>} texts
+ */
+export function fill(root, texts) {
+  for (const [name, text] of Object.entries(texts)) {
+    const element = find(`[data-text="${name}"]`, HTMLElement, root);
+    // Direction overrides and control characters could make a text read as something else.
+    const plain = text.replace(/[\p{Bidi_Control}]|[^\P{Cc}\n]/gu, '');
+    if (element.textContent !== plain) element.textContent = plain;
+    element.hidden = !plain;
+  }
+}
+
+/** @param {string} id of a `<template>` */
+export function stamp(id) {
+  const copy = find(`#${id}`, HTMLTemplateElement).content.cloneNode(true);
+  return find('*', HTMLElement, /** @type {DocumentFragment} */ (copy));
+}
+
+/** @param {number} ms */
+export function duration(ms) {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  if (seconds < 90) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/**
+ * Shows the settings now and whenever they change, and ties each `data-setting` checkbox to its setting.
+ * @param {(settings: import('../settings.js').Settings) => void} show
+ */
+export async function bindSettings(show) {
+  const boxes = [...document.querySelectorAll('input')].filter((input) => input.dataset.setting);
+  for (const box of boxes) {
+    box.addEventListener('change', () => changeSettings({ [String(box.dataset.setting)]: box.checked }));
+  }
+  /** @type {typeof show} */
+  const showAll = (settings) => {
+    for (const box of boxes) box.checked = Reflect.get(settings, String(box.dataset.setting));
+    show(settings);
+  };
+  onSettings(showAll);
+  showAll(await readSettings());
+}

@@ -1,0 +1,94 @@
+// The toolbar popup: who holds what, and the means to stop them.
+
+import { api, tabById } from '../api.js';
+import { changeSettings, readSettings } from '../settings.js';
+import { background, bindSettings, duration, fill, find, stamp } from './page.js';
+
+const REFRESH_MS = 500;
+
+/**
+ * Makes `list` show `items`. Rows are kept from one refresh to the next, and the keyboard's focus with them.
+ * @template T
+ * @param {Element} list
+ * @param {string} template
+ * @param {Map<string, T>} items by a key that stays with each
+ * @param {(row: HTMLElement, item: T) => void} draw
+ */
+function drawRows(list, template, items, draw) {
+  const rows = new Map([...list.children].map((row) => [row.getAttribute('data-key'), row]));
+  for (const [key, row] of rows) if (!items.has(String(key))) row.remove();
+  for (const [key, item] of items) {
+    const row = /** @type {HTMLElement} */ (rows.get(key) ?? list.appendChild(stamp(template)));
+    row.dataset.key = key;
+    draw(row, item);
+  }
+}
+
+/**
+ * @param {HTMLElement} row
+ * @param {HeldTab} held
+ */
+async function drawTab(row, { tab: id, since_ms, loan }) {
+  find('button', HTMLElement, row).onclick = () => background('take_back', { tab: id });
+  const terms = loan
+    ? `${loan.read_only ? 'Lent to read' : 'Lent'} · ${duration(loan.until_ms - Date.now())} left`
+    : `Opened ${duration(Date.now() - since_ms)} ago`;
+  fill(row, { terms, title: (await tabById(id))?.title || 'Untitled' });
+}
+
+/**
+ * @param {HTMLElement} row
+ * @param {SessionView} view
+ * @param {number | undefined} questionWindow
+ */
+function drawSession(row, { session, name, since_ms, paused, trouble, tabs }, questionWindow) {
+  fill(row, {
+    name: name ? `“${name}”` : 'Unnamed agent',
+    state: `Session ${session} · ${paused ? 'paused' : `running for ${duration(Date.now() - since_ms)}`}`,
+    pause: paused ? 'Resume' : 'Pause',
+    trouble: trouble ?? '',
+    question: questionWindow === undefined ? '' : 'It is waiting for you: show its request',
+  });
+  find('[data-text=pause]', HTMLElement, row).onclick = () => background('pause', { session, paused: !paused });
+  find('[data-text=question]', HTMLElement, row).onclick = () =>
+    api.windows.update(Number(questionWindow), { focused: true });
+  drawRows(find('ul', Element, row), 'tab', new Map(tabs.map((held) => [String(held.tab), held])), drawTab);
+}
+
+/** @param {Activity[]} activity oldest first */
+function drawActivity(activity) {
+  const entries = new Map(activity.toReversed().map((entry, position) => [String(position), entry]));
+  drawRows(find('#activity ol', Element), 'entry', entries, (row, { at_ms, session, verb, outcome }) => {
+    fill(row, { when: new Date(at_ms).toLocaleTimeString(), verb, outcome: `${outcome} · ${session}` });
+  });
+}
+
+/**
+ * @param {Overview} overview
+ * @param {boolean} stopped
+ */
+function statusOf({ linked, sessions }, stopped) {
+  if (stopped) return 'Stopped: no agent can start';
+  if (!linked) return 'No agent is connected';
+  return ['No agent is at work', '1 agent at work'][sessions.length] ?? `${sessions.length} agents at work`;
+}
+
+async function refresh() {
+  /** @type {[Overview, import('../settings.js').Settings]} */
+  const [overview, { stopped, activity }] = await Promise.all([background('overview'), readSettings()]);
+  fill(document, { status: statusOf(overview, stopped), stop: stopped ? 'Resume' : 'Stop all' });
+  const stop = find('#stop', HTMLElement);
+  stop.className = stopped ? 'primary' : 'danger';
+  stop.onclick = () => changeSettings({ stopped: !stopped });
+
+  const sessions = new Map(overview.sessions.map((view) => [view.session, view]));
+  drawRows(find('#sessions', Element), 'session', sessions, (row, view) => {
+    drawSession(row, view, overview.asking.find(({ session }) => session === view.session)?.window);
+  });
+  find('#activity', HTMLElement).hidden = !activity;
+  drawActivity(overview.activity);
+}
+
+find('#options', HTMLElement).onclick = () => api.runtime.openOptionsPage().then(close);
+bindSettings(refresh);
+setInterval(refresh, REFRESH_MS);
