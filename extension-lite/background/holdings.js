@@ -28,10 +28,10 @@ export function holdOn(id) {
   return undefined;
 }
 
-/** @param {{ sessions: SessionView[] }} params */
-export function showSessions(params) {
-  const tabs = new Set([...sessions, ...params.sessions].flatMap((session) => session.tabs.map(({ tab }) => tab)));
-  sessions = params.sessions;
+/** @param {SessionView[]} latest */
+export function showSessions(latest) {
+  const tabs = new Set([...sessions, ...latest].flatMap((session) => session.tabs.map(({ tab }) => tab)));
+  sessions = latest;
   tabs.forEach(paintBadge);
 }
 

@@ -2,16 +2,16 @@
 
 import { api, bringForward } from '../api.js';
 import { onSettings, readSettings, restoreSettings } from '../settings.js';
+import { closeSpareCovers, cover } from './cover.js';
 import { agentWindows, currentSessions, holdOn, showSessions, showStopped } from './holdings.js';
 import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, gather, giveBack, inTransit, lend, prepareLoan } from './loans.js';
 import { answerQuestion, ask, openQuestions, questionById } from './questions.js';
+import { findTab, listTabs, showTab } from './tabs.js';
 import { closeAllWitnesses, closeWitness, openWitness } from './witness.js';
 
 /** Chrome ends a background script that has been quiet for 30 s, and its socket with it. */
 const HEARTBEAT_MS = 5000;
-/** A `data:` address can run to megabytes. */
-const URL_LIMIT = 2048;
 
 /** @type {Activity[]} */
 let activity = [];
@@ -23,23 +23,21 @@ const FOR_THE_DAEMON = {
     await api.storage.local.set({ verbs });
     return settings;
   },
-  async list_tabs() {
-    const tabs = (await api.tabs.query({})).filter(({ incognito }) => !incognito);
-    return tabs.map(({ id, windowId, url = '', title = '' }) => ({
-      id,
-      window: windowId,
-      url: url.slice(0, URL_LIMIT),
-      title,
-    }));
-  },
+  list_tabs: listTabs,
+  find_tab: findTab,
   ask,
   prepare_loan: prepareLoan,
   lend,
   give_back: (loan) => giveBack(loan, agentWindows()),
   gather,
+  show_tab: showTab,
+  cover,
   open_witness: openWitness,
   close_witness: closeWitness,
-  show_sessions: showSessions,
+  async show_sessions({ sessions }) {
+    showSessions(sessions);
+    await closeSpareCovers(agentWindows());
+  },
   show_activity: ({ entries }) => void (activity = entries),
 };
 
@@ -67,9 +65,9 @@ async function returnLoans(isDue) {
 
 async function onLinkLost() {
   const returned = returnLoans(() => true);
-  showSessions({ sessions: [] });
+  showSessions([]);
   activity = [];
-  await Promise.all([returned, closeAllWitnesses()]);
+  await Promise.all([returned, closeAllWitnesses(), closeSpareCovers([])]);
 }
 
 async function heartbeat() {

@@ -67,7 +67,7 @@ function wording(question, tab) {
         ...site,
         title: 'An agent needs your help',
         warning: question.scripted
-          ? 'The agent has run its own script on this page. That script could see what you type: enter no secrets here.'
+          ? 'The agent has run its own script on this site. That script could see what you type: enter no secrets here.'
           : '',
         label: 'Its request',
         words: question.prompt,

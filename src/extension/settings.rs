@@ -1,9 +1,12 @@
 //! The person's settings. The extension is their authority; the daemon keeps a copy for when the extension is missing.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Context, Result};
+use crate::home;
 
 const VERSION: u32 = 1;
 
@@ -82,12 +85,8 @@ impl Settings {
     }
 
     /// Replaces the copy at `path`, whole or not at all.
-    pub fn keep_at(&self, path: &Path) -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(&serde_json::to_vec_pretty(self)?)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+    pub fn keep_at(&self, path: &Path) -> Result<()> {
+        home::write_atomically(path, &serde_json::to_vec_pretty(self).or_code(Code::Internal, "the settings")?)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The gate: every command passes here on its way to a tab, reads too.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use serde::Serialize;
 
-use super::{Call, InputTab, Session, Tab, TabId, policy};
+use super::{Call, HeldTab, Holding, InputTab, Session, Tab, TabId, policy};
 use crate::bidi::trace;
 use crate::error::{Code, Context, Result};
 
@@ -70,8 +71,17 @@ impl Turn {
         self.session.enter(self.call.clone(), Intent { class, ..self.intent })
     }
 
-    pub async fn tab(&self) -> Result<Tab> {
+    /// The tab that the command is for, unless the person has put it out of reach for now.
+    fn held(&self) -> Result<Arc<HeldTab>> {
+        self.session.refuse_if_paused()?;
         let held = self.session.held(self.intent.tab)?;
+        held.control.permit_reading()?;
+        self.session.standing.visits.fetch_add(1, Ordering::Relaxed);
+        Ok(held)
+    }
+
+    pub async fn tab(&self) -> Result<Tab> {
+        let held = self.held()?;
         self.session.equip(&held).await?;
         // The way out of a page that may not be used must stay open.
         if self.intent.class != Class::Navigate {
@@ -84,11 +94,17 @@ impl Turn {
         if !self.intent.class.is_action() {
             return Err(Code::Internal.because(format!("`{}` is not an action", self.intent.verb)));
         }
-        self.tab().await.map(InputTab)
+        let tab = self.tab().await?;
+        if tab.held.lease().is_some_and(|lease| lease.read_only) {
+            return Err(Code::ReadOnly.because(format!("the person lent tab {} only to be read", tab.id())));
+        }
+        tab.control().permit_acting()?;
+        Ok(InputTab(tab))
     }
 
     /// Opens a blank tab, and makes it the current one if `select` is set.
     pub async fn create_tab(&self, select: bool) -> Result<TabId> {
+        self.session.refuse_if_paused()?;
         let session = self.session.clone();
         self.call.effect.dispatching();
         // In a task of its own, because a tab whose opening was abandoned would be no one's.
@@ -102,20 +118,26 @@ impl Turn {
         self.call.effect.committed();
         if select {
             self.session.make_current(tab.id);
+            self.session.show_tab(&tab).await;
         }
         Ok(tab.id)
     }
 
     pub async fn select_tab(&self) -> Result<TabId> {
-        let tab = self.session.held(self.intent.tab)?;
+        let tab = self.held()?;
         self.session.make_current(tab.id);
         self.call.effect.committed();
+        self.session.show_tab(&tab).await;
         Ok(tab.id)
     }
 
     pub async fn close_tab(&self) -> Result<TabId> {
-        let tab = self.session.held(self.intent.tab)?;
-        if self.session.tabs().len() == 1 {
+        let tab = self.held()?;
+        if tab.holding == Holding::Borrowed {
+            return Err(Code::TabBorrowed.because(format!("tab {} is on loan", tab.id)));
+        }
+        tab.control.permit_acting()?;
+        if self.session.own_tabs().len() == 1 {
             return Err(Code::LastTab.because(format!("tab {} is the session's last", tab.id)));
         }
         self.call.effect.dispatching();

@@ -3,19 +3,22 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{OnceCell, mpsc, watch};
 
 use super::holding::Equipment;
 use super::library::CHANNEL;
 use super::memory::Memory;
+use super::people::{Control, Lease};
 use super::recorder::Recorder;
 use crate::bidi::browsing_context::{Info, UserPrompt};
 use crate::bidi::{ContextId, Event, json};
 use crate::error::Error;
-use crate::util::Locked;
+use crate::extension::TabNumber;
+use crate::util::{Locked, unix_ms};
 
 static LAST_TAB_ID: AtomicU32 = AtomicU32::new(0);
 
@@ -52,6 +55,7 @@ impl fmt::Display for TabId {
 pub enum Holding {
     Created,
     Popup { opener: TabId },
+    Borrowed,
 }
 
 #[derive(Debug, Clone)]
@@ -97,6 +101,13 @@ pub struct HeldTab {
     pub context: ContextId,
     pub holding: Holding,
     pub recorder: Recorder,
+    pub control: Control,
+    pub(super) since_ms: u64,
+    /// The extension's id of it, once that is known.
+    pub(super) number: OnceLock<TabNumber>,
+    pub(super) lease: Mutex<Option<Lease>>,
+    /// What undoes the changes that would outlast the session's hold.
+    pub(super) undo: Mutex<Vec<BoxFuture<'static, ()>>>,
     pub(super) memory: Memory,
     pub(super) state: watch::Sender<PageState>,
     pub(super) equipment: OnceCell<Equipment>,
@@ -111,6 +122,11 @@ impl HeldTab {
             context,
             holding,
             recorder: Recorder::default(),
+            control: Control::default(),
+            since_ms: unix_ms(),
+            number: OnceLock::new(),
+            lease: Mutex::default(),
+            undo: Mutex::default(),
             memory: Memory::default(),
             state: watch::Sender::new(PageState { frames, ..PageState::default() }),
             equipment: OnceCell::new(),
@@ -120,6 +136,23 @@ impl HeldTab {
 
     pub fn url(&self) -> String {
         self.state.borrow().frames.get(&self.context).map(|frame| frame.url.clone()).unwrap_or_default()
+    }
+
+    /// The terms on which it is borrowed, if it is.
+    pub fn lease(&self) -> Option<Lease> {
+        self.lease.locked().clone()
+    }
+
+    /// Returns once the tab is no longer held, with the reason.
+    pub async fn gone(&self) -> Error {
+        let mut state = self.state.subscribe();
+        loop {
+            if let Some(why) = state.borrow_and_update().gone.clone() {
+                return why;
+            }
+            // The sender is `self.state`, so this cannot fail.
+            let _ = state.changed().await;
+        }
     }
 
     pub fn has_frame(&self, context: &ContextId) -> bool {
@@ -146,9 +179,32 @@ impl HeldTab {
     }
 
     pub(super) fn apply(&self, event: &Arc<Event>) {
+        let told = library_message(event).unwrap_or_else(|| TabEvent::Bidi(event.clone()));
+        self.follow_control(&told);
         self.state.send_if_modified(|state| state.apply(event));
-        self.recorder.observe(event);
-        self.announce(&library_message(event).unwrap_or_else(|| TabEvent::Bidi(event.clone())));
+        if !self.control.is_handed_over() {
+            self.recorder.observe(event);
+        }
+        self.announce(&told);
+    }
+
+    fn follow_control(&self, event: &TabEvent) {
+        let event = match event {
+            TabEvent::Message { message, .. } if message.kind == "person" => return self.control.person_acted(),
+            TabEvent::Bidi(event) => &**event,
+            _ => return,
+        };
+        // A tab's or frame's first page replaces nothing that the agent could have meant.
+        let had_page = |frame| self.state.borrow().frames.get(frame).is_some_and(|frame| frame.url != "about:blank");
+        match event {
+            Event::NavigationCommitted(info) if !had_page(&info.context) => {}
+            Event::NavigationCommitted(info) if info.context == self.context => {
+                self.control.page_replaced(&info.context)
+            }
+            Event::NavigationCommitted(info) => self.control.frame_replaced(&info.context),
+            Event::ContextDestroyed(info) => self.control.frame_closed(&info.context),
+            _ => {}
+        }
     }
 }
 

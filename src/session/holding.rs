@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde::Serialize;
 
-use super::{HeldTab, Holding, Session, TabId, policy, recorder};
+use super::{HeldTab, Holding, Return, Session, TabId, policy, recorder};
 use crate::bidi::browsing_context::{Activate, Close, GetTree};
 use crate::bidi::script::RemovePreloadScript;
 use crate::bidi::session::{Subscribe, Unsubscribe};
@@ -38,11 +38,18 @@ pub(super) struct Equipment {
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct WoundDown {
     pub closed_tabs: usize,
+    /// Pages that the person had worked in, which stay open and are theirs now.
+    pub left_tabs: usize,
+    pub returned_tabs: Vec<Return>,
 }
 
 impl std::fmt::Display for WoundDown {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "closed {} tab{}", self.closed_tabs, if self.closed_tabs == 1 { "" } else { "s" })
+        write!(f, "closed {} tab{}", self.closed_tabs, if self.closed_tabs == 1 { "" } else { "s" })?;
+        if self.left_tabs > 0 {
+            write!(f, "; left {} open for the person", self.left_tabs)?;
+        }
+        self.returned_tabs.iter().try_for_each(|returned| write!(f, "; {returned}"))
     }
 }
 
@@ -79,12 +86,23 @@ impl Session {
         (tabs.current, tabs.lost_current) = (Some(id), None);
     }
 
+    /// For a command whose reply says that the current tab has gone.
+    pub(super) fn agent_knows_current_tab(&self) {
+        self.tabs.locked().lost_current = None;
+    }
+
+    /// The tabs that the session may close. It lasts only as long as it has one.
+    pub(super) fn own_tabs(&self) -> Vec<Arc<HeldTab>> {
+        self.tabs().into_iter().filter(|tab| tab.holding != Holding::Borrowed).collect()
+    }
+
     /// Opens the Agent Window.
     pub(super) async fn open_window(self: &Arc<Self>, focus: bool) -> Result<()> {
         let browser = &self.host.browser;
         let tab = self.open(browser.open_window()).await?;
         self.make_current(tab.id);
         self.host.library.show_start_page(self, &tab.context).await?;
+        self.locate_window(&tab).await;
         if focus {
             browser.client.send(&Activate { context: tab.context.clone() }).await?;
         }
@@ -93,14 +111,18 @@ impl Session {
 
     /// Must run to its end, or the tab would be left open and held by no one.
     pub(super) async fn open_tab(self: &Arc<Self>) -> Result<Arc<HeldTab>> {
-        let tabs = self.tabs();
-        let neighbour = tabs.first().ok_or_else(|| Code::TabClosed.because("the Agent Window is closed"))?;
-        if tabs.len() >= MAX_TABS {
+        let own = self.own_tabs();
+        let neighbour = own.first().ok_or_else(|| Code::TabClosed.because("the Agent Window is closed"))?;
+        if self.tabs().len() >= MAX_TABS {
             return Err(Code::LimitExceeded
                 .because(format!("a session holds at most {MAX_TABS} tabs"))
                 .with_hint("Close one with `tabvalet tab close`."));
         }
-        self.open(self.host.browser.open_tab(&neighbour.context)).await
+        let tab = self.open(self.host.browser.open_tab(&neighbour.context)).await?;
+        if let Err(error) = self.locate_new_tab(&tab).await {
+            tracing::warn!(%error, "a new tab could not be shown to the extension");
+        }
+        Ok(tab)
     }
 
     async fn open(self: &Arc<Self>, opening: impl Future<Output = Result<ContextId>>) -> Result<Arc<HeldTab>> {
@@ -137,6 +159,13 @@ impl Session {
         tab.equipment.get_or_try_init(equip).await.map(drop)
     }
 
+    /// Pages that were there before the preload script would not notice the person until a command reached them.
+    pub(super) async fn install_library(&self, tab: &HeldTab) {
+        let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
+        let installs = frames.iter().map(|frame| self.host.library.install(&self.host.browser.client, frame));
+        let _ = tokio::time::timeout(COURTESY_TIMEOUT, join_all(installs)).await;
+    }
+
     /// Stops holding a tab, at once. Commands on it fail with `why`.
     pub(super) fn forget(&self, tab: &HeldTab, why: Error) {
         let mut tabs = self.tabs.locked();
@@ -148,9 +177,10 @@ impl Session {
             tabs.lost_current =
                 tabs.current.map(|id| why.clone().with_hint(format!("Tab {id} is the current tab now.")));
         }
-        let none_left = tabs.held.is_empty();
+        let none_left = tabs.held.iter().all(|held| held.holding == Holding::Borrowed);
         drop(tabs);
         tab.mark_gone(why);
+        self.host.roster.changed();
         if none_left {
             self.end(Code::SessionEnded.because("the Agent Window was closed"));
         }
@@ -162,11 +192,17 @@ impl Session {
         self.forget(tab, why);
         let browser = &self.host.browser;
         let leave = async {
-            self.unequip(tab).await;
+            let undo = std::mem::take(&mut *tab.undo.locked());
+            tokio::join!(self.unequip(tab), join_all(undo));
             join_all(frames.iter().map(|frame| self.host.library.remove(&browser.client, frame))).await;
         };
         let _ = tokio::time::timeout(COURTESY_TIMEOUT, leave).await;
         let _ = browser.release(&tab.context).await;
+    }
+
+    /// Lets go of a tab of the session's own, which stays open as the person's.
+    pub(super) async fn leave_to_person(&self, tab: &HeldTab) {
+        self.release(tab, Code::TabNotOwned.because(format!("tab {} is the person's now", tab.id))).await;
     }
 
     pub(super) async fn unequip(&self, tab: &HeldTab) {
@@ -194,18 +230,25 @@ impl Session {
         }
         self.journal.forget(tab);
         self.forget(tab, Code::TabClosed.because(format!("tab {} was closed", tab.id)));
-        self.tabs.locked().lost_current = None;
+        self.agent_knows_current_tab();
         Ok(())
     }
 
     /// Gives up every tab of a session that has ended. After a failure it can be run again.
     pub(super) async fn wind_down(self: &Arc<Self>) -> Result<WoundDown> {
-        let mut done = WoundDown::default();
+        let returned_tabs = self.give_all_back(&Code::SessionEnded.because("the session has ended")).await?;
+        let mut done = WoundDown { returned_tabs, ..WoundDown::default() };
         // A page may open a popup while it is being closed.
-        while let Some(tab) = self.tabs().pop() {
-            self.close(&tab).await?;
-            done.closed_tabs += 1;
+        while let Some(tab) = self.own_tabs().pop() {
+            if tab.control.was_worked_in() {
+                self.leave_to_person(&tab).await;
+                done.left_tabs += 1;
+            } else {
+                self.close(&tab).await?;
+                done.closed_tabs += 1;
+            }
         }
+        self.host.roster.strike_off(self);
         Ok(done)
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Library;
+use super::people::{Roster, liaise};
 use crate::bidi::{Event, session::Subscribe};
 use crate::browser::Browser;
-use crate::error::Result;
-use crate::extension::Settings;
+use crate::error::{Code, Result};
+use crate::extension::{Extension, Settings};
 use crate::home::Home;
 
 pub struct Host {
@@ -14,41 +15,52 @@ pub struct Host {
     /// Whether tabvalet started it, on a profile of its own.
     pub launched: bool,
     pub library: Arc<Library>,
-    settings: Arc<Settings>,
+    pub extension: Arc<Extension>,
+    pub(super) roster: Roster,
 }
 
 impl Host {
-    /// On failure the browser is left free for another client.
+    /// `verbs` are those that the person can switch off. On failure the browser is left free for another client.
     pub(super) async fn attach(
         browser: Browser,
         launched: bool,
         library: Arc<Library>,
         home: &Home,
+        verbs: Vec<String>,
     ) -> Result<Arc<Host>> {
-        if let Err(error) = browser.client.send(&Subscribe { events: Event::OF_BROWSER.to_vec(), contexts: None }).await
-        {
+        let subscribe = Subscribe { events: Event::OF_BROWSER.to_vec(), contexts: None };
+        if let Err(error) = browser.client.send(&subscribe).await {
             browser.disconnect().await;
             return Err(error);
         }
-        let settings = Settings::kept_at(&home.join("settings").join(format!("{}.json", browser.profile.id())));
-        Ok(Arc::new(Host { browser, launched, library, settings: Arc::new(settings) }))
+        let extension = Extension::start(home, &browser, verbs).await;
+        let host = Arc::new(Host { browser, launched, library, extension, roster: Roster::default() });
+        tokio::spawn(liaise(host.clone()));
+        Ok(host)
     }
 
     /// What the person allows now.
     pub fn settings(&self) -> Arc<Settings> {
-        self.settings.clone()
+        self.extension.settings()
+    }
+
+    /// Why the extension is missing and how to load it by hand, if it is.
+    pub fn extension_trouble(&self) -> Option<String> {
+        let missing = self.extension.check().err()?;
+        Some(format!("{}. {}", missing.message, self.extension.manual_steps(self.browser.kind())))
     }
 
     /// Whether the person lets a new session start.
     pub(super) fn admit_session(&self) -> Result<()> {
         match self.settings().stopped {
-            true => Err(crate::error::Code::StoppedByPerson.because("the person has stopped all agents")),
+            true => Err(Code::StoppedByPerson.because("the person has stopped all agents")),
             false => Ok(()),
         }
     }
 
     /// Called once its sessions have ended.
     pub(super) async fn detach(&self) {
+        self.extension.close();
         self.browser.disconnect().await;
     }
 }

@@ -39,6 +39,11 @@ impl Library {
         Ok(client.send(&add).await?.script)
     }
 
+    /// Does nothing in a document that has the library.
+    pub(super) async fn install(&self, client: &Client, frame: &ContextId) -> Result<()> {
+        run(client, frame, &self.install, &[channel()], None).await.map(drop)
+    }
+
     /// `arguments` are the function's name, its JSON argument, and any nodes.
     pub(super) async fn call(
         &self,
@@ -49,7 +54,7 @@ impl Library {
     ) -> Result<Returned> {
         let mut result = run(client, frame, CALL, arguments, options).await?;
         if result.r#type == "undefined" {
-            run(client, frame, &self.install, &[channel()], None).await?;
+            self.install(client, frame).await?;
             result = run(client, frame, CALL, arguments, options).await?;
         }
         returned(result).ok_or_else(|| Code::FrameGone.because("the page was replaced while it was being read"))

@@ -8,6 +8,7 @@ mod host;
 mod library;
 pub mod lifecycle;
 mod memory;
+mod people;
 pub mod policy;
 pub mod recorder;
 mod tab;
@@ -25,6 +26,7 @@ pub use holding::WoundDown;
 pub use host::Host;
 pub use library::{Library, Returned};
 pub use lifecycle::Sessions;
+pub use people::{Control, Lease, Moment, PersonsTab, Return, Sharing, Terms};
 pub use tab::{InputTab, Tab};
 
 use crate::error::{Code, Error};
@@ -41,7 +43,9 @@ pub struct Session {
     pub name: Option<String>,
     pub host: Arc<Host>,
     pub policy: Policy,
+    pub sharing: Sharing,
     pub queue: Queue,
+    standing: people::Standing,
     journal: Journal,
     tabs: Mutex<holding::Tabs>,
     memory: Memory,
@@ -52,13 +56,22 @@ pub struct Session {
 }
 
 impl Session {
-    fn new(id: String, name: Option<String>, host: Arc<Host>, policy: Policy, journal: Journal) -> Arc<Session> {
+    fn new(
+        id: String,
+        name: Option<String>,
+        host: Arc<Host>,
+        policy: Policy,
+        sharing: Sharing,
+        journal: Journal,
+    ) -> Arc<Session> {
         let session = Arc::new(Session {
             id,
             name,
             host,
             policy,
+            sharing,
             journal,
+            standing: people::Standing::default(),
             queue: Queue::default(),
             tabs: Mutex::default(),
             memory: Memory::default(),
@@ -68,6 +81,7 @@ impl Session {
             listening: OnceLock::new(),
         });
         session.listening.get_or_init(|| watch::follow_events(&session));
+        session.host.roster.enrol(&session);
         session
     }
 

@@ -4,13 +4,13 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::recorder::Recorder;
-use super::{Call, Effect, Frame, HeldTab, PageState, Returned, Session, TabEvents, TabId, Turn};
+use super::{Call, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn};
 use crate::bidi::browsing_context::UserPrompt;
 use crate::bidi::script::{LocalValue, SerializationOptions};
 use crate::bidi::{ContextId, Reads, Targeted};
 use crate::browser::gaps::{Gap, ReadingGap};
 use crate::error::{Code, Error, Result};
-use crate::util::one_line;
+use crate::util::{Locked, one_line};
 
 /// A held tab, for the length of one command. Cheap to clone.
 #[derive(Clone)]
@@ -51,6 +51,19 @@ impl Tab {
 
     pub fn events(&self) -> TabEvents {
         self.held.events()
+    }
+
+    pub fn holding(&self) -> &Holding {
+        &self.held.holding
+    }
+
+    pub fn control(&self) -> &Control {
+        &self.held.control
+    }
+
+    /// Returns once the tab is no longer held, with the reason.
+    pub async fn gone(&self) -> Error {
+        self.held.gone().await
     }
 
     pub fn recorder(&self) -> &Recorder {
@@ -149,6 +162,12 @@ impl InputTab {
     /// Sends any command. Whoever calls it moves the `effect`, since only they know what counts as evidence.
     pub async fn act<C: Targeted>(&self, command: &C) -> Result<C::Reply> {
         self.0.send_any(command).await
+    }
+
+    /// Has this done if the tab stays open when the session lets go of it, to undo a change that would outlast that.
+    pub fn when_released(&self, gap: impl Gap + 'static) {
+        let (host, context) = (self.session().host.clone(), self.context().clone());
+        self.held.undo.locked().push(Box::pin(async move { drop(gap.fill(&host.browser, &context).await) }));
     }
 
     pub async fn act_by_gap<G: Gap>(&self, frame: &ContextId, gap: G) -> Result<G::Output> {

@@ -29,8 +29,23 @@ impl Session {
             Event::ContextDestroyed(info) if info.context == tab.context => self.lose(tab),
             _ => {
                 policy::observe(self, &tab, event);
+                let was_worked_in = tab.control.was_worked_in();
                 tab.apply(event);
+                if tab.control.was_worked_in() != was_worked_in {
+                    tokio::spawn(self.clone().rejournal(tab));
+                }
             }
+        }
+    }
+
+    /// No later daemon may close a page that the person has worked in.
+    async fn rejournal(self: Arc<Self>, tab: Arc<HeldTab>) {
+        if tab.holding == Holding::Borrowed || self.tab_with(&tab.context).is_none() {
+            return;
+        }
+        self.journal.forget(&tab);
+        if !tab.control.was_worked_in() {
+            let _ = self.journal.record(&self, &tab).await;
         }
     }
 
@@ -40,6 +55,12 @@ impl Session {
             return;
         }
         let session = self.clone();
+        // What opens from a page while the person is using it, or from one that is only lent to be read, is theirs.
+        if opener.control.is_persons() || opener.lease().is_some_and(|lease| lease.read_only) {
+            let theirs = popup.context.clone();
+            tokio::spawn(async move { session.host.browser.release(&theirs).await });
+            return;
+        }
         if self.tabs().len() >= MAX_TABS {
             let close = Close { context: popup.context.clone() };
             tokio::spawn(async move { session.host.browser.client.send(&close).await });
@@ -47,7 +68,7 @@ impl Session {
         }
         let tab = self.hold(TabId::next(), popup.context.clone(), Holding::Popup { opener: opener.id });
         opener.announce(&TabEvent::Popup(tab.id));
-        tokio::spawn(async move { session.equip(&tab).await });
+        tokio::spawn(async move { session.locate_popup(&tab).await });
     }
 
     fn lose(self: &Arc<Self>, tab: Arc<HeldTab>) {

@@ -29,6 +29,9 @@ pub struct Options {
     /// Your own name for an action: sent again, it returns the first receipt and does not act twice
     #[arg(long, global = true, value_name = "ID", value_parser = parse_op_id)]
     pub op_id: Option<String>,
+    /// Act only if this is still the tab's latest observation
+    #[arg(long, global = true, value_name = "ID")]
+    pub observation: Option<String>,
     /// Print one JSON object
     #[arg(long, global = true)]
     pub json: bool,
@@ -78,6 +81,9 @@ impl Invocation {
         let options = Options::from_arg_matches(&matches).or_code(Code::InvalidArgument, row.name)?;
         if options.tab_id.is_some() && row.reach == Reach::Daemon {
             return Err(Code::InvalidArgument.because(format!("--tab-id does not apply to `{name}`")));
+        }
+        if options.observation.is_some() && row.reach < Reach::Tab {
+            return Err(Code::InvalidArgument.because(format!("--observation does not apply to `{name}`")));
         }
         Ok(Invocation { row, options, matches })
     }

@@ -106,7 +106,10 @@ pub const fn row<V: Verb>() -> Row {
         run: |matches, request| {
             Box::pin(async move {
                 let verb = V::from_arg_matches(&matches).or_code(Code::InvalidArgument, V::NAME)?;
-                verb.run(V::On::enter(request).await?).await?.render()
+                let relied_on = request.options.observation.clone();
+                let on = V::On::enter(request).await?;
+                let tab = on.as_tab().cloned();
+                people::share(tab, relied_on, async { verb.run(on).await?.render() }).await
             })
         },
     }

@@ -48,7 +48,8 @@ impl Reply {
 
 impl Runner {
     pub fn new(home: Home) -> Arc<Runner> {
-        let sessions = Sessions::new(home, Library::new(&page::library_source()));
+        let verbs = super::table().filter(|row| row.reach != Reach::Daemon).map(|row| row.name.to_owned()).collect();
+        let sessions = Sessions::new(home, Library::new(&page::library_source()), verbs);
         Arc::new(Runner {
             sessions,
             exit: CancellationToken::new(),

@@ -18,6 +18,10 @@ pub enum Reach {
 pub trait Scope: Sized + Send {
     const REACH: Reach;
     fn enter(request: Request) -> impl Future<Output = Result<Self>> + Send;
+
+    fn as_tab(&self) -> Option<&Tab> {
+        None
+    }
 }
 
 /// A command before the gate: the scope of verbs that need no session.
@@ -63,6 +67,10 @@ impl Scope for Tab {
     async fn enter(request: Request) -> Result<Tab> {
         Turn::enter(request).await?.tab().await
     }
+
+    fn as_tab(&self) -> Option<&Tab> {
+        Some(self)
+    }
 }
 
 impl Scope for InputTab {
@@ -70,5 +78,9 @@ impl Scope for InputTab {
 
     async fn enter(request: Request) -> Result<InputTab> {
         Turn::enter(request).await?.input_tab().await
+    }
+
+    fn as_tab(&self) -> Option<&Tab> {
+        Some(self)
     }
 }

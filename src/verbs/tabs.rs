@@ -17,9 +17,21 @@ const TITLE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub const VERBS: &[Row] = &[row::<List>(), row::<Create>(), row::<Select>(), row::<Close>()];
 
-/// List the session's tabs
+/// List the session's tabs, or the person's that it may ask to borrow
 #[derive(clap::Args)]
-pub struct List {}
+pub struct List {
+    #[arg(long, value_enum, default_value = "agent")]
+    scope: Whose,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Whose {
+    /// The tabs that this session holds, borrowed ones too
+    Agent,
+    /// The person's, by origin and title
+    User,
+    All,
+}
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -30,35 +42,58 @@ pub struct Listed {
 struct Summary {
     tab_id: TabId,
     title: String,
-    scope: &'static str,
-    url: String,
-    current: bool,
+    #[serde(flatten)]
+    scope: Scope,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "scope", rename_all = "lowercase")]
+enum Scope {
+    Agent { url: String, current: bool, borrowed: bool },
+    User { origin: String },
 }
 
 impl Verb for List {
     const NAME: &str = "tab list";
-    const EXAMPLE: &str = "tab list";
+    const EXAMPLE: &str = "tab list --scope all";
     const CLASS: Class = Class::Read;
     type On = Turn;
     type Output = Listed;
 
     async fn run(self, turn: Turn) -> Result<Listed> {
-        let held = turn.session.tabs();
-        Ok(Listed { tabs: join_all(held.iter().map(|tab| summarize(&turn, tab))).await })
+        let held = if self.scope == Whose::User { Vec::new() } else { turn.session.tabs() };
+        let persons = if self.scope == Whose::Agent { Vec::new() } else { turn.session.persons_tabs().await? };
+        let mut tabs = join_all(held.iter().map(|tab| summarize(&turn, tab))).await;
+        tabs.extend(persons.into_iter().map(|tab| Summary {
+            tab_id: tab.id,
+            title: one_line(&tab.title.unwrap_or_default(), 200),
+            scope: Scope::User { origin: tab.origin.ascii_serialization() },
+        }));
+        Ok(Listed { tabs })
     }
 }
 
 async fn summarize(turn: &Turn, held: &HeldTab) -> Summary {
     let identify = async { script::identify(&turn.on(held.id).tab().await?).await };
     let identity = tokio::time::timeout(TITLE_TIMEOUT, identify).await.ok().and_then(Result::ok).unwrap_or_default();
+    // Where the person goes while they help is not the agent's to see.
+    let url = if held.control.is_handed_over() { String::new() } else { held.url() };
     let current = turn.session.current_tab_id() == Some(held.id);
-    Summary { tab_id: held.id, title: one_line(&identity.title, 200), scope: "agent", url: held.url(), current }
+    let scope = Scope::Agent { url, current, borrowed: held.lease().is_some() };
+    Summary { tab_id: held.id, title: one_line(&identity.title, 200), scope }
 }
 
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Summary { tab_id, title, scope, url, current } in &self.tabs {
-            writeln!(f, "{} {tab_id} {scope} {title:?} {}", if *current { '*' } else { ' ' }, one_line(url, 200))?;
+        for Summary { tab_id, title, scope } in &self.tabs {
+            match scope {
+                Scope::Agent { url, current, borrowed } => {
+                    let (mark, whose) =
+                        (if *current { '*' } else { ' ' }, if *borrowed { "borrowed" } else { "agent" });
+                    writeln!(f, "{mark} {tab_id} {whose} {title:?} {}", one_line(url, 200))?;
+                }
+                Scope::User { origin } => writeln!(f, "  {tab_id} user {title:?} {origin}")?,
+            }
         }
         Ok(())
     }

@@ -17,7 +17,7 @@
   let browserSession;
   /** Admitted tabs, each with the outcome of attaching to it. @type {Map<string, Promise<Message>>} */
   const admitted = new Map();
-  /** Every attached target, frames and workers too, by session. @type {Map<string, { targetId: string, parent?: string }>} */
+  /** Every attached target, frames and workers too, by session. @type {Map<string, { targetId: string, parent?: string, subtype?: string }>} */
   const attached = new Map();
   /** What to do with the replies that are ours to see. @type {Map<number, (reply: Message) => void>} */
   const awaited = new Map();
@@ -28,7 +28,7 @@
   /** @type {Set<unknown> | undefined} */
   let seenByMapper;
   const add = Set.prototype.add;
-  Set.prototype.add = function (value) {
+  Set.prototype.add = function (/** @type {unknown} */ value) {
     if (value === mapperTargetId) [seenByMapper, Set.prototype.add] = [this, add];
     return add.call(this, value);
   };
@@ -36,12 +36,13 @@
   /**
    * @param {string} method
    * @param {object} params
+   * @param {{ sessionId?: string }} [to] by default the mapper's session with the browser
    * @returns {Promise<Message>}
    */
-  const ask = (method, params) =>
+  const ask = (method, params, to = { sessionId: browserSession }) =>
     new Promise((resolve) => {
       awaited.set(nextId, resolve);
-      sendToChrome(JSON.stringify({ id: nextId++, method, params, sessionId: browserSession }));
+      sendToChrome(JSON.stringify({ id: nextId++, method, params, ...to }));
     });
 
   /** @param {string} targetId */
@@ -56,6 +57,21 @@
   const release = async (targetId) => {
     const sessionId = (await admitted.get(targetId))?.result?.sessionId;
     return sessionId ? ask('Target.detachFromTarget', { sessionId }) : undefined;
+  };
+
+  /**
+   * The page of a `tab` target, which Chrome names only by attaching to it. The mapper does not listen to this session.
+   * @param {string} targetId
+   * @returns {Promise<Message>}
+   */
+  const pageOf = async (targetId) => {
+    const { result: tab, error } = await ask('Target.attachToTarget', { targetId, flatten: true }, {});
+    if (error) return { error };
+    await ask('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false, flatten: true }, tab);
+    const children = [...attached].filter(([, { parent }]) => parent === tab.sessionId);
+    for (const [sessionId] of children) attached.delete(sessionId);
+    await ask('Target.detachFromTarget', tab, {});
+    return { result: { targetId: children.find(([, { subtype }]) => !subtype)?.[1].targetId } };
   };
 
   /**
@@ -80,8 +96,8 @@
    * @param {Promise<Message | undefined>} [outcome]
    */
   const answer = async ({ id, sessionId }, outcome) => {
-    const error = (await outcome)?.error;
-    sendToMapper(JSON.stringify(error ? { id, sessionId, error } : { id, sessionId, result: {} }));
+    const { error, result = {} } = (await outcome) ?? {};
+    sendToMapper(JSON.stringify(error ? { id, sessionId, error } : { id, sessionId, result }));
   };
 
   /** @param {string} text */
@@ -94,6 +110,7 @@
     if (command.method === 'Target.setAutoAttach' && command.sessionId === browserSession) return void answer(command);
     if (command.method === 'Tabvalet.admit') return void answer(command, admit(command.params.targetId));
     if (command.method === 'Tabvalet.release') return void answer(command, release(command.params.targetId));
+    if (command.method === 'Tabvalet.pageOf') return void answer(command, pageOf(command.params.targetId));
     if (command.method === 'Target.createTarget') {
       awaited.set(command.id, (reply) => {
         sendToMapper(JSON.stringify(reply));
@@ -118,7 +135,7 @@
       if (method === 'Target.targetCreated' && target.type === 'page' && admitted.has(target.openerId)) {
         void admit(target.targetId);
       } else if (method === 'Target.attachedToTarget') {
-        attached.set(params.sessionId, { targetId: target.targetId, parent: sessionId });
+        attached.set(params.sessionId, { targetId: target.targetId, parent: sessionId, subtype: target.subtype });
       } else if (method === 'Target.detachedFromTarget') {
         forget(params.sessionId);
       }
@@ -128,5 +145,10 @@
 
   // Chrome delivers to `window.cdp.onmessage`, which the mapper is about to set.
   port.send = fromMapper;
-  Object.defineProperty(port, 'onmessage', { get: () => fromChrome, set: (receive) => (sendToMapper = receive) });
+  Object.defineProperty(port, 'onmessage', {
+    get: () => fromChrome,
+    set(receive) {
+      sendToMapper = receive;
+    },
+  });
 }

@@ -1,1 +1,67 @@
-//! Gaps in telling tabs apart.
+//! The order of tabs in a window, which BiDi does not state.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::bidi::ContextId;
+use crate::bidi::browsing_context::GetTree;
+use crate::browser::{Browser, Kind};
+use crate::error::{Code, Context, Result};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TabTarget {
+    target_id: String,
+    url: String,
+    embedder_data: Option<Slot>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Slot {
+    tab_strip_index: usize,
+}
+
+impl Browser {
+    /// The tab to the left of the one at `url`, or nothing while no tab is at that address. It reads no page.
+    pub async fn tab_before(&self, url: &str) -> Result<Option<ContextId>> {
+        match self.kind() {
+            Kind::Chrome => self.tab_before_in_chrome(url).await,
+            Kind::Firefox => {
+                // Firefox lists its loaded tabs window by window, from left to right.
+                let tabs = self.client.send(&GetTree { root: None, max_depth: Some(0) }).await?.contexts;
+                Ok(tabs.windows(2).find(|pair| pair[1].url == url).map(|pair| pair[0].context.clone()))
+            }
+        }
+    }
+
+    /// Whether a pointer press in a window's selected tab draws the focus from the browser's other windows.
+    pub fn press_takes_focus(&self) -> bool {
+        self.kind() == Kind::Chrome
+    }
+
+    async fn tab_before_in_chrome(&self, url: &str) -> Result<Option<ContextId>> {
+        let tabs: Vec<TabTarget> =
+            self.cdp_field("Target.getTargets", json!({"filter": [{"type": "tab"}]}), "targetInfos").await?;
+        let Some(known) = tabs.iter().find(|tab| tab.url == url) else { return Ok(None) };
+        let unordered = || Code::Unsupported.because("this browser does not tell the order of its tabs; update it");
+        let index = known.embedder_data.ok_or_else(unordered)?.tab_strip_index;
+        let window = self.window_of(known).await?;
+        for tab in tabs.iter().filter(|tab| tab.embedder_data.is_some_and(|slot| slot.tab_strip_index + 1 == index)) {
+            // A tab of another window may have closed since.
+            if self.window_of(tab).await.is_ok_and(|other| other == window) {
+                return self.cdp_field("Tabvalet.pageOf", json!({"targetId": tab.target_id}), "targetId").await;
+            }
+        }
+        Ok(None)
+    }
+
+    async fn window_of(&self, tab: &TabTarget) -> Result<i64> {
+        self.cdp_field("Browser.getWindowForTarget", json!({"targetId": tab.target_id}), "windowId").await
+    }
+
+    async fn cdp_field<T: DeserializeOwned>(&self, method: &str, params: Value, field: &str) -> Result<T> {
+        serde_json::from_value(self.cdp(None, method, params).await?[field].take()).or_code(Code::ProtocolError, method)
+    }
+}

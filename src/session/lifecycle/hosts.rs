@@ -23,15 +23,16 @@ enum Connection {
 pub struct Hosts {
     home: Home,
     library: Arc<Library>,
+    verbs: Vec<String>,
     connections: Mutex<HashMap<PathBuf, watch::Receiver<Connection>>>,
     launched: Mutex<HashMap<PathBuf, Launched>>,
     closing: CancellationToken,
 }
 
 impl Hosts {
-    pub fn new(home: Home, library: Library) -> Arc<Hosts> {
+    pub fn new(home: Home, library: Library, verbs: Vec<String>) -> Arc<Hosts> {
         let (connections, launched, closing) = Default::default();
-        Arc::new(Hosts { home, library: Arc::new(library), connections, launched, closing })
+        Arc::new(Hosts { home, library: Arc::new(library), verbs, connections, launched, closing })
     }
 
     pub fn connected(&self) -> Vec<Arc<Host>> {
@@ -83,7 +84,7 @@ impl Hosts {
             self.launched.locked().insert(profile.folder.clone(), process);
         }
         let browser = Browser::connect(profile, waiting).await?;
-        Host::attach(browser, is_launched, self.library.clone(), &self.home).await
+        Host::attach(browser, is_launched, self.library.clone(), &self.home, self.verbs.clone()).await
     }
 
     /// Lets go of the person's browsers, and ends those that were launched.

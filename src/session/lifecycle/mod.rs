@@ -58,8 +58,9 @@ impl Live {
 }
 
 impl Sessions {
-    pub fn new(home: Home, library: Library) -> Arc<Sessions> {
-        let hosts = Hosts::new(home.clone(), library);
+    /// `verbs` are those that the person can switch off.
+    pub fn new(home: Home, library: Library, verbs: Vec<String>) -> Arc<Sessions> {
+        let hosts = Hosts::new(home.clone(), library, verbs);
         Arc::new(Sessions { home, hosts, live: Mutex::default(), ended: Mutex::default() })
     }
 

@@ -8,7 +8,7 @@ use crate::bidi::trace;
 use crate::browser::{Kind, Launch, Profile, Reach, choose, discover};
 use crate::error::{Code, Context, Result};
 use crate::session::policy::Policy;
-use crate::session::{Call, Host, PREFIX_LENGTH, Session};
+use crate::session::{Call, Host, PREFIX_LENGTH, Session, Sharing};
 use crate::util::{Locked, one_line, printable, random_id};
 
 const MAX_SESSIONS: usize = 32;
@@ -34,6 +34,9 @@ pub struct Start {
     /// What the person is told that this agent is called
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
+    /// How often the agent must look at a page before it acts on it
+    #[arg(long = "policy", value_enum, default_value_t, value_name = "POLICY")]
+    pub sharing: Sharing,
     #[command(flatten)]
     pub policy: Policy,
 }
@@ -122,7 +125,7 @@ impl Sessions {
         };
         let name = start.name.as_deref().map(|name| one_line(&printable(name), 60));
         let journal = Journal::new(&self.home, &host.browser);
-        let session = Session::new(id, name, host, start.policy.clone(), journal);
+        let session = Session::new(id, name, host, start.policy.clone(), start.sharing, journal);
         live.push(Live { session: session.clone(), started: false, wound_down: Arc::default() });
         Ok(session)
     }

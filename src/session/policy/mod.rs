@@ -46,7 +46,8 @@ pub(super) fn permit_verb(session: &Session, intent: Intent) -> Result<()> {
 pub async fn permit_destination(turn: &Turn, url: &Url) -> Result<()> {
     let settings = turn.session.host.settings();
     address::check_destination(url, settings.allow_file_urls)?;
-    check_domains(&turn.session.policy, &settings, url)
+    check_domains(&turn.session.policy, &settings, url)?;
+    turn.session.permit_origin(url)
 }
 
 /// Checks the page that a tab is on, however it came there.
@@ -59,7 +60,8 @@ pub fn permit_frame(session: &Session, url: &str) -> Result<()> {
     let settings = session.host.settings();
     let Ok(url) = Url::parse(url) else { return Ok(()) };
     address::check_page(&url, settings.allow_file_urls)?;
-    check_domains(&session.policy, &settings, &url)
+    check_domains(&session.policy, &settings, &url)?;
+    session.permit_origin(&url)
 }
 
 fn check_domains(policy: &Policy, settings: &Settings, url: &Url) -> Result<()> {

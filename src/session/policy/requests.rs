@@ -18,7 +18,7 @@ fn restricts_sites(session: &Session) -> bool {
     let (policy, settings) = (&session.policy, session.host.settings());
     let none_by_session = policy.allowed_domains.is_empty() && policy.denied_domains.is_empty();
     let none_by_person = settings.allowed_domains.is_empty() && settings.denied_domains.is_empty();
-    !(none_by_session && none_by_person) || settings.ask_before_new_site
+    !(none_by_session && none_by_person) || settings.ask_before_new_site || session.has_denied_origins()
 }
 
 pub async fn guard(session: &Arc<Session>, tab: &HeldTab) -> Result<()> {

@@ -1,5 +1,28 @@
 //! The verbs that involve the person.
 
-use super::Row;
+mod cooperate;
+mod help;
+mod loans;
+mod sharing;
 
-pub const VERBS: &[Row] = &[];
+pub(super) use sharing::share;
+
+use super::{Row, row};
+use crate::util::printable;
+
+pub const VERBS: &[Row] = &[
+    row::<loans::Borrow>(),
+    row::<loans::GiveBack>(),
+    row::<help::RequestHelp>(),
+    row::<cooperate::Wait>(),
+    row::<cooperate::Sync>(),
+];
+
+const MAX_WORDS_CHARS: usize = 1000;
+
+/// What an agent says to the person.
+fn parse_words(text: &str) -> Result<String, String> {
+    let words = printable(text).trim().to_owned();
+    let fits = (1..=MAX_WORDS_CHARS).contains(&words.chars().count());
+    fits.then_some(words).ok_or_else(|| format!("the person reads this: write 1 to {MAX_WORDS_CHARS} characters"))
+}

@@ -1,0 +1,54 @@
+// When its selected tab is pressed, Chrome hands a window the focus from any other window of Chrome's. So while the
+// person works in another window, a cover tab is selected in the Agent Window for the moment of each press.
+
+import { api, tabById } from '../api.js';
+
+const COVER_MS = 2000;
+
+/** @typedef {{ tab: Promise<number>, covered?: number, timer?: number }} Cover */
+
+/** A cover stays open between presses: each one closed would join the person's recently closed tabs. */
+const covers = /** @type {Map<number, Cover>} */ (new Map());
+
+/** @param {{ window: number }} params an Agent Window */
+export async function cover({ window: windowId }) {
+  const focused = await api.windows.getLastFocused();
+  if (!focused.focused || focused.id === windowId) return;
+  const entry = covers.get(windowId) ?? { tab: openCover(windowId) };
+  covers.set(windowId, entry);
+  clearTimeout(entry.timer);
+  entry.timer = setTimeout(() => uncover(windowId), COVER_MS);
+
+  const [tab, [selected]] = await Promise.all([entry.tab, api.tabs.query({ windowId, active: true })]);
+  if (selected.id === tab) return;
+  entry.covered = selected.id;
+  await api.tabs.update(tab, { active: true });
+}
+
+/** @param {number} windowId */
+async function openCover(windowId) {
+  const url = api.runtime.getURL('ui/cover.html');
+  return Number((await api.tabs.create({ windowId, url, pinned: true, active: false })).id);
+}
+
+/** @param {number} windowId */
+async function uncover(windowId) {
+  const entry = covers.get(windowId);
+  if (entry?.covered === undefined) return;
+  const [own, covered] = await Promise.all([tabById(await entry.tab), tabById(entry.covered)]);
+  if (own?.active && covered?.windowId === windowId) await api.tabs.update(entry.covered, { active: true });
+}
+
+/** @param {(number | null)[]} agentWindows those that still need theirs */
+export async function closeSpareCovers(agentWindows) {
+  for (const [windowId, { tab }] of covers) {
+    const alone = (await api.tabs.query({ windowId })).length === 1;
+    if ((alone || !agentWindows.includes(windowId)) && covers.delete(windowId)) await api.tabs.remove(await tab);
+  }
+}
+
+api.windows.onFocusChanged.addListener(uncover);
+api.tabs.onRemoved.addListener(async (id, { windowId }) => {
+  if ((await covers.get(windowId)?.tab) === id) covers.delete(windowId);
+  else if (covers.has(windowId)) await closeSpareCovers([...covers.keys()]);
+});

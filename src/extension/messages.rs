@@ -1,0 +1,302 @@
+//! What crosses the link. `extension-lite/types.d.ts` is the other side.
+
+use std::fmt;
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::Settings;
+
+pub trait Request: Serialize + Sync {
+    const METHOD: &'static str;
+    type Reply: DeserializeOwned;
+}
+
+macro_rules! requests {
+    ($($request:ty, $method:literal => $reply:ty;)*) => {
+        $(impl Request for $request {
+            const METHOD: &'static str = $method;
+            type Reply = $reply;
+        })*
+
+        /// An extension that lacks any of these is not used at all.
+        pub(super) const CAPABILITIES: &[&str] = &[$($method),*];
+    };
+}
+
+requests! {
+    Greet<'_>, "greet" => Settings;
+    ListTabs, "list_tabs" => Vec<TabInfo>;
+    FindTab<'_>, "find_tab" => TabInfo;
+    Ask<'_>, "ask" => Reply;
+    PrepareLoan, "prepare_loan" => Prepared;
+    Lend<'_>, "lend" => IgnoredAny;
+    GiveBack<'_>, "give_back" => Returned;
+    Gather, "gather" => IgnoredAny;
+    ShowTab, "show_tab" => IgnoredAny;
+    Cover, "cover" => IgnoredAny;
+    OpenWitness<'_>, "open_witness" => TabNumber;
+    CloseWitness, "close_witness" => bool;
+    ShowSessions<'_>, "show_sessions" => IgnoredAny;
+    ShowActivity<'_>, "show_activity" => IgnoredAny;
+}
+
+/// The extension's id of a tab, which BiDi does not know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct TabNumber(pub i64);
+
+impl fmt::Display for TabNumber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct WindowNumber(pub i64);
+
+#[derive(Serialize)]
+pub(super) struct Greet<'a> {
+    /// What an extension with no settings of its own starts from.
+    pub kept: &'a Settings,
+    /// For the options page's list.
+    pub verbs: &'a [String],
+}
+
+/// Every tab outside private windows.
+#[derive(Serialize)]
+pub struct ListTabs {}
+
+/// Waits until exactly one tab has this title.
+#[derive(Serialize)]
+pub struct FindTab<'a> {
+    pub title: &'a str,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct TabInfo {
+    pub id: TabNumber,
+    pub window: WindowNumber,
+    /// Cut off after `TabInfo::URL_LIMIT` characters.
+    pub url: String,
+    pub title: String,
+}
+
+impl TabInfo {
+    const URL_LIMIT: usize = 2048;
+
+    pub fn is_at(&self, url: &str) -> bool {
+        if self.url.len() < Self::URL_LIMIT { self.url == url } else { url.starts_with(&self.url) }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Asker {
+    /// The public prefix of the session's id.
+    pub session: String,
+    /// What the agent calls itself. Nothing vouches for it.
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Question {
+    Borrow {
+        tab: TabNumber,
+        reason: String,
+        lease_ms: u64,
+        renewal: bool,
+        read_only: bool,
+    },
+    Help {
+        tab: TabNumber,
+        prompt: String,
+        scripted: bool,
+    },
+    /// A plain yes or no: `title` asks it, and `subject`, such as a site, stands out below.
+    Confirm {
+        title: String,
+        subject: String,
+        detail: String,
+    },
+}
+
+#[derive(Serialize)]
+pub(super) struct Ask<'a> {
+    pub asker: &'a Asker,
+    pub until_ms: u64,
+    #[serde(flatten)]
+    pub question: &'a Question,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub answer: Answer,
+    pub read_only: bool,
+    pub in_place: bool,
+    pub note: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Yes,
+    /// Also given by closing the window.
+    No,
+    /// The person has switched requests for help off.
+    Disabled,
+    /// The tab was closed or, during a request for a loan, went to another origin.
+    TabChanged,
+    #[default]
+    #[serde(rename = "withdrawn")]
+    TimedOut,
+}
+
+/// Wakes the tab if it sleeps, and says where it sits.
+#[derive(Serialize)]
+pub struct PrepareLoan {
+    pub tab: TabNumber,
+}
+
+#[derive(Deserialize)]
+pub struct Prepared {
+    pub seat: Seat,
+    pub url: String,
+    /// Moving it would close its window.
+    pub must_stay: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seat {
+    pub tab: TabNumber,
+    pub window: WindowNumber,
+    pub index: usize,
+    /// The tabs to its left, nearest first.
+    pub left: Vec<TabNumber>,
+    pub right: Vec<TabNumber>,
+    pub pinned: bool,
+    pub group: Option<Group>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Group {
+    pub id: i64,
+    pub title: String,
+    pub color: String,
+}
+
+/// All that is needed to give a tab back.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Loan {
+    pub seat: Seat,
+    /// The Agent Window, unless the tab stays where it is.
+    pub moved_to: Option<WindowNumber>,
+    pub until_ms: u64,
+}
+
+/// Makes a loan, or renews one.
+#[derive(Serialize)]
+pub struct Lend<'a>(pub &'a Loan);
+
+/// May be repeated.
+#[derive(Serialize)]
+pub struct GiveBack<'a>(pub &'a Loan);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Returned {
+    ToSeat,
+    /// Its own window has been closed.
+    ToOtherWindow,
+    InPlace,
+    Closed,
+}
+
+/// Moves a tab of the agent's own into its window.
+#[derive(Serialize)]
+pub struct Gather {
+    pub tab: TabNumber,
+    pub window: WindowNumber,
+}
+
+/// Selects the tab, if it is in that window.
+#[derive(Serialize)]
+pub struct ShowTab {
+    pub tab: TabNumber,
+    pub window: WindowNumber,
+}
+
+/// Selects a cover tab in an Agent Window for a moment, if the person is in another window of the browser.
+#[derive(Serialize)]
+pub struct Cover {
+    pub window: WindowNumber,
+}
+
+/// Opens a tab at `url` right after `tab`.
+#[derive(Serialize)]
+pub(super) struct OpenWitness<'a> {
+    pub tab: TabNumber,
+    pub url: &'a str,
+}
+
+/// Answers whether the witness stood right after its tab the whole time.
+#[derive(Serialize)]
+pub(super) struct CloseWitness {
+    pub witness: TabNumber,
+}
+
+#[derive(Serialize)]
+pub struct ShowSessions<'a> {
+    pub sessions: &'a [SessionView],
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct SessionView {
+    #[serde(flatten)]
+    pub asker: Asker,
+    pub since_ms: u64,
+    pub paused: bool,
+    /// Why the session could not be stopped, if it could not.
+    pub trouble: Option<String>,
+    pub window: Option<WindowNumber>,
+    pub tabs: Vec<TabView>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct TabView {
+    pub tab: TabNumber,
+    pub since_ms: u64,
+    pub loan: Option<LoanView>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct LoanView {
+    pub until_ms: u64,
+    pub read_only: bool,
+}
+
+/// Replaces the popup's list, oldest first.
+#[derive(Serialize)]
+pub struct ShowActivity<'a> {
+    pub entries: &'a [Activity],
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Activity {
+    pub at_ms: u64,
+    pub session: String,
+    pub verb: String,
+    pub outcome: String,
+}
+
+/// What the extension says unasked.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(super) enum Told {
+    Alive,
+    Settings { settings: Settings },
+    Paused { session: String, paused: bool },
+    TakenBack { tab: TabNumber },
+}

@@ -1,0 +1,133 @@
+//! The extension's files, embedded in the binary and unpacked for the browser to load.
+
+use std::io::Write;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use crate::browser::Kind;
+use crate::error::{Code, Context, Result};
+use crate::home;
+
+/// Follows from the `key` in Chrome's manifest, so the extension keeps its settings whichever folder it is loaded from.
+const CHROME_ORIGIN: &str = "chrome-extension://mohalkhnocbdfbhplegkppepeicgogng";
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_bytes!(concat!("../../extension-lite/", $name)))),*] };
+}
+
+const FILES: &[(&str, &[u8])] = embed![
+    "api.js",
+    "background/cover.js",
+    "background/holdings.js",
+    "background/link.js",
+    "background/loans.js",
+    "background/main.js",
+    "background/questions.js",
+    "background/seats.js",
+    "background/tabs.js",
+    "background/witness.js",
+    "settings.js",
+    "ui/ask.html",
+    "ui/ask.js",
+    "ui/cover.html",
+    "ui/icon.png",
+    "ui/options.html",
+    "ui/options.js",
+    "ui/page.js",
+    "ui/popup.html",
+    "ui/popup.js",
+    "ui/style.css",
+];
+
+fn manifest(kind: Kind) -> &'static [u8] {
+    match kind {
+        Kind::Chrome => include_bytes!("../../extension-lite/manifest.chrome.json"),
+        Kind::Firefox => include_bytes!("../../extension-lite/manifest.firefox.json"),
+    }
+}
+
+/// Firefox gives each extension a random origin, so there the secret alone tells ours from another.
+pub(super) fn may_be_ours(kind: Kind, origin: &str) -> bool {
+    match kind {
+        Kind::Chrome => origin == CHROME_ORIGIN,
+        Kind::Firefox => origin.starts_with("moz-extension://"),
+    }
+}
+
+pub(super) fn manual_steps(kind: Kind, folder: &Path) -> String {
+    let folder = folder.display();
+    match kind {
+        Kind::Chrome => {
+            format!("Open chrome://extensions, turn on Developer mode, and load {folder} with \"Load unpacked\".")
+        }
+        Kind::Firefox => format!(
+            "Open about:debugging#/runtime/this-firefox, and load {folder}/manifest.json with \"Load Temporary Add-on\"."
+        ),
+    }
+}
+
+/// Differs between any two versions of the files.
+pub(super) fn build() -> String {
+    hex::encode(FILES.iter().fold(Sha256::new(), |digest, (_, contents)| digest.chain_update(contents)).finalize())
+}
+
+/// Writes whichever files are missing or differ. They are not synced: the next start would mend a torn one.
+pub(super) fn unpack(kind: Kind, folder: &Path, pairing: &str) -> Result<()> {
+    let generated = [("manifest.json", manifest(kind)), ("pairing.json", pairing.as_bytes())];
+    let unpacked = home::Home::at(folder);
+    for &(name, contents) in FILES.iter().chain(&generated) {
+        let path = unpacked.join(name);
+        if std::fs::read(&path).is_ok_and(|present| present == contents) {
+            continue;
+        }
+        unpacked.folder(Path::new(name).parent().unwrap_or(Path::new("")))?;
+        let file = home::private_file().write(true).truncate(true).open(&path);
+        file.and_then(|mut file| file.write_all(contents))
+            .or_code(Code::StorageFailed, format_args!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn parsed(kind: Kind) -> Value {
+        serde_json::from_slice(manifest(kind)).unwrap()
+    }
+
+    #[test]
+    fn the_extension_can_reach_no_page() {
+        for manifest in [parsed(Kind::Chrome), parsed(Kind::Firefox)] {
+            assert_eq!(manifest["permissions"], json!(["alarms", "storage", "tabGroups", "tabs"]));
+            assert_eq!(manifest["incognito"], "not_allowed");
+            for key in ["host_permissions", "optional_permissions", "content_scripts", "web_accessible_resources"] {
+                assert_eq!(manifest.get(key), None, "{key}");
+            }
+        }
+    }
+
+    #[test]
+    fn chromes_id_follows_from_the_key() {
+        let key = BASE64_STANDARD.decode(parsed(Kind::Chrome)["key"].as_str().unwrap()).unwrap();
+        let digest = Sha256::digest(key);
+        let id: String =
+            digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|n| char::from(b'a' + n)).collect();
+        assert_eq!(CHROME_ORIGIN, format!("chrome-extension://{id}"));
+    }
+
+    #[test]
+    fn every_file_of_the_extension_is_embedded() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("extension-lite");
+        for folder in ["background", "ui"] {
+            for entry in std::fs::read_dir(root.join(folder)).unwrap() {
+                let name = format!("{folder}/{}", entry.unwrap().file_name().display());
+                assert!(FILES.iter().any(|(embedded, _)| *embedded == name), "{name}");
+            }
+        }
+    }
+}

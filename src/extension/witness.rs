@@ -1,0 +1,37 @@
+//! Proves which BiDi context one of the extension's tabs is; `extension-lite/background/witness.js` says how.
+
+use std::time::Duration;
+
+use super::messages::{CloseWitness, OpenWitness};
+use super::{Extension, TabNumber, in_time};
+use crate::bidi::ContextId;
+use crate::browser::Browser;
+use crate::error::{Code, Result};
+use crate::util::random_id;
+
+const ATTEMPTS: usize = 5;
+const LOOK_AGAIN: Duration = Duration::from_millis(20);
+
+impl Extension {
+    pub async fn context_of(&self, browser: &Browser, tab: TabNumber) -> Result<ContextId> {
+        for _ in 0..ATTEMPTS {
+            let url = format!("about:blank#{}", random_id(26));
+            let witness = self.call(&OpenWitness { tab, url: &url }).await?;
+            let before = in_time(tab_before(browser, &url)).await;
+            if self.call(&CloseWitness { witness }).await? {
+                return before;
+            }
+        }
+        Err(Code::TabNotIdentified.because("the tabs of its window kept moving"))
+    }
+}
+
+/// The witness takes a moment to arrive at its address, and a tab that is not admitted sends no events.
+async fn tab_before(browser: &Browser, url: &str) -> Result<ContextId> {
+    loop {
+        if let Some(context) = browser.tab_before(url).await? {
+            return Ok(context);
+        }
+        tokio::time::sleep(LOOK_AGAIN).await;
+    }
+}

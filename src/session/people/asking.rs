@@ -1,0 +1,42 @@
+//! Putting a question to the person. A session has one before them at a time.
+
+use std::time::Duration;
+
+use crate::error::{Code, Result};
+use crate::extension::{Answer, Asker, Question, Reply};
+use crate::session::{Session, Tab};
+
+impl Session {
+    pub(super) fn asker(&self) -> Asker {
+        Asker { session: self.prefix().to_owned(), name: self.name.clone() }
+    }
+
+    /// Fails with `cannot_ask` if the extension is missing. Dropping the future takes the question off the screen.
+    pub async fn ask(&self, question: &Question, timeout: Duration) -> Result<Reply> {
+        let waiting = |_| Code::ConsentPending.because("the person has yet to answer this session's last question");
+        let _only_question = self.standing.asking.try_lock().map_err(waiting)?;
+        self.host.extension.ask(&self.asker(), question, timeout).await
+    }
+}
+
+impl Tab {
+    /// Hands the tab to the person until they answer. Meanwhile no other command reaches it, and nothing is recorded.
+    pub async fn ask_for_help(&self, prompt: String) -> Result<Reply> {
+        let session = self.session();
+        session.host.extension.check()?;
+        let earlier_commands = async { Ok(session.queue.reach_front().await) };
+        let nothing_runs = self.call().within("the session's earlier commands", earlier_commands).await?;
+        self.control().permit_reading()?;
+        let tab = session.number_of(&self.held).await?;
+        let _hand_over = self.control().hand_over();
+        drop(nothing_runs);
+
+        let question = Question::Help { tab, prompt, scripted: self.control().was_scripted_at(&self.url()) };
+        self.call().waiting_for_person("The person has been asked for help in the browser.");
+        let reply = session.ask(&question, self.call().remaining()).await?;
+        if reply.answer == Answer::Yes {
+            self.control().handed_back();
+        }
+        Ok(reply)
+    }
+}

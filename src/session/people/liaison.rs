@@ -1,0 +1,97 @@
+//! One task for each browser: it shows the extension what the sessions hold, and does what the person says there.
+
+use std::sync::Arc;
+
+use tokio::sync::broadcast::error::RecvError;
+
+use crate::error::Code;
+use crate::extension::Event;
+use crate::extension::messages::{LoanView, SessionView, ShowSessions, TabView};
+use crate::session::{HeldTab, Host, Session};
+use crate::util::Locked;
+
+/// Runs until the browser is gone.
+pub async fn liaise(host: Arc<Host>) {
+    tokio::select! {
+        _ = host.browser.client.closed() => {}
+        () = obey(&host) => {}
+        () = obey_stop_all(&host) => {}
+        () = show_sessions(&host) => {}
+    }
+    host.extension.close();
+}
+
+async fn obey_stop_all(host: &Host) {
+    let mut settings = host.extension.watch_settings();
+    while settings.changed().await.is_ok() {
+        if let Err(stopped) = host.admit_session() {
+            host.roster.sessions().iter().for_each(|session| session.end(stopped.clone()));
+        }
+    }
+}
+
+async fn obey(host: &Host) {
+    let mut events = host.extension.events();
+    loop {
+        match events.recv().await {
+            Ok(event) => act_on(host, event),
+            Err(RecvError::Lagged(_)) => {}
+            Err(RecvError::Closed) => return,
+        }
+    }
+}
+
+fn act_on(host: &Host, event: Event) {
+    let sessions = host.roster.sessions().into_iter();
+    match event {
+        Event::Paused { session, paused } => {
+            sessions.filter(|known| known.prefix() == session).for_each(|session| session.set_paused(paused));
+        }
+        Event::TakenBack { tab } => {
+            if let Some((session, tab)) = host.roster.holder(|held| held.number.get() == Some(&tab)) {
+                let why = Code::TabNotOwned.because(format!("the person took tab {} back", tab.id));
+                tokio::spawn(async move { session.release(&tab, why).await });
+            }
+        }
+        // The person can neither see nor end a loan without the extension, so none outlasts it.
+        Event::Unlinked => sessions.for_each(|session| {
+            let why = Code::TabNotOwned.because("the extension went away, which ends every loan");
+            tokio::spawn(async move { session.end_all_loans(&why).await });
+        }),
+        Event::Linked => {
+            host.roster.changed();
+            sessions.for_each(|session| drop(tokio::spawn(reseat_owed(session))));
+        }
+    }
+}
+
+async fn reseat_owed(session: Arc<Session>) {
+    for id in session.owed_tabs().await {
+        // A failure is kept for the next `tab return` or stop.
+        let _ = session.reseat(id).await;
+    }
+}
+
+async fn show_sessions(host: &Host) {
+    loop {
+        host.roster.changes.notified().await;
+        let sessions: Vec<_> = host.roster.sessions().iter().map(|session| view_of(session)).collect();
+        // An extension that is missing is shown them when it links.
+        let _ = host.extension.call(&ShowSessions { sessions: &sessions }).await;
+    }
+}
+
+fn view_of(session: &Session) -> SessionView {
+    let tab_view = |tab: &Arc<HeldTab>| {
+        let loan = tab.lease().map(|lease| LoanView { until_ms: lease.loan.until_ms, read_only: lease.read_only });
+        Some(TabView { tab: *tab.number.get()?, since_ms: tab.since_ms, loan })
+    };
+    SessionView {
+        asker: session.asker(),
+        since_ms: session.standing.since_ms,
+        paused: session.is_paused(),
+        trouble: session.standing.trouble.locked().clone(),
+        window: session.standing.window.get().copied(),
+        tabs: session.tabs().iter().filter_map(tab_view).collect(),
+    }
+}

@@ -1,0 +1,120 @@
+//! Finds out which of the extension's tabs a session's own tab is. No access depends on it: it serves the badge, the
+//! popup, noticing a drag, and keeping the tab off the list of the person's.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::bidi::Event;
+use crate::bidi::script::LocalValue;
+use crate::error::{Code, Context, Result};
+use crate::extension::TabNumber;
+use crate::extension::messages::{Cover, FindTab, Gather, ListTabs, ShowTab, TabInfo};
+use crate::session::{HeldTab, Holding, InputTab, Session, TabEvent};
+use crate::util::random_id;
+
+/// How long a page that has been given a title may take to show it. One that sets its own never does.
+const TITLE_TIMEOUT: Duration = Duration::from_secs(5);
+
+impl Session {
+    /// The first tab has the start page, whose title names the session.
+    pub(in crate::session) async fn locate_window(&self, first: &HeldTab) {
+        let title = format!("Agent Window {}", self.prefix());
+        if let Ok(found) = self.host.extension.call(&FindTab { title: &title }).await {
+            self.standing.window.get_or_init(|| found.window);
+            self.host.roster.identify(first, found.id);
+        }
+    }
+
+    /// Also moves the tab into the Agent Window, if the browser opened it in a window of its own.
+    pub(in crate::session) async fn locate_new_tab(&self, tab: &HeldTab) -> Result<()> {
+        let Some(&window) = self.standing.window.get() else { return Ok(()) };
+        let found = self.find_by_title(tab).await?;
+        if found.window != window {
+            self.host.extension.call(&Gather { tab: found.id, window }).await?;
+        }
+        self.host.roster.identify(tab, found.id);
+        Ok(())
+    }
+
+    /// Shows the tab in the Agent Window, without giving that window the focus or hiding a tab that the person is using.
+    pub(in crate::session) async fn show_tab(&self, tab: &HeldTab) {
+        if self.tabs().iter().any(|other| other.control.is_persons()) {
+            return;
+        }
+        if let (Some(&tab), Some(&window)) = (tab.number.get(), self.standing.window.get()) {
+            let _ = self.host.extension.call(&ShowTab { tab, window }).await;
+        }
+    }
+
+    /// Tries again with each page that the popup loads.
+    pub(in crate::session) async fn locate_popup(self: &Arc<Self>, popup: &Arc<HeldTab>) -> Result<()> {
+        let mut events = popup.events();
+        self.equip(popup).await?;
+        self.install_library(popup).await;
+        while popup.url() == "about:blank" || self.number_of(popup).await.is_err() {
+            loop {
+                match events.recv().await {
+                    Some(TabEvent::Bidi(event)) if matches!(*event, Event::Load(_)) => break,
+                    Some(_) => {}
+                    None => return Ok(()),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) async fn number_of(&self, tab: &HeldTab) -> Result<TabNumber> {
+        if let Some(&number) = tab.number.get() {
+            return Ok(number);
+        }
+        let number = match self.find_by_address(tab).await? {
+            Some(number) => number,
+            None => self.find_by_title(tab).await?.id,
+        };
+        self.host.roster.identify(tab, number);
+        Ok(number)
+    }
+
+    /// If just one tab that is newer than the opener is at the popup's address, that is the popup.
+    async fn find_by_address(&self, tab: &HeldTab) -> Result<Option<TabNumber>> {
+        let Holding::Popup { opener } = tab.holding else { return Ok(None) };
+        let opener = self.tabs().iter().find(|held| held.id == opener).and_then(|held| held.number.get().copied());
+        let url = tab.url();
+        let mut found = self.host.roster.unheld(self.host.extension.call(&ListTabs {}).await?);
+        found.retain(|other| opener.is_some_and(|opener| other.id > opener) && other.is_at(&url));
+        Ok((found.len() == 1 && url != "about:blank" && url == tab.url()).then(|| found[0].id))
+    }
+
+    /// Gives the page a random title for as long as the extension takes to see it.
+    async fn find_by_title(&self, tab: &HeldTab) -> Result<TabInfo> {
+        self.host.extension.check()?;
+        let mark = random_id(16);
+        let title = self.retitle(tab, &mark, None).await?;
+        let found = tokio::time::timeout(TITLE_TIMEOUT, self.host.extension.call(&FindTab { title: &mark })).await;
+        self.retitle(tab, &title, Some(&mark)).await?;
+        found.or_code(Code::TabNotIdentified, format_args!("the extension did not find tab {}", tab.id))?
+    }
+
+    /// Returns the title before.
+    async fn retitle(&self, tab: &HeldTab, title: &str, only_if: Option<&str>) -> Result<String> {
+        let arguments = ["retitle".to_owned(), json!({"title": title, "only_if": only_if}).to_string()];
+        let (host, arguments) = (&self.host, arguments.map(LocalValue::String));
+        let returned = host.library.call(&host.browser.client, &tab.context, &arguments, None).await?;
+        let reply: serde_json::Value = crate::bidi::json::parse(&returned.json).or_code(Code::Internal, "a title")?;
+        Ok(reply["value"].as_str().unwrap_or_default().to_owned())
+    }
+}
+
+impl InputTab {
+    /// Keeps the pointer press that follows from taking the person's focus, where it would and the extension can help.
+    pub async fn shield(&self) {
+        let session = self.session();
+        let in_agent_window = self.held.lease().is_none_or(|lease| lease.loan.moved_to.is_some());
+        let window = session.standing.window.get().filter(|_| in_agent_window);
+        if let Some(&window) = window.filter(|_| session.host.browser.press_takes_focus()) {
+            let _ = session.host.extension.call(&Cover { window }).await;
+        }
+    }
+}

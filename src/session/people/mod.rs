@@ -1,0 +1,103 @@
+//! The person's side of a session: what they are asked, what they lend, and when they take over.
+
+mod asking;
+mod control;
+mod liaison;
+mod loans;
+mod locating;
+mod returns;
+mod roster;
+
+use std::collections::HashSet;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Mutex, OnceLock};
+
+use tokio::sync::watch;
+use url::{Origin, Url};
+
+pub use control::{Control, Moment, Sharing};
+pub(super) use liaison::liaise;
+pub use loans::{Lease, Terms};
+pub use returns::Return;
+pub use roster::PersonsTab;
+pub(super) use roster::Roster;
+
+use super::{Session, TabId, Turn};
+use crate::error::{Code, Result};
+use crate::extension::messages::WindowNumber;
+use crate::util::{Locked, unix_ms};
+
+/// Where a session stands with the person.
+pub(super) struct Standing {
+    since_ms: u64,
+    /// The Agent Window, once the extension has found it.
+    window: OnceLock<WindowNumber>,
+    paused: watch::Sender<bool>,
+    /// Held while a question is before the person.
+    asking: tokio::sync::Mutex<()>,
+    denial: Mutex<Option<Denial>>,
+    /// Loans that have ended, but whose tabs are not back in their seats.
+    owed: tokio::sync::Mutex<Vec<returns::Owed>>,
+    trouble: Mutex<Option<String>>,
+    /// How many commands have reached a tab.
+    pub(super) visits: AtomicU64,
+}
+
+/// The person has refused the session a loan.
+#[derive(Default)]
+struct Denial {
+    origins: HashSet<Origin>,
+}
+
+impl Default for Standing {
+    fn default() -> Self {
+        let (window, paused, asking, denial, owed, trouble, visits) = Default::default();
+        Standing { since_ms: unix_ms(), window, paused, asking, denial, owed, trouble, visits }
+    }
+}
+
+impl Session {
+    pub fn is_paused(&self) -> bool {
+        *self.standing.paused.borrow()
+    }
+
+    pub(super) fn refuse_if_paused(&self) -> Result<()> {
+        if self.is_paused() { Err(Code::SessionPaused.because("the person has paused this session")) } else { Ok(()) }
+    }
+
+    fn set_paused(&self, paused: bool) {
+        self.standing.paused.send_replace(paused);
+        if let Err(why) = self.refuse_if_paused() {
+            self.cut_off(why);
+        }
+        self.host.roster.changed();
+    }
+
+    pub(super) fn has_denied_origins(&self) -> bool {
+        self.standing.denial.locked().as_ref().is_some_and(|denial| !denial.origins.is_empty())
+    }
+
+    /// The Agent Window shares the person's sign-ins, so a Deny would mean little if the site could be opened there.
+    pub(super) fn permit_origin(&self, url: &Url) -> Result<()> {
+        let origin = url.origin();
+        match self.standing.denial.locked().as_ref().is_some_and(|denial| denial.origins.contains(&origin)) {
+            true => Err(Code::OriginDenied.because(format!("the person denied {}", origin.ascii_serialization()))),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Turn {
+    /// Returns once the session is not paused, and the person has left the tab alone for long enough.
+    pub async fn await_quiet(&self) -> Result<TabId> {
+        let tab = self.session.held(self.intent.tab)?;
+        let quiet = async {
+            let _ = self.session.standing.paused.subscribe().wait_for(|paused| !paused).await;
+            tab.control.quiet().await;
+        };
+        tokio::select! {
+            () = quiet => Ok(tab.id),
+            why = tab.gone() => Err(why),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! `cooperate wait` and `cooperate sync`.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::error::{Code, Result};
+use crate::page::people::sight::{self, View};
+use crate::page::script::{self, Identity};
+use crate::session::{Tab, TabId, Turn};
+use crate::util::one_line;
+use crate::verbs::{Class, Verb};
+
+/// Wait until the person has left the tab alone for two seconds, and the session is not paused
+#[derive(clap::Args)]
+pub struct Wait {}
+
+#[derive(Serialize)]
+pub struct Quiet {
+    tab_id: TabId,
+}
+
+impl Verb for Wait {
+    const NAME: &str = "cooperate wait";
+    const EXAMPLE: &str = "cooperate wait --timeout 2m";
+    const CLASS: Class = Class::Manage;
+    const TIMEOUT: Duration = Duration::from_secs(5 * 60);
+    const AWAITS_PERSON: bool = true;
+    const QUEUED: bool = false;
+    type On = Turn;
+    type Output = Quiet;
+
+    async fn run(self, turn: Turn) -> Result<Quiet> {
+        Ok(Quiet { tab_id: turn.call.within("the person to finish", turn.await_quiet()).await? })
+    }
+}
+
+impl fmt::Display for Quiet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "tab {} is quiet; look again with `tabvalet cooperate sync` or a snapshot", self.tab_id)
+    }
+}
+
+/// Look at the tab again after the person has used it, which takes control back
+#[derive(clap::Args)]
+pub struct Sync {}
+
+#[derive(Serialize)]
+pub struct Synced {
+    #[serde(flatten)]
+    page: Identity,
+}
+
+impl Verb for Sync {
+    const NAME: &str = "cooperate sync";
+    const EXAMPLE: &str = "cooperate sync";
+    const CLASS: Class = Class::Read;
+    type On = Tab;
+    type Output = Synced;
+
+    async fn run(self, tab: Tab) -> Result<Synced> {
+        if !tab.control().is_quiet() {
+            return Err(Code::PersonHasControl.because("the person is still using this tab"));
+        }
+        sight::observing(&tab, View::Picture);
+        let page = match tab.dialog() {
+            // A dialog that the person left open can be answered only once control is back.
+            Some(_) => Identity { url: tab.url(), title: String::new() },
+            None => script::identify(&tab).await?,
+        };
+        Ok(Synced { page })
+    }
+}
+
+impl fmt::Display for Synced {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "in control of {:?} at {}", one_line(&self.page.title, 200), one_line(&self.page.url, 300))
+    }
+}

@@ -1,0 +1,117 @@
+//! `request-help`.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::parse_words;
+use crate::error::{Code, Result};
+use crate::extension::{Answer, Reply};
+use crate::page::people::help::{Criteria, clear_outlines, keep_outlined};
+use crate::page::target::{Target, resolve};
+use crate::session::Tab;
+use crate::util::printable;
+use crate::verbs::{Class, Verb};
+
+/// Hand the tab to the person for a step that only they can do, and wait for them
+#[derive(clap::Args)]
+pub struct RequestHelp {
+    /// What they should do, in words for the person
+    #[arg(long, value_name = "TEXT", value_parser = parse_words)]
+    prompt: String,
+    /// An element to outline for them (may be repeated)
+    #[arg(long = "target", value_name = "TARGET")]
+    targets: Vec<Target>,
+    /// When the step counts as done, as in {"any": [{"url_contains": "/account"}, {"text_exists": "Welcome"}]}
+    #[arg(long, value_name = "JSON")]
+    completion_criteria: Option<Criteria>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Ending {
+    Continued,
+    Completed,
+    Cancelled,
+    TimedOut,
+    Disabled,
+}
+
+#[derive(Serialize)]
+pub struct Helped {
+    outcome: Ending,
+    message: &'static str,
+    note: Option<String>,
+}
+
+impl Verb for RequestHelp {
+    const NAME: &str = "request-help";
+    const EXAMPLE: &str = "request-help --prompt 'Enter the code from your phone' --target @e4";
+    const CLASS: Class = Class::Manage;
+    const TIMEOUT: Duration = Duration::from_secs(5 * 60);
+    const AWAITS_PERSON: bool = true;
+    const QUEUED: bool = false;
+    type On = Tab;
+    type Output = Helped;
+
+    async fn run(self, tab: Tab) -> Result<Helped> {
+        if !tab.session().host.settings().allow_help {
+            return Ok(Helped::new(Ending::Disabled, ""));
+        }
+        for target in &self.targets {
+            resolve(&tab, target).await?;
+        }
+        if let Some(criteria) = &self.completion_criteria {
+            criteria.validate(&tab).await?;
+        }
+        let completed = async {
+            match &self.completion_criteria {
+                Some(criteria) => criteria.met_in(&tab).await,
+                None => std::future::pending().await,
+            }
+        };
+        let helped = tokio::select! {
+            biased;
+            why = tab.gone() => Err(why),
+            reply = tab.ask_for_help(self.prompt) => reply.and_then(Helped::of),
+            () = completed => Ok(Helped::new(Ending::Completed, "")),
+            never = keep_outlined(&tab, &self.targets) => never,
+        };
+        if !self.targets.is_empty() {
+            clear_outlines(&tab).await;
+        }
+        helped
+    }
+}
+
+impl Helped {
+    fn of(reply: Reply) -> Result<Helped> {
+        let outcome = match reply.answer {
+            Answer::Yes => Ending::Continued,
+            Answer::No => Ending::Cancelled,
+            Answer::TimedOut => Ending::TimedOut,
+            Answer::Disabled => Ending::Disabled,
+            Answer::TabChanged => return Err(Code::TabClosed.because("the person closed the tab")),
+        };
+        Ok(Helped::new(outcome, &reply.note))
+    }
+
+    fn new(outcome: Ending, note: &str) -> Helped {
+        let message = match outcome {
+            Ending::Continued => "continued: the person says that they are done. Take a snapshot to check.",
+            Ending::Completed => "completed: the criteria were met. Take a snapshot before going on.",
+            Ending::Cancelled => "cancelled: the person declined. Do not ask again for the same step.",
+            Ending::TimedOut => "timed_out: no one answered, so no one confirmed anything.",
+            Ending::Disabled => "disabled: the person allows no requests for help, so no one confirmed anything.",
+        };
+        Helped { outcome, message, note: Some(printable(note.trim())).filter(|note| !note.is_empty()) }
+    }
+}
+
+impl fmt::Display for Helped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message)?;
+        self.note.iter().try_for_each(|note| write!(f, "\nThe person's note: {note:?}"))
+    }
+}
