@@ -1,0 +1,135 @@
+//! Hands out a long text in parts that fit a budget of tokens, beginning with what is on screen.
+
+use std::fmt::Write;
+
+use super::parents;
+use super::tidy::pieces;
+
+/// Costs are counted in sevenths of a token: such text has about 3.5 ASCII characters to a token, and other scripts one.
+const TOKEN: usize = 7;
+const ASCII_COST: usize = 2;
+const GAP_COST: usize = 8 * TOKEN;
+/// Deeper lines are not indented further, and farther ancestors are not repeated.
+const DEEPEST: usize = 10;
+
+#[derive(Debug)]
+pub(super) struct Row {
+    pub depth: usize,
+    pub text: String,
+    pub on_screen: bool,
+}
+
+#[derive(Debug)]
+pub struct Listing {
+    rows: Vec<Row>,
+    parents: Vec<Option<usize>>,
+    /// The rows in the order in which they are handed out.
+    order: Vec<usize>,
+}
+
+#[derive(Debug)]
+pub struct Part {
+    pub text: String,
+    /// Where the next part starts, unless this is the last.
+    pub next: Option<usize>,
+    pub lines_left: usize,
+    pub tokens_left: usize,
+}
+
+impl Listing {
+    pub(super) fn new(rows: Vec<Row>) -> Self {
+        Self { parents: parents(rows.iter().map(|row| row.depth)), order: reading_order(&rows), rows }
+    }
+
+    /// Plain text, handed out from its top.
+    pub fn of_text(text: &str) -> Self {
+        let lines = text.lines().flat_map(|line| pieces(line).chain(line.is_empty().then_some("")));
+        Self::new(lines.map(|line| Row { depth: 0, text: line.to_owned(), on_screen: false }).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    pub fn whole(&self) -> String {
+        self.write(&vec![true; self.rows.len()])
+    }
+
+    /// The part that starts at `from`, in page order and under its ancestors. A budget of 0 has no limit.
+    pub fn part(&self, from: usize, max_tokens: usize) -> Part {
+        let budget = if max_tokens == 0 { usize::MAX } else { max_tokens.saturating_mul(TOKEN) };
+        let waiting = self.order.get(from..).unwrap_or_default();
+        let cost_of = |rows: &[usize]| rows.iter().map(|&index| self.rows[index].cost()).sum::<usize>();
+        let all_fits = from == 0 && cost_of(waiting) <= budget;
+        let mut shown = vec![all_fits; self.rows.len()];
+        let (mut spent, mut taken) = (GAP_COST, 0);
+        for &index in waiting {
+            let lineage = std::iter::successors(Some(index), |&inner| self.parents[inner]).take(DEEPEST);
+            let new: Vec<_> = lineage.take_while(|&row| !shown[row]).collect();
+            let gaps = new.iter().filter(|&&row| row > 0 && !shown[row - 1] && !new.contains(&(row - 1))).count();
+            spent += cost_of(&new) + gaps * GAP_COST;
+            if spent > budget && taken > 0 && !new.is_empty() {
+                break;
+            }
+            new.iter().for_each(|&row| shown[row] = true);
+            taken += 1;
+        }
+        let left = &waiting[taken..];
+        Part {
+            text: self.write(&shown),
+            next: (!left.is_empty()).then_some(from + taken),
+            lines_left: left.len(),
+            tokens_left: cost_of(left).div_ceil(TOKEN),
+        }
+    }
+
+    fn write(&self, shown: &[bool]) -> String {
+        let mut text = String::new();
+        let mut at = 0;
+        for run in shown.chunk_by(|a, b| a == b) {
+            let rows = &self.rows[at..at + run.len()];
+            at += run.len();
+            for row in if run[0] { rows } else { &rows[..1] } {
+                text.extend(std::iter::repeat_n(' ', row.depth.min(DEEPEST)));
+                let written =
+                    if run[0] { writeln!(text, "{}", row.text) } else { writeln!(text, "… {} lines", run.len()) };
+                written.expect("writing to a string cannot fail");
+            }
+        }
+        text.pop();
+        text
+    }
+}
+
+impl Row {
+    fn cost(&self) -> usize {
+        (self.depth.min(DEEPEST) + 1) * ASCII_COST + self.text.chars().map(cost_of_char).sum::<usize>()
+    }
+}
+
+fn cost_of_char(c: char) -> usize {
+    if c.is_ascii() { ASCII_COST } else { TOKEN }
+}
+
+/// As much of the text's beginning as fits the budget. A budget of 0 has no limit.
+pub fn cut_to_tokens(text: &str, max_tokens: usize) -> &str {
+    let mut spent = 0;
+    let over = text.char_indices().find(|&(_, c)| {
+        spent += cost_of_char(c);
+        max_tokens > 0 && spent > max_tokens.saturating_mul(TOKEN)
+    });
+    &text[..over.map_or(text.len(), |(end, _)| end)]
+}
+
+/// What is on screen; then onwards from its largest stretch, which is the content and not a side bar; then the top.
+fn reading_order(rows: &[Row]) -> Vec<usize> {
+    let indexes: Vec<_> = (0..rows.len()).collect();
+    let stretches = indexes.chunk_by(|&a, &b| rows[a].on_screen == rows[b].on_screen);
+    let largest = stretches
+        .filter(|stretch| rows[stretch[0]].on_screen)
+        .max_by_key(|stretch| stretch.iter().map(|&index| rows[index].text.len()).sum::<usize>());
+    let start = largest.map_or(0, |stretch| stretch[0]);
+    let mut order = indexes;
+    order.sort_by_key(|&index| (!rows[index].on_screen, !rows[index].on_screen && index < start));
+    order
+}

@@ -1,0 +1,115 @@
+//! Gives controls with the same role and name the nearby text that tells them apart.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Line;
+use crate::util::one_line;
+
+const LONGEST_CONTEXT: usize = 32;
+/// How many lines on each side of a control are searched for its context.
+const REACH: usize = 60;
+const MOST_CANDIDATES: usize = 8;
+
+pub(super) fn tell_apart(lines: &mut [Line]) {
+    for group in groups(lines) {
+        let candidates: Vec<_> = (0..group.len()).map(|place| candidates(lines, &group, place)).collect();
+        let contexts = choose(&candidates);
+        let counts = count(contexts.iter().map(String::as_str));
+        let mut seen: HashMap<&str, usize> = HashMap::new();
+        for (&index, context) in group.iter().zip(&contexts) {
+            let place = seen.entry(context).or_default();
+            *place += 1;
+            let twins = counts[context.as_str()];
+            lines[index].ordinal = (twins > 1).then_some((*place, twins));
+            lines[index].context = Some(context.clone()).filter(|context| !context.is_empty());
+        }
+    }
+}
+
+/// The indexes of each set of look-alikes. Links that all lead to one place need no telling apart.
+fn groups(lines: &[Line]) -> Vec<Vec<usize>> {
+    let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
+    for (index, line) in lines.iter().enumerate() {
+        if line.reference.is_some() && line.role != "frame" {
+            groups.entry((&line.role, &line.name, &line.details.clue, line.behind_modal)).or_default().push(index);
+        }
+    }
+    let destination = |&index: &usize| {
+        lines[index].details.url.as_deref().filter(|url| !matches!(*url, "" | "#") && !url.starts_with("javascript:"))
+    };
+    let differ = |group: &Vec<usize>| {
+        let first = destination(&group[0]);
+        group.len() > 1 && (first.is_none() || group.iter().any(|index| destination(index) != first))
+    };
+    groups.into_values().filter(differ).collect()
+}
+
+/// Texts that might name a look-alike, best first: those of its own box, or else those that lead up to it.
+fn candidates(lines: &[Line], group: &[usize], place: usize) -> Vec<String> {
+    let (index, last) = (group[place], place.checked_sub(1).map(|last| group[last]));
+    let shared_level = |from: usize, to: usize| lines[from + 1..=to].iter().map(|line| line.fork).min();
+    let with_next = group.get(place + 1).and_then(|&next| shared_level(index, next));
+    let shared = last.and_then(|last| shared_level(last, index)).max(with_next).unwrap_or(0);
+
+    // The largest element around it that holds none of the others is one level below the one that they share.
+    let own = box_around(lines, index, shared + 1);
+    let in_box = || lines[own.clone()].iter().filter(|line| line.name != lines[index].name);
+    let is_text = |line: &Line| line.reference.is_none() || line.role == "link";
+    let texts = texts_of(
+        (in_box().filter(|line| line.is_heading()))
+            .chain(in_box().filter(|line| !line.is_heading() && is_text(line)))
+            .chain(in_box().filter(|line| !is_text(line))),
+    );
+    if !texts.is_empty() {
+        return texts;
+    }
+    let first = box_around(lines, index, shared).start.max(last.map_or(0, |last| last + 1)).min(own.start);
+    let leading = || lines[first..own.start].iter().rev();
+    let container = lines[..own.start].iter().rev().take(REACH).find(|line| line.depth < lines[own.start].depth);
+    texts_of(
+        (leading().find(|line| line.is_heading()).into_iter())
+            .chain(leading().find(|line| line.is_text()))
+            .chain(container),
+    )
+}
+
+/// The lines of the element around a line that is at this level of the DOM.
+fn box_around(lines: &[Line], index: usize, level: usize) -> Range<usize> {
+    let inside = |line: &&Line| line.fork >= level;
+    let above = lines[..=index].iter().rev().take(REACH.min(index)).take_while(inside);
+    let below = lines[index + 1..].iter().take(REACH).take_while(inside);
+    index - above.count()..index + 1 + below.count()
+}
+
+fn texts_of<'a>(lines: impl Iterator<Item = &'a Line>) -> Vec<String> {
+    let cells = lines.filter(|line| line.role != "options").flat_map(|line| line.name.split('|'));
+    let telling = cells.filter(|text| text.chars().any(char::is_alphanumeric)).take(MOST_CANDIDATES);
+    let mut texts: Vec<_> = telling.map(|text| one_line(text, LONGEST_CONTEXT)).collect();
+    // A bare number tells rows apart, but says little.
+    texts.sort_by_key(|text| !text.chars().any(char::is_alphabetic));
+    texts
+}
+
+/// For each look-alike, its first candidate that no other has; failing that, its first two together.
+fn choose(candidates: &[Vec<String>]) -> Vec<String> {
+    let owners = count(candidates.iter().flat_map(|own| distinct(own)));
+    let choose_one = |own: &Vec<String>| {
+        let unique = own.iter().find(|text| owners[text.as_str()] == 1).cloned();
+        let common_to_all = |text: &&str| owners[text] == candidates.len();
+        unique.unwrap_or_else(|| {
+            distinct(own).filter(|text| !common_to_all(text)).take(2).collect::<Vec<_>>().join(" | ")
+        })
+    };
+    candidates.iter().map(choose_one).collect()
+}
+
+fn distinct(texts: &[String]) -> impl Iterator<Item = &str> {
+    texts.iter().enumerate().filter(|(index, text)| !texts[..*index].contains(text)).map(|(_, text)| text.as_str())
+}
+
+fn count<'a>(texts: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {
+    let mut counts = HashMap::new();
+    texts.for_each(|text| *counts.entry(text).or_default() += 1);
+    counts
+}

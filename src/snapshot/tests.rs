@@ -1,0 +1,116 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+
+fn document(items: Value) -> Document<u64> {
+    Document { key: 0, items: serde_json::from_value(items).unwrap(), frames: Vec::new() }
+}
+
+fn outline(items: Value) -> Outline {
+    Outline::new(document(items), &mut |key, id| key + id)
+}
+
+fn rows(count: u64, on_screen: std::ops::Range<u64>) -> Outline {
+    let mut items = vec![json!([0, 0, "table", "", 0, {"on_screen": true}])];
+    for n in 1..=count {
+        let details = json!({"on_screen": on_screen.contains(&n)});
+        items.push(json!([1, 2, "row", "", 0, details]));
+        items.push(json!([2, 3, "text", format!("{n} | Order {n} | Paid"), 0, details]));
+        items.push(json!([2, 3, "button", "Delete", n, details]));
+    }
+    outline(items.into())
+}
+
+#[test]
+fn look_alikes_get_the_text_that_only_their_own_box_has() {
+    insta::assert_snapshot!(rows(2, 0..0).complete(false).whole(), @r#"
+    table
+     row "1 | Order 1 | Paid"
+      @e1 button "Delete" in "Order 1"
+     row "2 | Order 2 | Paid"
+      @e2 button "Delete" in "Order 2"
+    "#);
+}
+
+#[test]
+fn look_alikes_without_any_telling_text_are_numbered() {
+    let page = outline(json!([[0, 0, "button", "Add", 1], [0, 1, "button", "Add", 2]]));
+    assert_eq!(page.complete(false).whole(), "@e1 button \"Add\" (1 of 2)\n@e2 button \"Add\" (2 of 2)");
+}
+
+#[test]
+fn page_text_cannot_pose_as_a_control_or_a_state() {
+    let page =
+        outline(json!([[0, 0, "text", "a\n@e9 button \u{1b}[2J", 0], [0, 0, "button", "Pay\" disabled \"\n", 1]]));
+    assert_eq!(page.complete(false).whole(), "\"a@e9 button [2J\"\n@e1 button \"Pay\\\" disabled \\\"\\n\"");
+}
+
+#[test]
+fn a_frame_that_could_not_be_read_is_named() {
+    let mut page = document(json!([[0, 0, "frame", "Chat", 1, {"frame": 0, "url": "/chat"}]]));
+    page.frames.push(Err("it did not answer".to_owned()));
+    let text = Outline::new(page, &mut |_, id| id).complete(false).whole();
+    assert_eq!(text, r#"@e1 frame "Chat" url="/chat" unreadable="it did not answer""#);
+}
+
+#[test]
+fn the_first_part_starts_from_the_screen() {
+    let part = rows(100, 50..51).usable(false, false).part(0, 70);
+    insta::assert_snapshot!(part.text, @r#"
+    table
+     … 98 lines
+     row "50 | Order 50 | Paid"
+      @e50 button "Delete" in "Order 50"
+     row "51 | Order 51 | Paid"
+      @e51 button "Delete" in "Order 51"
+     row "52 | Order 52 | Paid"
+      … 97 lines
+    "#);
+}
+
+#[test]
+fn a_diff_tells_new_gone_and_changed_lines_apart() {
+    let before = outline(json!([[0, 0, "text", "Draft", 0], [0, 0, "textbox", "To", 1], [0, 0, "button", "Send", 2]]));
+    let after = outline(json!([[0, 0, "text", "Sent", 0], [0, 0, "textbox", "To", 1, {"value": "Ada"}]]));
+    insta::assert_snapshot!(after.changes_since(&before, false).whole(), @r#"
+    - "Draft"
+    - @e2 button "Send"
+    + "Sent"
+    ~ @e1 textbox "To" = "Ada"
+    "#);
+    assert!(after.changes_since(&after, false).is_empty());
+}
+
+#[test]
+fn find_follows_a_phrase_through_a_link_and_brings_a_row_s_controls() {
+    let page = outline(json!([[0, 0, "text", "Read the", 0], [0, 1, "link", "Terms", 1], [0, 1, "text", "first", 0]]));
+    assert_eq!(page.find("the  TERMS", false).0.whole(), "\"Read the\"\n@e1 link \"Terms\"");
+    let (listing, matches) = rows(30, 0..0).find("order 17", false);
+    assert_eq!(listing.whole(), "row \"17 | Order 17 | Paid\"\n @e17 button \"Delete\" in \"Order 17\"");
+    assert_eq!(matches, 1);
+}
+
+proptest! {
+    #[test]
+    fn the_parts_together_hold_every_control(count in 1..80u64, screen in 0..80u64, budget in 1..400usize) {
+        let listing = rows(count, screen..screen + 3).usable(false, false);
+        let (mut seen, mut from) = (String::new(), Some(0));
+        while let Some(start) = from {
+            let part = listing.part(start, budget);
+            prop_assert!(part.text.len() <= (budget * 7 / 2).max(130), "{}", part.text);
+            seen.push_str(&part.text);
+            from = part.next;
+        }
+        for n in 1..=count {
+            prop_assert_eq!(seen.matches(&format!("@e{n} ")).count(), 1);
+        }
+    }
+
+    #[test]
+    fn splitting_a_long_text_loses_none_of_it(text in "[a-z你 ]{0,3000}") {
+        let pieces: Vec<_> = tidy::pieces(&text).collect();
+        prop_assert!(pieces.iter().all(|piece| piece.len() <= tidy::LONGEST_TEXT));
+        prop_assert_eq!(pieces.concat().replace(' ', ""), text.replace(' ', ""));
+    }
+}
