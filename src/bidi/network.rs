@@ -1,8 +1,8 @@
 //! <https://www.w3.org/TR/webdriver-bidi/#module-network>
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::ContextId;
+use super::{ContextId, Empty, command};
 
 /// One step in the life of a request.
 #[derive(Debug, Clone, Deserialize)]
@@ -13,18 +13,110 @@ pub struct Exchange {
     pub is_blocked: bool,
     #[serde(default)]
     pub intercepts: Vec<String>,
+    /// A redirect keeps the request's id, and counts this up.
+    #[serde(default)]
+    pub redirect_count: u32,
+    #[serde(default)]
+    pub timestamp: f64,
     pub request: Request,
     pub response: Option<Response>,
     pub error_text: Option<String>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Request {
     pub request: String,
     pub url: String,
+    pub method: String,
+    pub headers: Vec<Header>,
+    pub body_size: Option<i64>,
+    pub destination: String,
+    pub initiator_type: Option<String>,
+    pub timings: Timings,
+}
+
+/// Milliseconds from an origin that the browser chooses; 0 for a step that did not happen.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Timings {
+    pub request_start: f64,
+    pub response_start: f64,
+    pub response_end: f64,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Response {
+    pub status: u16,
+    pub status_text: String,
+    pub protocol: String,
+    pub headers: Vec<Header>,
+    pub mime_type: String,
+    pub from_cache: bool,
+    pub bytes_received: Option<i64>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct Response {
-    pub status: u16,
+pub struct Header {
+    pub name: String,
+    pub value: Bytes,
 }
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(tag = "type", content = "value", rename_all = "lowercase")]
+pub enum Bytes {
+    String(String),
+    Base64(String),
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DataType {
+    Request,
+    Response,
+}
+
+/// Has the browser keep the bodies of a tab's requests.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AddDataCollector {
+    pub data_types: [DataType; 2],
+    pub max_encoded_data_size: u64,
+    pub contexts: [ContextId; 1],
+}
+command!(AddDataCollector, "network.addDataCollector" => Collector);
+
+#[derive(Deserialize)]
+pub struct Collector {
+    pub collector: String,
+}
+
+#[derive(Serialize)]
+pub struct RemoveDataCollector<'a> {
+    pub collector: &'a str,
+}
+command!(RemoveDataCollector<'_>, "network.removeDataCollector" => Empty);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GetData<'a> {
+    pub data_type: DataType,
+    pub collector: &'a str,
+    pub request: &'a str,
+}
+command!(GetData<'_>, "network.getData" => Data);
+
+#[derive(Deserialize)]
+pub struct Data {
+    pub bytes: Bytes,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DisownData<'a> {
+    pub data_type: DataType,
+    pub collector: &'a str,
+    pub request: &'a str,
+}
+command!(DisownData<'_>, "network.disownData" => Empty);

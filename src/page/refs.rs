@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use super::{Handle, Node};
+use crate::bidi::ContextId;
 use crate::error::{Code, Result};
 use crate::session::{Tab, TabId};
 use crate::util::Locked;
@@ -13,29 +14,60 @@ struct Refs(Mutex<Table>);
 
 #[derive(Default)]
 struct Table {
-    numbers: HashMap<Handle, u64>,
-    nodes: HashMap<u64, (TabId, Node)>,
+    /// Each frame's latest document that has refs.
+    documents: HashMap<ContextId, DocumentRefs>,
     last: u64,
+}
+
+struct DocumentRefs {
+    tab: TabId,
+    document: String,
+    numbers_by_id: HashMap<u32, u64>,
 }
 
 /// The node's number: the same for as long as it lives, and never another's.
 pub fn number_of(tab: &Tab, node: &Node) -> u64 {
+    numbering(tab, |number| number(&node.frame, &node.handle.document, node.handle.id))
+}
+
+/// Lends `work` a function from a frame, document and element id to its number, for naming many at once.
+pub fn numbering<T>(tab: &Tab, work: impl FnOnce(&mut dyn FnMut(&ContextId, &str, u32) -> u64) -> T) -> T {
     let refs = tab.session().memory::<Refs>();
-    let Table { numbers, nodes, last } = &mut *refs.0.locked();
-    *numbers.entry(node.handle.clone()).or_insert_with(|| {
-        *last += 1;
-        nodes.insert(*last, (tab.id(), node.clone()));
-        *last
+    let Table { documents, last } = &mut *refs.0.locked();
+    documents.retain(|frame, _| tab.session().tab_with(frame).is_some());
+    work(&mut |frame, document, id| {
+        if documents.get(frame).is_none_or(|known| known.document != document) {
+            let fresh = DocumentRefs { tab: tab.id(), document: document.to_owned(), numbers_by_id: HashMap::new() };
+            documents.insert(frame.clone(), fresh);
+        }
+        let numbers = &mut documents.get_mut(frame).expect("it was just put there").numbers_by_id;
+        *numbers.entry(id).or_insert_with(|| {
+            *last += 1;
+            *last
+        })
     })
 }
 
+/// The number that the element already has.
+pub fn known_number(tab: &Tab, frame: &ContextId, document: &str, id: u32) -> Option<u64> {
+    let refs = tab.session().memory::<Refs>();
+    let table = refs.0.locked();
+    table.documents.get(frame).filter(|known| known.document == document)?.numbers_by_id.get(&id).copied()
+}
+
 pub fn node_of(tab: &Tab, number: u64) -> Result<Node> {
-    match tab.session().memory::<Refs>().0.locked().nodes.get(&number) {
-        Some((owner, _)) if *owner != tab.id() => {
-            Err(Code::UnknownRef.because(format!("@e{number} is in tab {owner}")))
-        }
-        Some((_, node)) if tab.frame(&node.frame).is_some() => Ok(node.clone()),
-        Some(_) => Err(Code::StaleRef.because(format!("the frame that held @e{number} is gone"))),
-        None => Err(Code::UnknownRef.because(format!("no snapshot of this session has shown @e{number}"))),
+    let refs = tab.session().memory::<Refs>();
+    let table = refs.0.locked();
+    if !(1..=table.last).contains(&number) {
+        return Err(Code::UnknownRef.because(format!("no snapshot of this session has shown @e{number}")));
+    }
+    let found = table.documents.iter().find_map(|(frame, known)| {
+        let (&id, _) = known.numbers_by_id.iter().find(|(_, own)| **own == number)?;
+        Some((known.tab, Node { frame: frame.clone(), handle: Handle { document: known.document.clone(), id } }))
+    });
+    match found {
+        Some((owner, _)) if owner != tab.id() => Err(Code::UnknownRef.because(format!("@e{number} is in tab {owner}"))),
+        Some((_, node)) if tab.frame(&node.frame).is_some() => Ok(node),
+        _ => Err(Code::StaleRef.because(format!("the page that held @e{number} is gone"))),
     }
 }

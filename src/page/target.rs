@@ -1,8 +1,13 @@
 //! What a caller writes to mean an element.
 
-use super::{Node, refs, script};
-use crate::error::Result;
+use serde::{Deserialize, Serialize};
+
+use super::see::survey;
+use super::{Handle, Node, refs, script};
+use crate::error::{Code, Error, Result};
 use crate::session::Tab;
+
+const MOST_CANDIDATES: usize = 10;
 
 /// A ref, a CSS selector or a locator, as the caller wrote it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,11 +25,152 @@ impl std::fmt::Display for Target {
     }
 }
 
+#[derive(Debug, PartialEq)]
+enum Meaning {
+    Ref(u64),
+    Query(Query),
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(tag = "by", rename_all = "lowercase")]
+enum Query {
+    Css { selector: String },
+    Role { role: String, name: Option<Sought> },
+    Label { sought: Sought },
+    Text { sought: Sought },
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+struct Sought {
+    text: String,
+    /// Whether a match of only a part is ruled out.
+    whole: bool,
+}
+
+/// One document's best matches.
+#[derive(Deserialize)]
+struct Matches {
+    /// Less is better.
+    #[serde(default)]
+    rank: u64,
+    count: usize,
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Deserialize)]
+struct Candidate {
+    handle: Handle,
+    text: String,
+}
+
+impl Target {
+    fn meaning(&self) -> Result<Meaning> {
+        let malformed = |expected: &str| Code::InvalidSelector.because(format!("{:?} is not {expected}", self.0));
+        // The pictures of `screenshot --annotate` show refs without their `@`, and no HTML tag looks like that.
+        let number = self.0.trim_start_matches('@').strip_prefix('e').and_then(|number| number.parse().ok());
+        let query = match (number, self.0.split_once('=')) {
+            (Some(number), _) => return Ok(Meaning::Ref(number)),
+            _ if self.0.starts_with('@') => return Err(malformed("a ref such as @e4")),
+            (_, Some(("role", rest))) => {
+                role_query(rest).ok_or_else(|| malformed(r#"like role=button[name="Save"]"#))?
+            }
+            (_, Some(("label", rest))) => Query::Label { sought: sought(rest).ok_or_else(|| malformed("a label"))? },
+            (_, Some(("text", rest))) => Query::Text { sought: sought(rest).ok_or_else(|| malformed("a text"))? },
+            _ => Query::Css { selector: self.0.clone() },
+        };
+        Ok(Meaning::Query(query))
+    }
+}
+
+fn role_query(text: &str) -> Option<Query> {
+    let (role, filter) = text.split_once('[').map_or((text, None), |(role, filter)| (role, Some(filter)));
+    let name = match filter {
+        None => None,
+        Some(filter) => {
+            let (key, value) = filter.strip_suffix(']')?.split_once('=')?;
+            let whole = [("name", true), ("name*", false)].into_iter().find(|(known, _)| *known == key.trim())?.1;
+            Some(Sought { whole, ..sought(value)? })
+        }
+    };
+    let role = role.trim().to_ascii_lowercase();
+    (!role.is_empty() && role.chars().all(|c| c.is_ascii_lowercase() || c == '-')).then_some(Query::Role { role, name })
+}
+
+/// Quotes ask for the whole text.
+fn sought(text: &str) -> Option<Sought> {
+    let text = text.trim();
+    let single_quoted = || Some(text.strip_prefix('\'')?.strip_suffix('\'')?.to_owned());
+    let quoted = serde_json::from_str::<String>(text).ok().or_else(single_quoted);
+    let sought = Sought { whole: quoted.is_some(), text: quoted.unwrap_or_else(|| text.to_owned()) };
+    (!sought.text.trim().is_empty()).then_some(sought)
+}
+
 /// The one element that the target means now. It does not wait.
 pub async fn resolve(tab: &Tab, target: &Target) -> Result<Node> {
-    if let Some(number) = target.0.strip_prefix("@e").and_then(|number| number.parse().ok()) {
-        return refs::node_of(tab, number);
+    let top = tab.context();
+    let documents: Vec<(_, Matches)> = match target.meaning()? {
+        Meaning::Ref(number) => return refs::node_of(tab, number),
+        Meaning::Query(Query::Css { selector }) => {
+            vec![(top.clone(), script::call(tab, top, "select", &selector).await?)]
+        }
+        Meaning::Query(query) => {
+            let surveyed = survey::whole_page(tab, "locate", &query).await?.into_documents();
+            surveyed.into_iter().map(|document| (document.frame, document.found)).collect()
+        }
+    };
+    let best_rank = documents.iter().map(|(_, matches)| matches.rank).min();
+    let (mut count, mut candidates) = (0, Vec::new());
+    for (frame, matches) in documents.into_iter().filter(|(_, matches)| Some(matches.rank) == best_rank) {
+        count += matches.count;
+        let in_frame = |Candidate { handle, text }| (Node { frame: frame.clone(), handle }, text);
+        candidates.extend(matches.candidates.into_iter().map(in_frame));
     }
-    let handle = script::call(tab, tab.context(), "selectOne", &target.0).await?;
-    Ok(Node { frame: tab.context().clone(), handle })
+    match count {
+        0 => Err(Code::TargetNotFound.because(format!("nothing matches {target}"))),
+        1 => Ok(candidates.remove(0).0),
+        _ => Err(ambiguous(tab, target, count, &candidates)),
+    }
+}
+
+fn ambiguous(tab: &Tab, target: &Target, count: usize, candidates: &[(Node, String)]) -> Error {
+    let line = |(node, text): &(Node, String)| format!("@e{} {text}", refs::number_of(tab, node));
+    let lines: Vec<_> = candidates.iter().take(MOST_CANDIDATES).map(line).collect();
+    let more = if count > lines.len() { "; …" } else { "" };
+    let message = format!("{count} elements match {target}: {}{more}", lines.join("; "));
+    Code::TargetAmbiguous.because(message).with_detail("candidates", lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn locators_are_told_from_selectors() {
+        let name = |text: &str, whole| json!({"text": text, "whole": whole});
+        let cases = [
+            (
+                r#"role=Button[name="Say \"hi\" [1]"]"#,
+                json!({"by": "role", "role": "button", "name": name("Say \"hi\" [1]", true)}),
+            ),
+            ("role=link[name*='Next']", json!({"by": "role", "role": "link", "name": name("Next", false)})),
+            ("role=main", json!({"by": "role", "role": "main", "name": null})),
+            ("label=a=b", json!({"by": "label", "sought": name("a=b", false)})),
+            (r#"text="Sign in""#, json!({"by": "text", "sought": name("Sign in", true)})),
+            ("[role=button]", json!({"by": "css", "selector": "[role=button]"})),
+        ];
+        for (text, expected) in cases {
+            let Meaning::Query(query) = Target::from(text).meaning().unwrap() else { panic!("{text} is no ref") };
+            assert_eq!(json!(query), expected);
+        }
+        assert_eq!(Target::from(" @e12 ").meaning().unwrap(), Meaning::Ref(12));
+    }
+
+    #[test]
+    fn malformed_targets_are_refused() {
+        for text in ["@12", "@e", "role=", "role=button[name=", "role=button[title=a]", "text=", "label=''"] {
+            assert_eq!(Target::from(text).meaning().unwrap_err().code, Code::InvalidSelector, "{text}");
+        }
+    }
 }

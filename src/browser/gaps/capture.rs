@@ -1,1 +1,47 @@
-//! Gaps in capture and emulation.
+//! Screenshots. Chrome's mapper passes CSS pixels where CDP takes device-independent ones, so under page zoom its
+//! pictures show the wrong part of the page.
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use serde_json::json;
+
+use super::{Gap, ReadingGap};
+use crate::bidi::ContextId;
+use crate::bidi::capture::{Area, CaptureScreenshot, Clip, Origin};
+use crate::browser::{Browser, Kind};
+use crate::error::{Code, Context, Result};
+
+/// A PNG of the viewport, or of an area of the document, in device pixels.
+pub struct Screenshot(pub Option<Area>);
+
+impl ReadingGap for Screenshot {}
+
+impl Gap for Screenshot {
+    type Output = Vec<u8>;
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Vec<u8>> {
+        let base64 = match browser.kind() {
+            Kind::Chrome => by_cdp(browser, tab, self.0).await?,
+            Kind::Firefox => {
+                let origin = if self.0.is_some() { Origin::Document } else { Origin::Viewport };
+                let capture = CaptureScreenshot { context: tab.clone(), origin, clip: self.0.map(Clip::Box) };
+                browser.client.send(&capture).await?.data
+            }
+        };
+        BASE64_STANDARD.decode(base64).or_code(Code::ProtocolError, "the screenshot")
+    }
+}
+
+async fn by_cdp(browser: &Browser, tab: &ContextId, area: Option<Area>) -> Result<String> {
+    let session = browser.cdp_session(tab).await?;
+    let mut params = json!({"format": "png", "optimizeForSpeed": true});
+    if let Some(Area { x, y, width, height }) = area {
+        let metrics = browser.cdp(Some(&session), "Page.getLayoutMetrics", json!({})).await?;
+        let zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
+        params["clip"] =
+            json!({"x": x * zoom, "y": y * zoom, "width": width * zoom, "height": height * zoom, "scale": 1});
+        params["captureBeyondViewport"] = json!(true);
+    }
+    let mut reply = browser.cdp(Some(&session), "Page.captureScreenshot", params).await?;
+    serde_json::from_value(reply["data"].take()).or_code(Code::ProtocolError, "the screenshot")
+}

@@ -2,6 +2,7 @@
 //! mapper's start; docs/architecture.md lists each gap with its reason.
 
 pub mod capture;
+pub mod emulation;
 pub mod input;
 pub mod tabs;
 

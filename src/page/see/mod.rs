@@ -1,9 +1,34 @@
-//! Reading a page: snapshots, text, tables and pictures.
+//! Looking at a page: its outline, its content and its picture. Nothing here sends input.
+
+pub mod content;
+mod layout;
+mod observation;
+mod picture;
+pub mod screenshot;
+mod scrolling;
+pub mod survey;
+
+pub use observation::{Observation, Wanted, changes, observe, replace_baseline};
+pub use screenshot::LastScreenshot;
 
 pub const SCRIPTS: &[&str] = &[
+    include_str!("../js/roles.js"),
     include_str!("../js/tree.js"),
     include_str!("../js/secrets.js"),
-    include_str!("../js/roles.js"),
     include_str!("../js/names.js"),
-    include_str!("../js/select.js"),
+    include_str!("../js/survey.js"),
+    include_str!("../js/locators.js"),
+    include_str!("js/walk.js"),
+    include_str!("js/controls.js"),
+    include_str!("js/layers.js"),
+    include_str!("js/hover.js"),
+    include_str!("js/items.js"),
+    include_str!("js/outline.js"),
+    include_str!("js/tables.js"),
+    include_str!("js/extract.js"),
+    include_str!("js/markdown.js"),
+    include_str!("js/html.js"),
+    include_str!("js/layout.js"),
+    include_str!("js/scrolling.js"),
+    include_str!("js/environment.js"),
 ];

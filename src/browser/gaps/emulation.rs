@@ -1,0 +1,185 @@
+//! Emulation and the window's size: plain BiDi, but for the position, which no browser gives out without a permission
+//! that would hold in the person's own tabs too.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+
+use super::Gap;
+use crate::bidi::browsing_context::{GetTree, Info};
+use crate::bidi::emulation::*;
+use crate::bidi::script::{CallFunction, LocalValue, RemovePreloadScript, Target};
+use crate::bidi::{Client, ContextId};
+use crate::browser::Browser;
+use crate::error::{Code, Result};
+use crate::util::{Locked, random_id};
+
+const TOUCH_POINTS: u32 = 5;
+const GEOLOCATION: &str = include_str!("geolocation.js");
+
+/// One thing about a tab; `None` and `false` mean as it really is.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Setting {
+    Locale(Option<String>),
+    Timezone(Option<String>),
+    UserAgent(Option<String>),
+    Viewport(Option<Size>),
+    PixelRatio(Option<f64>),
+    Touch(bool),
+    Offline(bool),
+    /// Latitude and longitude.
+    Geolocation(Option<[f64; 2]>),
+}
+
+impl Setting {
+    pub fn name(&self) -> &'static str {
+        self.name_and_off().0
+    }
+
+    fn off(&self) -> Setting {
+        self.name_and_off().1
+    }
+
+    fn name_and_off(&self) -> (&'static str, Setting) {
+        match self {
+            Setting::Locale(_) => ("locale", Setting::Locale(None)),
+            Setting::Timezone(_) => ("timezone", Setting::Timezone(None)),
+            Setting::UserAgent(_) => ("user_agent", Setting::UserAgent(None)),
+            Setting::Viewport(_) => ("viewport", Setting::Viewport(None)),
+            Setting::PixelRatio(_) => ("pixel_ratio", Setting::PixelRatio(None)),
+            Setting::Touch(_) => ("touch", Setting::Touch(false)),
+            Setting::Offline(_) => ("offline", Setting::Offline(false)),
+            Setting::Geolocation(_) => ("geolocation", Setting::Geolocation(None)),
+        }
+    }
+}
+
+/// What is emulated in one tab.
+#[derive(Default)]
+pub struct Emulation {
+    settings: Mutex<Vec<Setting>>,
+    /// The preload script that gives the position, and the event by which it is taken out of a page.
+    position_script: Mutex<Option<(String, String)>>,
+}
+
+impl Emulation {
+    pub fn settings(&self) -> Vec<Setting> {
+        self.settings.locked().clone()
+    }
+}
+
+/// Applies the settings in order, or with `None` ends them all. Gives the names of those that the browser lacks.
+pub struct Emulate(pub Arc<Emulation>, pub Option<Vec<Setting>>);
+
+impl Gap for Emulate {
+    type Output = Vec<&'static str>;
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Self::Output> {
+        let Emulate(emulation, settings) = self;
+        let mut lacking = Vec::new();
+        for setting in settings.unwrap_or_else(|| emulation.settings().iter().map(Setting::off).collect()) {
+            let earlier = emulation.settings().into_iter().find(|earlier| earlier.name() == setting.name());
+            let earlier = earlier.unwrap_or_else(|| setting.off());
+            if earlier == setting {
+                continue;
+            }
+            match apply(&browser.client, tab, &emulation, setting.clone()).await {
+                Ok(()) => {
+                    let mut settings = emulation.settings.locked();
+                    settings.retain(|other| *other != earlier);
+                    settings.extend((setting != setting.off()).then_some(setting));
+                }
+                Err(error) if error.code == Code::Unsupported => lacking.push(setting.name()),
+                Err(error) if error.details.get("bidi_error").is_some_and(|kind| kind == "invalid argument") => {
+                    // Chrome's mapper keeps a value that the browser refused.
+                    apply(&browser.client, tab, &emulation, earlier).await?;
+                    return Err(Code::InvalidArgument.because(format!(
+                        "the browser refused the {}: {}",
+                        setting.name(),
+                        error.message
+                    )));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(lacking)
+    }
+}
+
+async fn apply(client: &Client, tab: &ContextId, emulation: &Emulation, setting: Setting) -> Result<()> {
+    let (context, contexts) = (tab.clone(), [tab.clone()]);
+    match setting {
+        Setting::Locale(locale) => client.send(&SetLocale { contexts, locale }).await,
+        Setting::Timezone(timezone) => client.send(&SetTimezone { contexts, timezone }).await,
+        Setting::UserAgent(user_agent) => client.send(&SetUserAgent { contexts, user_agent }).await,
+        Setting::PixelRatio(device_pixel_ratio) => client.send(&SetPixelRatio { context, device_pixel_ratio }).await,
+        Setting::Touch(on) => client.send(&SetTouch { contexts, max_touch_points: on.then_some(TOUCH_POINTS) }).await,
+        Setting::Offline(on) => {
+            client.send(&SetNetwork { contexts, network_conditions: on.then_some(NetworkConditions::Offline) }).await
+        }
+        Setting::Viewport(viewport) => {
+            // An older browser cannot change the screen's size, and the viewport is what matters.
+            let _ = client.send(&SetScreen { contexts, screen_area: viewport }).await;
+            client.send(&SetViewport { context, viewport }).await
+        }
+        Setting::Geolocation(position) => return set_position(client, tab, emulation, position).await,
+    }
+    .map(drop)
+}
+
+async fn set_position(client: &Client, tab: &ContextId, emulation: &Emulation, to: Option<[f64; 2]>) -> Result<()> {
+    let earlier = emulation.position_script.locked().take();
+    if let Some((script, off_event)) = earlier {
+        client.send(&RemovePreloadScript { script }).await?;
+        in_every_frame(client, tab, "(type) => void dispatchEvent(new Event(type))", &[LocalValue::String(off_event)])
+            .await?;
+    }
+    let Some(position) = to else { return Ok(()) };
+    let off_event = random_id(12);
+    // A preload script takes no arguments. These are two numbers and an id of ours, not the caller's text.
+    let function_declaration = format!("() => ({GEOLOCATION})({}, {})", json!(position), json!(off_event));
+    let added =
+        client.send(&AddPageScript { function_declaration: &function_declaration, contexts: [tab.clone()] }).await?;
+    *emulation.position_script.locked() = Some((added.script, off_event));
+    in_every_frame(client, tab, &function_declaration, &[]).await
+}
+
+async fn in_every_frame(
+    client: &Client,
+    tab: &ContextId,
+    function_declaration: &str,
+    arguments: &[LocalValue],
+) -> Result<()> {
+    let mut frames = vec![tree_of(client, tab).await?];
+    while let Some(frame) = frames.pop() {
+        let target = Target { context: frame.context, sandbox: None };
+        let call =
+            CallFunction { function_declaration, target, arguments, await_promise: false, serialization_options: None };
+        // A frame that has gone meanwhile needs nothing.
+        let _ = client.send(&call).await;
+        frames.extend(frame.children.into_iter().flatten());
+    }
+    Ok(())
+}
+
+async fn tree_of(client: &Client, tab: &ContextId) -> Result<Info> {
+    let tree = client.send(&GetTree { root: Some(tab.clone()), max_depth: None }).await?;
+    tree.contexts.into_iter().next().ok_or_else(|| Code::TabClosed.because("the tab is gone"))
+}
+
+/// Sets the outer size of the tab's window, and gives the size that it then has.
+pub struct ResizeWindow(pub Size);
+
+impl Gap for ResizeWindow {
+    type Output = Size;
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Size> {
+        let window = tree_of(&browser.client, tab).await?.client_window;
+        let client_window = window.ok_or_else(|| Code::Unsupported.because("the browser does not name its windows"))?;
+        let mut set = SetClientWindowState { client_window, state: "normal", size: None };
+        // A maximised or minimised window must be restored before it takes a size.
+        browser.client.send(&set).await?;
+        set.size = Some(self.0);
+        browser.client.send(&set).await
+    }
+}

@@ -1,0 +1,80 @@
+// Reading a whole document, which takes the daemon's help in two places: frames and closed shadow roots.
+// BiDi reveals an element's closed root when it serializes the element, so a survey returns the elements that may
+// have one. If any does, the daemon calls again with the roots.
+
+const POSSIBLE_HOSTS = wordSet('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
+/** Serializing costs time, so a large page has only this many of its ordinary-looking elements examined. */
+const MOST_UNLIKELY_HOSTS = 300;
+
+/**
+ * Makes a reader of the document into a function for `expose`.
+ * @template Args
+ * @param {(args: Args, frames: Element[]) => unknown} read adds to `frames` the frames that the daemon should read too
+ * @returns {Exposed}
+ */
+function survey(read) {
+  return (args, ...roots) => {
+    if (parent !== self && /^(chrome-error:|about:(?!blank|srcdoc))/.test(document.documentURI)) {
+      throw new Refusal('navigation_failed', 'the frame did not load');
+    }
+    for (const root of roots) {
+      closedRoots.set(root.host, root);
+      watchSecretsIn(root);
+    }
+    const elements = allElements();
+    // Secrets first, so that they are masked in text that comes before their field.
+    for (const element of elements) if (element.localName === 'input') isSecret(element);
+    /** @type {Element[]} */
+    const frames = [];
+    const found = read(args, frames);
+    const windows = frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
+    return new WithRemote({ found: found ?? null, document: documentId, frames: frames.length }, [...windows, ...suspectedHosts(elements)]);
+  };
+}
+
+expose({
+  secretValues: survey((_, frames) => {
+    frames.push(...allElements().filter(isShownFrame));
+    return [...secretValues.values()];
+  }),
+});
+
+/**
+ * Whether the element is a frame that a person can see, unlike those that only track or relay.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isShownFrame(element) {
+  const tag = element.localName;
+  if (tag !== 'iframe' && tag !== 'frame' && !(element instanceof HTMLObjectElement && element.contentWindow)) return false;
+  return element.clientWidth > 1 && element.clientHeight > 1 && element.checkVisibility({ visibilityProperty: true });
+}
+
+/**
+ * @param {Element[]} elements
+ * @returns {Element[]}
+ */
+function suspectedHosts(elements) {
+  /** @type {Element[]} */
+  const likely = [];
+  /** @type {Element[]} */
+  const unlikely = [];
+  for (const element of elements) {
+    const custom = element.localName.includes('-');
+    if (!(custom || POSSIBLE_HOSTS.has(element.localName)) || shadowRootOf(element)) continue;
+    if (custom || showsOtherThanItsChildren(element)) likely.push(element);
+    else if (unlikely.length < MOST_UNLIKELY_HOSTS) unlikely.push(element);
+  }
+  return [...likely, ...unlikely];
+}
+
+/**
+ * Whether the element is rendered with no content, or with content that is outside the flat tree and so has no style.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function showsOtherThanItsChildren(element) {
+  const child = element.firstElementChild;
+  const looksEmpty = child ? !child.checkVisibility() : !element.textContent.trim();
+  return looksEmpty && element.checkVisibility() && (!child || getComputedStyle(child).display === '');
+}

@@ -1,0 +1,151 @@
+// What a snapshot says of one control: its value and its states.
+
+const CHECKABLE_ROLES = wordSet('checkbox menuitemcheckbox menuitemradio radio switch');
+const VALUED_ROLES = wordSet('combobox listbox meter progressbar searchbox slider spinbutton textbox');
+/** Types of input that the role does not reveal and that decide how to fill it. */
+const TELLING_INPUT_TYPES = wordSet('color date datetime-local file month password time week');
+/** ARIA attributes that are worth a word when true. */
+const STATES_BY_ATTRIBUTE = new Map(
+  ['busy', 'pressed', 'readonly', 'required', 'selected'].map((state) => [`aria-${state}`, state]),
+);
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {string} empty when it has none
+ */
+function shownValue(element, role) {
+  const isPicker = element instanceof HTMLInputElement && (element.type === 'file' || element.type === 'color');
+  if (!VALUED_ROLES.has(role) && !isPicker) return '';
+  const value = element.getAttribute('aria-valuetext') ?? nativeValue(element) ?? element.getAttribute('aria-valuenow');
+  return value && isSecret(element) ? SECRET_MASK : maskSecrets(value ?? '');
+}
+
+/**
+ * @param {Element} element
+ * @returns {string | null}
+ */
+function nativeValue(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(', ');
+  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(', ');
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLProgressElement) return element.position < 0 ? null : `${Math.round(element.position * 100)}%`;
+  if (element instanceof HTMLMeterElement) return String(element.value);
+  return isEditingHost(element) ? /** @type {HTMLElement} */ (element).innerText.trim() : null;
+}
+
+/**
+ * The states that hold, as the words that a snapshot prints.
+ * @param {Element} element
+ * @param {string} role
+ * @returns {string[]}
+ */
+function statesOf(element, role) {
+  const states = element.localName === 'a' ? [] : nativeStates(element);
+  if (CHECKABLE_ROLES.has(role)) states.push(checkedState(element));
+  for (const attribute of element.getAttributeNames()) {
+    const state = attribute.startsWith('aria-') && ariaState(attribute, element.getAttribute(attribute) ?? '');
+    if (state && !states.includes(state)) states.push(state);
+  }
+  return states;
+}
+
+/**
+ * @param {Element} element
+ * @returns {string}
+ */
+function checkedState(element) {
+  const native = element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio');
+  const checked = native ? (element.indeterminate ? 'mixed' : String(element.checked)) : element.getAttribute('aria-checked');
+  return checked === 'mixed' ? 'mixed' : checked === 'true' ? 'checked' : 'unchecked';
+}
+
+/**
+ * @param {Element} element
+ * @returns {string[]}
+ */
+function nativeStates(element) {
+  const states = [];
+  if (element.localName === 'summary') states.push(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
+  if (element.matches(':disabled')) states.push('disabled');
+  if (!['input', 'select', 'textarea'].includes(element.localName)) return states;
+  const field = /** @type {HTMLInputElement} */ (element);
+  if (TELLING_INPUT_TYPES.has(field.type)) states.unshift(`type=${field.type}`);
+  if (field.multiple) states.push('multiple');
+  if (field.readOnly) states.push('readonly');
+  if (field.required) states.push('required');
+  // A required field that is merely still empty is not yet wrong.
+  if (field.willValidate && !field.validity.valid && (!field.validity.valueMissing || field.matches(':user-invalid'))) {
+    states.push('invalid');
+  }
+  return states;
+}
+
+/**
+ * @param {string} attribute
+ * @param {string} value
+ * @returns {string | undefined}
+ */
+function ariaState(attribute, value) {
+  const holds = value !== '' && value !== 'false';
+  switch (attribute) {
+    case 'aria-expanded':
+      return value === 'true' ? 'expanded' : value === 'false' ? 'collapsed' : undefined;
+    case 'aria-current':
+    case 'aria-invalid':
+      return holds ? attribute.slice('aria-'.length) : undefined;
+    case 'aria-sort':
+      return value === 'ascending' || value === 'descending' ? value : undefined;
+    default:
+      return value === 'true' ? STATES_BY_ATTRIBUTE.get(attribute) : undefined;
+  }
+}
+
+/**
+ * A clue to the purpose of a control that has no name: its column, or what its author called it.
+ * @param {Element} element
+ * @returns {string}
+ */
+function clueTo(element) {
+  const cell = element.closest('td');
+  const header = cell?.closest('table')?.rows[0]?.cells[cell.cellIndex];
+  const icon = element.querySelector('[class]') ?? element;
+  const clue =
+    (header?.localName === 'th' && contentTextOf(header)) ||
+    ['name', 'id', 'data-testid', 'href'].map((attribute) => element.getAttribute(attribute)).find(Boolean) ||
+    icon.getAttribute('class');
+  return shorten(maskSecrets(oneLine(clue ?? '')), 40);
+}
+
+/**
+ * The control that a label stands in for, because the control itself is not rendered.
+ * @param {HTMLLabelElement} label
+ * @returns {Element | null}
+ */
+function controlBehind(label) {
+  const control = label.control;
+  if (!control?.matches('[type=checkbox i], [type=radio i], [type=file i]')) return null;
+  return control.checkVisibility({ visibilityProperty: true }) ? null : control;
+}
+
+/**
+ * What an element without a control's role can be used for, as the word that a snapshot prints.
+ * @param {Element} element
+ * @param {string} role
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ * @param {boolean} startsPointer whether the hand cursor begins at this element
+ * @returns {string | null}
+ */
+function affordanceOf(element, role, style, display, startsPointer) {
+  const tag = element.localName;
+  if (tag === 'body' || tag === 'html' || (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control)) return null;
+  if (element.getAttribute('draggable') === 'true') return 'draggable';
+  if (startsPointer || element.hasAttribute('onclick')) return 'clickable';
+  if (display !== 'inline' && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1) {
+    return 'scrollable';
+  }
+  const tabIndex = element.getAttribute('tabindex');
+  // In a grid only the current cell is in the tab order, and the others are as usable.
+  return tabIndex !== null && (parseInt(tabIndex) >= 0 || role === 'gridcell') ? 'focusable' : null;
+}

@@ -1,0 +1,127 @@
+// Finds the data in a page, a table or a run of similar items, and gives it as rows.
+
+/** @typedef {{ kind: 'table' | 'items', headers: string[], rows: string[][], declared_rows?: number }} Extraction */
+
+/**
+ * @param {Element[]} elements
+ * @returns {Extraction | null} the table with the most cells
+ */
+function extractTable(elements) {
+  const tables = elements.filter((element) => TABLE_ROLES.has(roleOf(element)) && !isLayoutTable(element));
+  const table = greatest(tables, (candidate) => tableParts(candidate, CELL_ROLES).length);
+  if (!table) return null;
+  const declared = parseInt(table.getAttribute('aria-rowcount') ?? '');
+  const isPartial = declared > tableParts(table, wordSet('row')).length;
+  return { kind: 'table', ...layOutTable(table, plainTextOf), declared_rows: isPartial ? declared : undefined };
+}
+
+/**
+ * @param {Element} table
+ * @returns {boolean}
+ */
+function isLayoutTable(table) {
+  return table instanceof HTMLTableElement && !table.rows[0]?.querySelector(':scope > th') && table.querySelector('table') !== null;
+}
+
+/**
+ * @param {Element[]} elements
+ * @returns {Extraction | null} the run of similar siblings that holds the most
+ */
+function extractItems(elements) {
+  const outside = (/** @type {Element} */ element) => element !== elements[0] && element.closest('nav, [role=navigation], select, svg');
+  const runs = elements.filter((element) => element.childElementCount > 1 && !outside(element)).map(similarChildren);
+  // Many items count for more than long ones, or the page's columns would win.
+  const weight = (/** @type {Element[]} */ run) =>
+    run.length < 2 ? 0 : run.reduce((sum, item) => sum + Math.sqrt(oneLine(item.textContent).length), 0);
+  const items = greatest(runs, weight)?.map(fieldsOf).filter((fields) => fields.size > 0);
+  if (!items?.length) return null;
+  const headers = [...new Set(items.flatMap((fields) => [...fields.keys()]))];
+  return { kind: 'items', headers, rows: items.map((fields) => headers.map((header) => fields.get(header) ?? '')) };
+}
+
+/**
+ * @param {Element} parent
+ * @returns {Element[]} the largest set of visible children with one tag and a class in common
+ */
+function similarChildren(parent) {
+  const children = flatChildren(parent).filter(isElementNode).filter((child) => child.checkVisibility());
+  /** @type {Map<string, Element[]>} */
+  const kinds = new Map();
+  for (const child of children) {
+    const marks = child.matches('li, article') || child.classList.length === 0 ? [''] : child.classList;
+    for (const mark of marks) {
+      const kind = `${child.localName}.${mark}`;
+      if (!kinds.get(kind)?.push(child)) kinds.set(kind, [child]);
+    }
+  }
+  return greatest([...kinds.values()], (kind) => kind.length) ?? [];
+}
+
+/**
+ * @param {Element} item
+ * @returns {Map<string, string>} its texts, first link and first image, named after how the page marks them
+ */
+function fieldsOf(item) {
+  /** @type {Map<string, string>} */
+  const fields = new Map();
+  walkRendered(item, { name: 'text', taken: false }, {
+    enter(element, style, _display, outer) {
+      if (element instanceof HTMLAnchorElement && element.href && !fields.has('url')) fields.set('url', maskSecrets(element.href));
+      if (element instanceof HTMLImageElement && /^https?:/.test(element.src) && !fields.has('image')) fields.set('image', element.src);
+      if (outer.taken) return outer;
+      const name = element === item || outer.name === 'title' ? outer.name : (fieldName(element) ?? outer.name);
+      const isLeaf = element.matches('input, select, textarea') || flatChildren(element).some(isWrittenText);
+      if (isLeaf && style.visibility === 'visible') {
+        let free = name;
+        for (let n = 2; fields.has(free); n++) free = `${name}_${n}`;
+        fields.set(free, plainTextOf(element));
+      }
+      return { name, taken: isLeaf };
+    },
+    text() {},
+    leave() {},
+  });
+  return fields;
+}
+
+/**
+ * @param {Node} node
+ * @returns {boolean}
+ */
+function isWrittenText(node) {
+  return node.nodeType === Node.TEXT_NODE && /[\p{L}\p{N}\p{Sc}]/u.test(node.nodeValue ?? '');
+}
+
+/**
+ * @param {Element} element
+ * @returns {string | undefined}
+ */
+function fieldName(element) {
+  const declared = element.getAttribute('itemprop') ?? element.getAttribute('name');
+  if (declared) return declared;
+  if (roleOf(element) === 'heading') return 'title';
+  return element.classList[0] ?? (element.matches('time, button, address') ? element.localName : undefined);
+}
+
+/**
+ * @template T
+ * @param {T[]} candidates
+ * @param {(candidate: T) => number} sizeOf
+ * @returns {T | undefined} the first of the greatest size, if that is above zero
+ */
+function greatest(candidates, sizeOf) {
+  const sizes = candidates.map(sizeOf);
+  const most = sizes.reduce((a, b) => Math.max(a, b), 0);
+  return most > 0 ? candidates[sizes.indexOf(most)] : undefined;
+}
+
+expose({
+  extract: survey((/** @type {{ scope: Handle | null }} */ { scope }, frames) => {
+    const root = scopeElement(scope);
+    /** @type {Element[]} */
+    const elements = [];
+    walkRendered(root, true, { enter: (element) => elements.push(element) > 0, text() {}, leave() {} });
+    frames.push(...elements.filter(isShownFrame));
+    return extractTable(TABLE_ROLES.has(roleOf(root)) ? [root] : elements) ?? extractItems(elements);
+  }),
+});

@@ -1,0 +1,105 @@
+// Finding the menus that open on hover, without hovering.
+
+const MENU_ENTRIES = 'a[href], button, input, [role^=menuitem], [role=option], [onclick]';
+
+/**
+ * The elements that may open a menu when hovered.
+ * @returns {Map<Element, string | null>} with the menu's entries where the style sheets prove it, else null
+ */
+function findHoverTriggers() {
+  /** @type {Map<Element, string | null>} */
+  const triggers = new Map();
+  const elements = allElements();
+  for (const element of elements) {
+    if (mayOpenByScript(element)) triggers.set(faceOf(element), null);
+  }
+  for (const root of [document, ...elements.flatMap((element) => shadowRootOf(element) ?? [])]) {
+    for (const sheet of [...root.styleSheets, ...Array.from(root.adoptedStyleSheets)]) {
+      for (const selector of revealingSelectors(sheet, '')) addStyledTriggers(root, selector, triggers);
+    }
+  }
+  return triggers;
+}
+
+/**
+ * The selectors that show something while something else is hovered.
+ * @param {CSSStyleSheet | CSSRule} parent
+ * @param {string} outer the selector that `&` stands for
+ * @returns {string[]}
+ */
+function revealingSelectors(parent, outer) {
+  return readableRules(parent).flatMap((rule) => {
+    if (rule instanceof CSSImportRule) return rule.styleSheet ? revealingSelectors(rule.styleSheet, '') : [];
+    if (rule instanceof CSSMediaRule && !matchMedia(rule.conditionText).matches) return [];
+    const own = rule instanceof CSSStyleRule ? rule.selectorText.replaceAll('&', outer) : outer;
+    const style = /** @type {Partial<CSSStyleRule>} */ (rule).style;
+    const reveals = style && ((style.display && style.display !== 'none') || style.visibility === 'visible' || style.opacity === '1');
+    const selectors = reveals ? own.split(/,(?![^(]*\))/).filter((selector) => /(?<!\\):hover/.test(selector)) : [];
+    return [...selectors, ...revealingSelectors(rule, own.includes(',') ? `:is(${own})` : own)];
+  });
+}
+
+/**
+ * @param {CSSStyleSheet | CSSRule} parent
+ * @returns {CSSRule[]}
+ */
+function readableRules(parent) {
+  try {
+    return [...(/** @type {Partial<CSSGroupingRule>} */ (parent).cssRules ?? [])];
+  } catch {
+    return []; // A style sheet of another origin.
+  }
+}
+
+/**
+ * @param {Document | ShadowRoot} root
+ * @param {string} selector such as `.nav li:hover > ul`
+ * @param {Map<Element, string | null>} triggers
+ */
+function addStyledTriggers(root, selector, triggers) {
+  const hovered = selector.split(/(?<!\\):hover/)[0].replace(/^.*:is\((?![^(]*\))/, '');
+  const siblings = /:hover\s*[+~]/.test(selector);
+  try {
+    for (const menu of root.querySelectorAll(selector.replace(/(?<!\\):hover/g, ''))) {
+      if (isSeen(menu)) continue;
+      const trigger = siblings ? menu.parentElement?.querySelector(hovered) : menu.parentElement?.closest(hovered);
+      const entries = menu.matches(MENU_ENTRIES) ? [menu] : [...menu.querySelectorAll(MENU_ENTRIES)];
+      const names = entries.map((entry) => nameOf(entry) || oneLine(entry.textContent)).filter(Boolean);
+      if (trigger && names.length > 0) triggers.set(faceOf(trigger), maskSecrets(names.join(' | ')));
+    }
+  } catch {
+    // Without its `:hover` the text may not be a selector.
+  }
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isSeen(element) {
+  return element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+}
+
+/**
+ * Listeners cannot be seen, so this goes by how such menus are usually built: a face, and beside it hidden entries.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function mayOpenByScript(element) {
+  if (element.matches('[onmouseenter], [onmouseover], [onpointerenter], [aria-haspopup]:not([aria-haspopup=false], [aria-expanded=true])')) {
+    return true;
+  }
+  const menu = element.lastElementChild;
+  if (!menu || element.childElementCount > 3 || element.matches('body, details, html') || isSeen(menu) || !isSeen(element)) return false;
+  return menu.querySelector(MENU_ENTRIES) !== null && !menu.matches('dialog, [role$=dialog], [role=tabpanel]');
+}
+
+/**
+ * The part of a trigger that a snapshot lists anyway: its one visible control, or else itself.
+ * @param {Element} trigger
+ * @returns {Element}
+ */
+function faceOf(trigger) {
+  const controls = [...trigger.querySelectorAll(MENU_ENTRIES)].filter(isSeen);
+  return controls.length === 1 && !trigger.matches(MENU_ENTRIES) ? controls[0] : trigger;
+}

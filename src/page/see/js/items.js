@@ -1,0 +1,114 @@
+// The flat list of items, in reading order, of which the daemon's `snapshot` module makes text.
+
+/**
+ * @typedef {object} ItemDetails
+ * @property {string} [value]
+ * @property {string[]} [states]
+ * @property {string} [url]
+ * @property {string} [clue] to the purpose of a control without a name
+ * @property {string} [menu] the entries that hovering shows
+ * @property {boolean} [may_hover]
+ * @property {boolean} [on_screen]
+ * @property {boolean} [on_top]
+ * @property {number} [frame] an index into the survey's frames
+ *
+ * @typedef {[depth: number, fork: number, role: string, name: string, id: number, details?: ItemDetails]} Item
+ *   `fork` is the DOM level of the nearest ancestor shared with the item before; `id` is 0 where there is no ref.
+ *
+ * @typedef {object} Place Where in the page an item or a piece of text stands.
+ * @property {Element} box the nearest element that has a box
+ * @property {number} depth among items
+ * @property {number} level in the DOM
+ * @property {boolean} preformatted
+ * @property {boolean} inRow
+ * @property {string} said text that an enclosing item has already given, squeezed
+ */
+
+/** A private-use character that marks the end of a cell in running text. */
+const CELL_END = '\u{10fffd}';
+/** A cell's blocks share their row's line, unless they run long, as in a table that is only there for layout. */
+const LONGEST_ROW_TEXT = 300;
+
+/**
+ * @param {string} text
+ * @returns {string} the text without what lays it out, for comparing
+ */
+function squeezed(text) {
+  return text.replace(/\s+|~~|\u{10fffd}/gu, '');
+}
+
+class ItemList {
+  /** @type {Item[]} */
+  items = [];
+  /** Text that has been met and is not an item yet. */
+  #running = '';
+  /** Where the running text began; null while it is blank. @type {{ place: Place, fork: number } | null} */
+  #start = null;
+  /** The shallowest DOM level passed since the last item or text. */
+  #fork = 0;
+
+  /**
+   * @param {Place} place
+   * @param {string} role
+   * @param {string} name
+   * @param {number} id
+   * @param {ItemDetails} details
+   */
+  push(place, role, name, id, details) {
+    this.flush();
+    this.#append([place.depth, this.#fork, role, name, id], details, place.box);
+    this.#fork = place.level;
+  }
+
+  /**
+   * @param {string} text
+   * @param {Place} place
+   */
+  addText(text, place) {
+    this.#running += text;
+    if (!/\S/.test(text)) return;
+    this.#start ??= { place, fork: this.#fork };
+    this.#fork = place.level;
+  }
+
+  /** @param {Place} place */
+  breakLine(place) {
+    if (place.inRow && this.#running.length < LONGEST_ROW_TEXT) this.#running += ' ';
+    else this.flush();
+  }
+
+  /** @param {number} firstItem how many items there were when the cell began */
+  endCell(firstItem) {
+    if (this.#start || this.items.length === firstItem) this.#running += CELL_END;
+  }
+
+  /** @param {number} level */
+  ascendTo(level) {
+    this.#fork = Math.min(this.#fork, level);
+  }
+
+  /** Makes the running text an item, or one for each line where lines matter. */
+  flush() {
+    const [start, running] = [this.#start, this.#running];
+    this.#start = null;
+    this.#running = '';
+    if (!start || (start.place.said && start.place.said.includes(squeezed(running)))) return;
+    const { place } = start;
+    const text = maskSecrets(running.trimEnd().replace(/\u{10fffd}$/u, '').replaceAll(CELL_END, ' | '));
+    const lines = place.preformatted ? text.split('\n').filter((line) => line.trim()) : [oneLine(text)];
+    lines.forEach((line, index) => {
+      this.#append([place.depth, index === 0 ? start.fork : place.level, 'text', line.trimEnd(), 0], {}, place.box);
+    });
+  }
+
+  /**
+   * @param {Item} item
+   * @param {ItemDetails} details
+   * @param {Element} box
+   */
+  #append(item, details, box) {
+    if (isOnScreen(box)) details.on_screen = true;
+    if (Object.keys(details).length > 0) item[5] = details;
+    this.items.push(item);
+  }
+}

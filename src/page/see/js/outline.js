@@ -1,0 +1,253 @@
+// Decides what each element of a document contributes to a snapshot.
+
+/**
+ * @typedef {object} Inherited
+ * @property {boolean} visible
+ * @property {boolean} pointer whether the cursor is a hand
+ * @property {boolean} disabled
+ * @property {boolean} inControl
+ * @property {'' | ' ' | '~~' | 'line' | 'cell'} edge what the element's end means for the running text
+ * @property {boolean} encloses whether the text inside is kept apart from the text after
+ * @property {number} firstItem
+ *
+ * @typedef {Place & Inherited} OutlineScope
+ * @typedef {{ scope: Handle | null, urls: boolean, hover: boolean }} OutlineOptions
+ */
+
+/** Roles that give a page its structure, and so get a line. */
+const STRUCTURE_ROLES = wordSet(`alert alertdialog application article banner blockquote complementary contentinfo dialog
+  feed figure form grid list listitem log main menu menubar meter navigation progressbar radiogroup region row search
+  status table tablist tabpanel timer toolbar tooltip tree treegrid`);
+const CELL_ROLES = wordSet('cell columnheader gridcell rowheader');
+/** Elements that have no role and are worth a ref. */
+const MEDIA_TAGS = wordSet('audio canvas embed video');
+
+/** @implements {Visitor<OutlineScope>} */
+class Outliner {
+  list = new ItemList();
+  /** @type {Set<Element>} */
+  #listedByLabel = new Set();
+  #focused = deepActiveElement();
+  #backdrop = findBackdrop();
+  #undeclaredDialog = findUndeclaredDialog(this.#backdrop);
+
+  /**
+   * @param {OutlineOptions} options
+   * @param {Element[]} frames
+   */
+  constructor(options, frames) {
+    this.resolvesUrls = options.urls;
+    this.hoverTriggers = options.hover ? findHoverTriggers() : null;
+    this.frames = frames;
+  }
+
+  /** @type {Visitor<OutlineScope>['enter']} */
+  enter(element, style, display, outer) {
+    const tag = element.localName;
+    const role = element === this.#undeclaredDialog ? 'dialog' : roleOf(element);
+    /** @type {OutlineScope} */
+    const scope = {
+      ...outer,
+      box: display === 'contents' ? outer.box : element,
+      level: outer.level + 1,
+      preformatted: outer.preformatted || tag === 'pre',
+      visible: style.visibility === 'visible',
+      // A hand over a whole list or table means that each of its entries can be clicked.
+      pointer: !outer.inControl && style.cursor === 'pointer' && !/^(ul|ol|table|tbody)$/.test(tag),
+      disabled: outer.disabled || element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'),
+      edge: edgeOf(tag, role, display, outer),
+      encloses: false,
+      firstItem: this.list.items.length,
+    };
+    if (scope.edge === 'line') this.list.breakLine(outer);
+    else if (scope.edge !== 'cell') this.list.addText(scope.edge, outer);
+    if (!scope.visible) return scope;
+
+    if (tag === 'label') this.#enterLabel(/** @type {HTMLLabelElement} */ (element), scope);
+    if (CONTROL_ROLES.has(role)) this.#listControl(element, role, scope);
+    else if (isShownFrame(element)) this.#listFrame(element, scope);
+    else if (MEDIA_TAGS.has(tag)) this.#list(element, tag, nameOf(element, role), scope, true);
+    else {
+      const affordance = scope.inControl ? null : affordanceOf(element, role, style, display, scope.pointer && !outer.pointer);
+      if (tag === 'a' && affordance === 'clickable') this.#listControl(element, 'link', scope);
+      else this.#listOther(element, role, affordance ?? (this.hoverTriggers?.has(element) ? 'hoverable' : null), scope);
+    }
+    return scope;
+  }
+
+  /** @type {Visitor<OutlineScope>['text']} */
+  text(text, scope) {
+    if (scope.visible) this.list.addText(text, scope);
+  }
+
+  /** @type {Visitor<OutlineScope>['leave']} */
+  leave(scope) {
+    if (scope.edge === ' ' || scope.edge === '~~') this.list.addText(scope.edge, scope);
+    if (scope.encloses) this.list.flush();
+    if (scope.edge === 'line') this.list.breakLine(scope);
+    if (scope.edge === 'cell') this.list.endCell(scope.firstItem);
+    this.list.ascendTo(scope.level - 1);
+  }
+
+  /**
+   * A label's text is left to its control's line, and a control hidden behind its label is listed here.
+   * @param {HTMLLabelElement} label
+   * @param {OutlineScope} scope
+   */
+  #enterLabel(label, scope) {
+    const control = label.control;
+    if (!control) return;
+    const hidden = controlBehind(label);
+    if (hidden && !this.#listedByLabel.has(hidden)) this.#listControl(hidden, roleOf(hidden), { ...scope });
+    if (hidden) this.#listedByLabel.add(hidden);
+    else if (!control.checkVisibility({ visibilityProperty: true })) return;
+    this.list.flush();
+    Object.assign(scope, { said: squeezed(nameOf(control)), inControl: true, encloses: true });
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} role
+   * @param {OutlineScope} scope
+   */
+  #listControl(element, role, scope) {
+    const name = nameOf(element, role);
+    const details = this.#list(element, role, name, scope, true);
+    if (element instanceof HTMLSelectElement) {
+      const options = [...element.options].filter((option) => !option.hidden).map((option) => oneLine(option.label));
+      if (options.length > 0) this.list.push(scope, 'options', maskSecrets(options.join(' | ')), 0, {});
+    }
+    scope.said = squeezed(name + (details.value ?? ''));
+    scope.inControl = role !== 'listbox' && role !== 'treeitem';
+  }
+
+  /**
+   * @param {Element} element
+   * @param {OutlineScope} scope
+   */
+  #listFrame(element, scope) {
+    const details = { frame: this.frames.push(element) - 1, url: element.getAttribute('src') ?? '' };
+    this.#list(element, 'frame', nameOf(element), scope, true, details);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} role
+   * @param {string | null} affordance
+   * @param {OutlineScope} scope
+   */
+  #listOther(element, role, affordance, scope) {
+    const hasRef = affordance !== null;
+    const details = affordance ? { states: [affordance] } : {};
+    if (role === 'heading' || role === 'img') {
+      const name = nameOf(element, role);
+      if (!hasRef && scope.said.includes(squeezed(name))) return;
+      this.#list(element, role === 'img' ? role : `h${headingLevel(element)}`, name, scope, hasRef, details);
+      scope.said = squeezed(name);
+    } else if (STRUCTURE_ROLES.has(role) || (role === 'group' && nameOf(element, role))) {
+      const name = role === 'row' || role === 'listitem' || role === 'tooltip' ? givenName(element) : nameOf(element, role);
+      this.#list(element, role, name, scope, hasRef, details);
+      scope.inRow = role === 'row';
+    } else if (affordance) {
+      this.#list(element, affordance, givenName(element), scope, true);
+    } else if (!element.firstChild && !scope.inControl && element.localName !== 'br' && flatChildren(element).length === 0) {
+      // An empty element is often there only for what its attributes or CSS say, such as a rating.
+      this.list.addText(element.getAttribute('aria-label') ?? withoutIcons(contentTextOf(element)), scope);
+    }
+  }
+
+  /**
+   * Makes the element an item, with its content one deeper.
+   * @param {Element} element
+   * @param {string} role
+   * @param {string} name
+   * @param {OutlineScope} scope
+   * @param {boolean} hasRef
+   * @param {ItemDetails} details
+   * @returns {ItemDetails}
+   */
+  #list(element, role, name, scope, hasRef, details = {}) {
+    const states = [...(details.states ?? []), ...statesOf(element, role)];
+    if (hasRef && scope.disabled && !states.includes('disabled')) states.push('disabled');
+    if (hasRef && element === this.#focused) states.push('focused');
+    if (LAYER_ROLES.has(role) && isOnTop(element)) {
+      details.on_top = true;
+      if (role.endsWith('dialog') && blocksPage(element, this.#backdrop)) states.push('modal');
+    }
+    if (states.length > 0) details.states = states;
+    const value = shownValue(element, role);
+    if (value) details.value = value;
+    if (role === 'link') details.url = this.#destinationOf(element);
+    if (hasRef && !withoutIcons(name)) details.clue = clueTo(element);
+    const menu = this.hoverTriggers?.get(element);
+    if (menu !== undefined) Object.assign(details, menu ? { menu } : { may_hover: true });
+
+    this.list.push(scope, role, name, hasRef ? idOf(element) : 0, details);
+    scope.depth += 1;
+    scope.encloses = true;
+    return details;
+  }
+
+  /**
+   * @param {Element} link
+   * @returns {string}
+   */
+  #destinationOf(link) {
+    const href = link.getAttribute('href') ?? '';
+    return maskSecrets(this.resolvesUrls && href ? (URL.parse(href, link.baseURI)?.href ?? href) : href);
+  }
+}
+
+/**
+ * @param {string} tag
+ * @param {string} role
+ * @param {string} display
+ * @param {OutlineScope} outer
+ * @returns {OutlineScope['edge']}
+ */
+function edgeOf(tag, role, display, outer) {
+  if (outer.inRow && CELL_ROLES.has(role)) return 'cell';
+  if (tag === 'br' || tag === 'text' || !flowsInline(display)) return 'line';
+  if (role === 'deletion') return '~~';
+  return display === 'inline' || display === 'contents' ? '' : ' ';
+}
+
+/**
+ * @param {Element} heading
+ * @returns {number}
+ */
+function headingLevel(heading) {
+  return parseInt(heading.getAttribute('aria-level') ?? '') || parseInt(heading.localName.slice(1)) || 2;
+}
+
+/**
+ * The name that the author gave, leaving aside the content.
+ * @param {Element} element
+ * @returns {string}
+ */
+function givenName(element) {
+  return element.hasAttributes() ? nameOf(element, 'generic') : '';
+}
+
+/**
+ * @param {string} text
+ * @returns {string} without the private-use characters of icon fonts
+ */
+function withoutIcons(text) {
+  return text.replace(/\p{Co}/gu, '').trim();
+}
+
+expose({
+  outline: survey((/** @type {OutlineOptions} */ options, frames) => {
+    const root = scopeElement(options.scope);
+    const outliner = new Outliner(options, frames);
+    /** @type {OutlineScope} */
+    const outermost = {
+      box: root, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
+      visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
+    };
+    walkRendered(root, outermost, outliner);
+    outliner.list.flush();
+    return { ...pageIdentity(), items: outliner.list.items };
+  }),
+});

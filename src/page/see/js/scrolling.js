@@ -1,0 +1,81 @@
+// Scrolling for a screenshot, waiting for what that loads, and scrolling back.
+
+/** A hidden page draws no frames, so no wait for one is longer than this. */
+const LONGEST_DRAWING_MS = 1200;
+const LONGEST_IMAGE_WAIT_MS = 3000;
+/** How long the end of a page is given to grow. */
+const GROWTH_WAIT_MS = 600;
+
+/** @type {{ element: Element, left: number, top: number }[]} */
+let scrollToRestore = [];
+
+/** Waits until the page has been drawn, by when it has heard of a scroll and of what came into view. */
+async function afterDrawing() {
+  const drawn = new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  await Promise.race([drawn, pauseFor(LONGEST_DRAWING_MS)]);
+}
+
+async function afterImagesOnScreen() {
+  const loading = allElements().filter((element) => element instanceof HTMLImageElement && !element.complete && isOnScreen(element));
+  const loads = loading.map((image) => /** @type {HTMLImageElement} */ (image).decode());
+  await Promise.race([Promise.allSettled(loads), pauseFor(LONGEST_IMAGE_WAIT_MS)]);
+}
+
+/**
+ * The pane that scrolls in the page's stead, as in many applications.
+ * @returns {Element | undefined}
+ */
+function findMainPane() {
+  if (pageScroller().scrollHeight > innerHeight + 1) return undefined;
+  const isMainPane = (/** @type {Element} */ element) =>
+    element !== pageScroller() &&
+    element.clientWidth * element.clientHeight > (innerWidth * innerHeight) / 3 &&
+    element.scrollHeight > element.clientHeight + 1 &&
+    /auto|scroll/.test(getComputedStyle(element).overflowY);
+  return allElements().find(isMainPane);
+}
+
+expose({
+  /** Notes every scroll position that bringing the target into view could change. */
+  noteScroll: survey((/** @type {{ target: Handle | null }} */ { target }, frames) => {
+    frames.push(...allElements().filter(isShownFrame));
+    const scrollers = new Set([pageScroller(), findMainPane() ?? pageScroller()]);
+    for (const inner of target?.document === documentId ? [elementOf(target), ...frames] : frames) {
+      for (let above = flatParent(inner); above; above = flatParent(above)) scrollers.add(above);
+    }
+    scrollToRestore = [...scrollers].map((element) => ({ element, left: element.scrollLeft, top: element.scrollTop }));
+  }),
+
+  restoreScroll() {
+    for (const { element, left, top } of scrollToRestore.splice(0)) {
+      if (element.scrollLeft !== left || element.scrollTop !== top) element.scrollTo({ left, top, behavior: 'instant' });
+    }
+  },
+
+  /** @param {Handle} target */
+  async bringIntoPicture(target) {
+    const element = shownFaceOf(elementOf(target));
+    const { top, left, bottom, right } = element.getBoundingClientRect();
+    const isWhole = parent === self && top >= 0 && left >= 0 && bottom <= innerHeight && right <= innerWidth;
+    // The middle of the screen is clear of sticky headers.
+    element.scrollIntoView({ block: isWhole ? 'nearest' : 'center', inline: 'nearest', behavior: 'instant' });
+    if (!isWhole) await afterDrawing();
+    await afterImagesOnScreen();
+  },
+
+  /** @param {number} top */
+  async loadScreenAt(top) {
+    const pane = findMainPane();
+    const scroller = pane ?? pageScroller();
+    const before = scroller.scrollHeight;
+    scroller.scrollTo({ left: 0, top, behavior: 'instant' });
+    await afterDrawing();
+    await afterImagesOnScreen();
+    const height = pane ? Math.min(pane.clientHeight, innerHeight - areaOf(pane).y) : scroller.clientHeight;
+    const mayGrow = top > 0 && top + height >= before;
+    const until = performance.now() + GROWTH_WAIT_MS;
+    while (mayGrow && scroller.scrollHeight === before && performance.now() < until) await pauseFor(50);
+    const area = pane && { x: areaOf(pane).x + pane.clientLeft, y: areaOf(pane).y + pane.clientTop, width: pane.clientWidth, height };
+    return { top: scroller.scrollTop, height, total_height: scroller.scrollHeight, pane: area };
+  },
+});

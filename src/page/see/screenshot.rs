@@ -1,0 +1,198 @@
+//! Pictures of the viewport, of an element and of the whole page.
+
+use std::sync::Mutex;
+
+use super::layout::{self, Layout, overlap};
+use super::picture::{Colour, Picture, Pixels, png_size};
+use super::scrolling::{Screen, Scrolling};
+use crate::bidi::capture::Area;
+use crate::browser::gaps::capture::Screenshot;
+use crate::caller::Progress;
+use crate::error::{Code, Result};
+use crate::page::Node;
+use crate::session::Tab;
+use crate::util::Locked;
+
+/// In device pixels. Graphics drivers fail on a larger capture, so a tall picture is joined from several.
+const LARGEST_CAPTURE: f64 = 8000.0;
+/// Bounds the memory that one picture takes.
+const MOST_PIXELS: f64 = 64e6;
+const SECRET_COLOUR: Colour = [64; 3];
+const REF_COLOURS: [Colour; 4] = [[200, 0, 60], [0, 90, 200], [0, 120, 60], [130, 40, 180]];
+
+pub struct Shot {
+    pub png: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+    /// The picture's pixels to a CSS pixel.
+    pub scale: f64,
+    /// The refs that are drawn on it.
+    pub refs: Vec<u64>,
+    /// The CSS height at which it ends, if its subject goes on.
+    pub cut_at: Option<u32>,
+}
+
+/// The part of the top document that the tab's last picture shows, and its scale.
+#[derive(Default)]
+pub struct LastScreenshot(Mutex<Option<(Area, f64)>>);
+
+impl LastScreenshot {
+    /// A pixel of the picture in CSS pixels of the top document; `None` without a picture, or outside it.
+    pub fn page_point(&self, x: f64, y: f64) -> Option<(f64, f64)> {
+        let (area, scale) = (*self.0.locked())?;
+        let (x, y) = (x / scale, y / scale);
+        ((0.0..area.width).contains(&x) && (0.0..area.height).contains(&y)).then_some((area.x + x, area.y + y))
+    }
+}
+
+pub struct Camera<'a> {
+    pub tab: &'a Tab,
+    /// Whether to draw the refs that snapshots have given out.
+    pub annotate: bool,
+    /// In CSS pixels.
+    pub max_height: u32,
+}
+
+impl Camera<'_> {
+    pub async fn viewport(&self) -> Result<Shot> {
+        let (layout, png) = tokio::try_join!(self.measure(None), self.capture(None))?;
+        if self.annotate || layout.secrets.iter().any(|&secret| overlap(secret, layout.viewport).is_some()) {
+            return self.develop(Picture::decode(&png)?, layout.viewport, &layout);
+        }
+        let (width, height) = png_size(&png)?;
+        self.remember(Some((layout.viewport, layout.pixel_ratio)));
+        Ok(Shot { png, width, height, scale: layout.pixel_ratio, refs: Vec::new(), cut_at: None })
+    }
+
+    pub async fn element(&self, node: &Node) -> Result<Shot> {
+        let scrolling = Scrolling::begin(self.tab, Some(node)).await?;
+        scrolling.bring_into_picture(node).await?;
+        let layout = self.measure(Some(node)).await?;
+        let hidden = || Code::TargetHidden.because("the element takes up no room on the page");
+        let area = layout.target.and_then(|area| overlap(area, layout.page)).ok_or_else(hidden)?;
+        let on_screen = overlap(area, layout.viewport).unwrap_or_default();
+        let shot = if on_screen.width + 1.0 > area.width && on_screen.height + 1.0 > area.height {
+            let screen = Picture::decode(&self.capture(None).await?)?;
+            self.develop(screen.cropped(pixels(area, layout.viewport, layout.pixel_ratio)), area, &layout)
+        } else {
+            self.beyond_viewport(area, layout.pixel_ratio).await
+        };
+        scrolling.undo().await;
+        shot
+    }
+
+    pub async fn full_page(&self) -> Result<Shot> {
+        let scrolling = Scrolling::begin(self.tab, None).await?;
+        let layout = self.measure(None).await?;
+        let bound = self.height_bound(layout.viewport.width, layout.pixel_ratio);
+        let mut pane = Picture::default();
+        let (mut reached, mut pane_refs) = (0.0, Vec::new());
+        let last = loop {
+            let screen = scrolling.load_screen_at(reached).await?;
+            if let Some(area) = screen.pane {
+                pane_refs.extend(self.extend_pane(&mut pane, area, &screen, bound).await?);
+            }
+            let stuck = screen.top + screen.height <= reached;
+            reached = screen.top + screen.height;
+            let total = screen.total_height.min(bound);
+            let step = Progress::Step { what: "scrolling".to_owned(), done: reached as u64, total: total as u64 };
+            self.tab.call().caller.tell(step);
+            // The rest of the time is for capturing.
+            if reached + 1.0 >= total || stuck || self.tab.call().remaining() < self.tab.call().timeout / 3 {
+                break screen;
+            }
+        };
+        let height = reached.min(bound);
+        let mut shot = if last.pane.is_some() {
+            self.remember(None);
+            pane_refs.sort_unstable();
+            pane_refs.dedup();
+            Shot::of(&pane, layout.pixel_ratio, pane_refs)?
+        } else {
+            // Fixed and sticky elements are pictured where they stand at the top.
+            scrolling.load_screen_at(0.0).await?;
+            self.beyond_viewport(Area { height, ..layout.page }, layout.pixel_ratio).await?
+        };
+        scrolling.undo().await;
+        shot.cut_at = shot.cut_at.or((last.total_height > height + 1.0).then_some(height as u32));
+        Ok(shot)
+    }
+
+    /// Adds the part of the pane's present screenful that the picture lacks.
+    async fn extend_pane(&self, picture: &mut Picture, pane: Area, screen: &Screen, bound: f64) -> Result<Vec<u64>> {
+        let (layout, png) = tokio::try_join!(self.measure(None), self.capture(None))?;
+        let mut whole = Picture::decode(&png)?;
+        let refs = mark(&mut whole, layout.viewport, &layout);
+        let pictured = f64::from(picture.height) / layout.pixel_ratio;
+        let new = Area { y: pane.y + pictured - screen.top, height: bound - pictured, ..pane };
+        if let Some(new) = overlap(new, pane) {
+            picture.append(whole.cropped(pixels(new, Area::default(), layout.pixel_ratio)))?;
+        }
+        Ok(refs)
+    }
+
+    async fn beyond_viewport(&self, wanted: Area, scale: f64) -> Result<Shot> {
+        let longest = (LARGEST_CAPTURE / scale).floor();
+        let width = wanted.width.min(longest);
+        let area = Area { width, height: wanted.height.min(self.height_bound(width, scale)), ..wanted };
+        let mut picture = Picture::default();
+        for top in (0..area.height as u32).step_by(longest as usize).map(f64::from) {
+            let strip = Area { y: area.y + top, height: longest.min(area.height - top), ..area };
+            picture.append(Picture::decode(&self.capture(Some(strip)).await?)?)?;
+        }
+        // Measured last, because Chrome takes the scroll bars away for such a capture, which moves things.
+        let shot = self.develop(picture, area, &self.measure(None).await?)?;
+        Ok(Shot { cut_at: (area.height < wanted.height).then_some(area.height as u32), ..shot })
+    }
+
+    fn height_bound(&self, width: f64, scale: f64) -> f64 {
+        f64::from(self.max_height).min((MOST_PIXELS / (width * scale * scale)).floor())
+    }
+
+    fn develop(&self, mut picture: Picture, area: Area, layout: &Layout) -> Result<Shot> {
+        let refs = mark(&mut picture, area, layout);
+        self.remember(Some((area, layout.pixel_ratio)));
+        Shot::of(&picture, layout.pixel_ratio, refs)
+    }
+
+    fn remember(&self, shown: Option<(Area, f64)>) {
+        *self.tab.memory::<LastScreenshot>().0.locked() = shown;
+    }
+
+    async fn measure(&self, target: Option<&Node>) -> Result<Layout> {
+        layout::measure(self.tab, target, self.annotate).await
+    }
+
+    async fn capture(&self, area: Option<Area>) -> Result<Vec<u8>> {
+        self.tab.gap(self.tab.context(), Screenshot(area)).await
+    }
+}
+
+impl Shot {
+    fn of(picture: &Picture, scale: f64, refs: Vec<u64>) -> Result<Shot> {
+        Ok(Shot { png: picture.encode()?, width: picture.width, height: picture.height, scale, refs, cut_at: None })
+    }
+}
+
+/// Paints over secrets and draws refs on a picture of `shown`. Returns the refs drawn.
+fn mark(picture: &mut Picture, shown: Area, layout: &Layout) -> Vec<u64> {
+    let in_picture = |area: Area| pixels(area, shown, layout.pixel_ratio);
+    layout.secrets.iter().for_each(|&secret| picture.fill(in_picture(secret), SECRET_COLOUR));
+    let controls: Vec<_> = layout.controls.iter().filter(|(_, area)| overlap(*area, shown).is_some()).collect();
+    let colour = |number: u64| REF_COLOURS[number as usize % REF_COLOURS.len()];
+    let line = layout.pixel_ratio.round().max(1.0) as i64;
+    for &&(number, area) in &controls {
+        picture.outline(in_picture(area), line, colour(number));
+    }
+    // Tags go on top of every outline.
+    for &&(number, area) in &controls {
+        picture.tag(in_picture(area), &format!("e{number}"), 2 * line, colour(number));
+    }
+    controls.iter().map(|(number, _)| *number).collect()
+}
+
+fn pixels(area: Area, shown: Area, scale: f64) -> Pixels {
+    let pixel = |css: f64| (css * scale).round() as i64;
+    let (left, top) = (pixel(area.x - shown.x), pixel(area.y - shown.y));
+    Pixels { left, top, right: left + pixel(area.width).max(1), bottom: top + pixel(area.height).max(1) }
+}

@@ -1,0 +1,63 @@
+//! Scrolling for a picture, which is undone however the command ends.
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::survey;
+use crate::bidi::ContextId;
+use crate::bidi::capture::Area;
+use crate::error::Result;
+use crate::page::{Node, script};
+use crate::session::Tab;
+
+pub struct Scrolling {
+    tab: Tab,
+    frames: Vec<ContextId>,
+}
+
+/// One screenful of what scrolls: the page, or the pane of a page that keeps its content in one.
+#[derive(Deserialize)]
+pub struct Screen {
+    /// How far it really scrolled.
+    pub top: f64,
+    pub height: f64,
+    pub total_height: f64,
+    /// In the viewport.
+    pub pane: Option<Area>,
+}
+
+impl Scrolling {
+    pub async fn begin(tab: &Tab, target: Option<&Node>) -> Result<Scrolling> {
+        let args = json!({"target": target.map(|node| &node.handle)});
+        let noted = survey::whole_page::<()>(tab, "noteScroll", &args);
+        let frames = noted.await?.into_documents().into_iter().map(|document| document.frame).collect();
+        Ok(Scrolling { tab: tab.clone(), frames })
+    }
+
+    pub async fn bring_into_picture(&self, node: &Node) -> Result<()> {
+        script::call(&self.tab, &node.frame, "bringIntoPicture", &node.handle).await
+    }
+
+    /// Scrolls there, and waits for what the page loads only on demand.
+    pub async fn load_screen_at(&self, top: f64) -> Result<Screen> {
+        script::call(&self.tab, self.tab.context(), "loadScreenAt", &top).await
+    }
+
+    pub async fn undo(mut self) {
+        restore(self.tab.clone(), std::mem::take(&mut self.frames)).await;
+    }
+}
+
+impl Drop for Scrolling {
+    fn drop(&mut self) {
+        if !self.frames.is_empty() {
+            tokio::spawn(restore(self.tab.clone(), std::mem::take(&mut self.frames)));
+        }
+    }
+}
+
+async fn restore(tab: Tab, frames: Vec<ContextId>) {
+    // A frame that has gone has no position to restore.
+    join_all(frames.iter().map(|frame| script::call::<()>(&tab, frame, "restoreScroll", &()))).await;
+}

@@ -1,0 +1,186 @@
+//! `screenshot` and `pdf`.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Serialize;
+
+use super::Within;
+use crate::bidi::capture::{Paper, Print};
+use crate::caller::Destination;
+use crate::error::{Code, Context, Result};
+use crate::page::people::sight::{View, observing};
+use crate::page::see::screenshot::Camera;
+use crate::page::see::{Wanted, observe};
+use crate::session::Tab;
+use crate::snapshot::{DEFAULT_TOKENS, Listing, fence};
+use crate::util::random_id;
+use crate::verbs::{Class, Verb};
+
+/// Save a PNG of the viewport, an element or the whole page
+#[derive(clap::Args)]
+pub struct Screenshot {
+    #[command(flatten)]
+    within: Within,
+    /// The file to write [default: a new one in the temporary folder]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// The whole page, scrolled through first so that it loads what it loads lazily
+    #[arg(long, conflicts_with_all = ["target", "named"])]
+    full_page: bool,
+    /// Where a page or an element that goes on is cut, in CSS pixels
+    #[arg(long, value_name = "PIXELS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
+    max_height: u32,
+    /// Draw each control's ref on the picture, and list those controls
+    #[arg(long)]
+    annotate: bool,
+}
+
+#[derive(Serialize)]
+pub struct Pictured {
+    path: PathBuf,
+    width: u32,
+    height: u32,
+    scale: f64,
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cut_at: Option<u32>,
+    /// The snapshot's lines for the refs in the picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+}
+
+impl Verb for Screenshot {
+    const NAME: &str = "screenshot";
+    const EXAMPLE: &str = "screenshot --out page.png";
+    const CLASS: Class = Class::Read;
+    const TIMEOUT: Duration = Duration::from_secs(90);
+    type On = Tab;
+    type Output = Pictured;
+
+    async fn run(self, tab: Tab) -> Result<Pictured> {
+        let destination = destination(&tab, self.out, "png").await?;
+        let seen = if self.annotate { Some(observe(&tab, None, Wanted::default()).await?) } else { None };
+        observing(&tab, View::Picture);
+        let camera = Camera { tab: &tab, annotate: self.annotate, max_height: self.max_height };
+        let shot = match self.within.resolve(&tab).await? {
+            Some(node) => camera.element(&node).await?,
+            None if self.full_page => camera.full_page().await?,
+            None => camera.viewport().await?,
+        };
+        let text = seen.map(|seen| {
+            let drawn = seen
+                .outline
+                .lines
+                .iter()
+                .filter(|line| line.reference.is_some_and(|number| shot.refs.contains(&number)));
+            let lines: Vec<_> = drawn.map(|line| line.written(false)).collect();
+            fence(&Listing::of_text(&lines.join("\n")).part(0, DEFAULT_TOKENS).text)
+        });
+        let (width, height, scale, cut_at) = (shot.width, shot.height, shot.scale, shot.cut_at);
+        Ok(Pictured {
+            path: destination.save(&shot.png).await?,
+            width,
+            height,
+            scale,
+            truncated: cut_at.is_some(),
+            cut_at,
+            text,
+        })
+    }
+}
+
+async fn destination(tab: &Tab, out: Option<PathBuf>, extension: &str) -> Result<Destination> {
+    let caller = &tab.call().caller;
+    let fresh = || caller.environment.temporary_folder.join(format!("tabvalet-{}.{extension}", random_id(8)));
+    caller.destination(&out.unwrap_or_else(fresh), true).await
+}
+
+impl fmt::Display for Pictured {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scale = (self.scale * 1000.0).round() / 1000.0;
+        writeln!(f, "wrote {}: {}x{} pixels, scale {scale}", self.path.display(), self.width, self.height)?;
+        if let Some(height) = self.cut_at {
+            writeln!(f, "Cut at {height} CSS pixels; there is more. --max-height and --timeout set the bounds.")?;
+        }
+        self.text.iter().try_for_each(|text| f.write_str(text))
+    }
+}
+
+/// Save the page as a PDF, as the browser prints it
+#[derive(clap::Args)]
+pub struct Pdf {
+    /// The file to write [default: a new one in the temporary folder]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t = PaperSize::A4)]
+    paper: PaperSize,
+    #[arg(long)]
+    landscape: bool,
+    /// Leave out background colours and images
+    #[arg(long)]
+    no_background: bool,
+    /// Only these pages, as in 1-3,5
+    #[arg(long, value_name = "RANGES", value_delimiter = ',', value_parser = page_range)]
+    pages: Vec<String>,
+    /// The content's size, in percent
+    #[arg(long, value_name = "PERCENT", default_value_t = 100, value_parser = clap::value_parser!(u8).range(10..=200))]
+    scale: u8,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PaperSize {
+    A3,
+    A4,
+    Letter,
+    Legal,
+}
+
+fn page_range(text: &str) -> Result<String, &'static str> {
+    let pages: Vec<_> = text.trim().splitn(2, '-').map(|page| page.parse::<u32>().unwrap_or(0)).collect();
+    if pages[0] > 0 && pages.is_sorted() { Ok(text.trim().to_owned()) } else { Err("give pages as in 1-3,5") }
+}
+
+#[derive(Serialize)]
+pub struct Printed {
+    path: PathBuf,
+    bytes: usize,
+}
+
+impl Verb for Pdf {
+    const NAME: &str = "pdf";
+    const EXAMPLE: &str = "pdf --out invoice.pdf";
+    const CLASS: Class = Class::Read;
+    const TIMEOUT: Duration = Duration::from_secs(90);
+    type On = Tab;
+    type Output = Printed;
+
+    async fn run(self, tab: Tab) -> Result<Printed> {
+        let destination = destination(&tab, self.out, "pdf").await?;
+        let (width, height) = match self.paper {
+            PaperSize::A3 => (29.7, 42.0),
+            PaperSize::A4 => (21.0, 29.7),
+            PaperSize::Letter => (21.59, 27.94),
+            PaperSize::Legal => (21.59, 35.56),
+        };
+        let print = Print {
+            context: tab.context().clone(),
+            background: !self.no_background,
+            orientation: if self.landscape { "landscape" } else { "portrait" },
+            page: Paper { width, height },
+            page_ranges: self.pages,
+            scale: f64::from(self.scale) / 100.0,
+        };
+        let pdf = BASE64_STANDARD.decode(tab.send(&print).await?.data).or_code(Code::ProtocolError, "the PDF")?;
+        Ok(Printed { path: destination.save(&pdf).await?, bytes: pdf.len() })
+    }
+}
+
+impl fmt::Display for Printed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "wrote {}: {} bytes", self.path.display(), self.bytes)
+    }
+}

@@ -1,0 +1,221 @@
+//! `emulate` and `window resize`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::devices::Device;
+use crate::bidi::emulation::Size;
+use crate::browser::gaps::emulation::{self, Emulation, Setting};
+use crate::error::{Code, Result};
+use crate::page::script;
+use crate::session::{Holding, InputTab};
+use crate::util::one_line;
+use crate::verbs::{Class, Verb};
+
+const SIDES: std::ops::RangeInclusive<i64> = 50..=8000;
+
+/// Make the tab seem another device, in another place, or offline; without flags, show what it seems now
+#[derive(clap::Args)]
+pub struct Emulate {
+    /// Sets the viewport, pixel ratio, user agent and touch; the other flags go before it
+    #[arg(long, value_enum, ignore_case = true)]
+    device: Option<Device>,
+    /// The viewport's width, in CSS pixels
+    #[arg(long, requires = "height", value_parser = clap::value_parser!(u32).range(SIDES))]
+    width: Option<u32>,
+    /// The viewport's height, in CSS pixels
+    #[arg(long, requires = "width", value_parser = clap::value_parser!(u32).range(SIDES))]
+    height: Option<u32>,
+    /// Device pixels to a CSS pixel
+    #[arg(long, visible_alias = "dpr", value_name = "RATIO", value_parser = pixel_ratio)]
+    pixel_ratio: Option<f64>,
+    #[arg(long, visible_alias = "ua", value_name = "TEXT", value_parser = user_agent)]
+    user_agent: Option<String>,
+    /// Such as de-DE
+    #[arg(long)]
+    locale: Option<String>,
+    /// Such as Asia/Tokyo
+    #[arg(long, value_name = "ZONE")]
+    timezone: Option<String>,
+    /// Such as 48.86,2.35
+    #[arg(long, value_name = "LAT,LON", value_parser = position, allow_hyphen_values = true)]
+    geolocation: Option<[f64; 2]>,
+    /// Cut the tab off from the network; --offline=false puts it back
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    offline: Option<bool>,
+    /// End all emulation
+    #[arg(long, conflicts_with_all = ["device", "width", "height", "pixel_ratio", "user_agent", "locale", "timezone", "geolocation", "offline"])]
+    off: bool,
+}
+
+fn pixel_ratio(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|ratio| (0.25..=5.0).contains(ratio)).ok_or("give a number from 0.25 to 5")
+}
+
+fn user_agent(text: &str) -> Result<String, &'static str> {
+    let fits_a_header = !text.is_empty() && text.chars().all(|c| c.is_ascii() && !c.is_control());
+    fits_a_header.then(|| text.to_owned()).ok_or("give one line of ASCII text")
+}
+
+fn position(text: &str) -> Result<[f64; 2], &'static str> {
+    let degrees = |text: &str, most: f64| text.trim().parse().ok().filter(|degrees: &f64| degrees.abs() <= most);
+    let position = text.split_once(',').and_then(|(north, east)| Some([degrees(north, 90.0)?, degrees(east, 180.0)?]));
+    position.ok_or("give latitude and longitude in degrees, as in 48.86,2.35")
+}
+
+/// What the page itself finds.
+#[derive(Serialize, Deserialize)]
+struct Environment {
+    viewport: Size,
+    pixel_ratio: f64,
+    touch: bool,
+    user_agent: String,
+    locale: String,
+    timezone: String,
+    offline: bool,
+}
+
+#[derive(Serialize)]
+pub struct Emulated {
+    emulated: Vec<&'static str>,
+    unsupported: Vec<&'static str>,
+    #[serde(flatten)]
+    found: Environment,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    geolocation: Option<[f64; 2]>,
+}
+
+impl Verb for Emulate {
+    const NAME: &str = "emulate";
+    const EXAMPLE: &str = "emulate --device iphone-14 --locale de-DE";
+    const CLASS: Class = Class::Arrange;
+    type On = InputTab;
+    type Output = Emulated;
+
+    async fn run(self, tab: InputTab) -> Result<Emulated> {
+        let emulation = tab.memory::<Emulation>();
+        let before = emulation.settings();
+        if before.is_empty() {
+            tab.when_released(emulation::Emulate(emulation.clone(), None));
+        }
+        let wanted = (!self.off).then(|| self.settings());
+        tab.effect().dispatching();
+        let unsupported = match tab.act_by_gap(tab.context(), emulation::Emulate(emulation.clone(), wanted)).await {
+            Err(error) if error.code != Code::InvalidArgument => return Err(error),
+            known => known,
+        };
+        let settings = emulation.settings();
+        if settings == before {
+            tab.effect().came_to_nothing()
+        } else {
+            tab.effect().committed()
+        }
+        let unsupported = unsupported?;
+        if settings.is_empty() && !unsupported.is_empty() {
+            return Err(Code::Unsupported.because(format!("this browser cannot emulate: {}", unsupported.join(", "))));
+        }
+        let position = |setting: &Setting| if let Setting::Geolocation(position) = setting { *position } else { None };
+        Ok(Emulated {
+            emulated: settings.iter().map(Setting::name).collect(),
+            unsupported,
+            found: script::call(&tab, tab.context(), "environment", &()).await?,
+            geolocation: settings.iter().find_map(position),
+        })
+    }
+}
+
+impl Emulate {
+    /// Those that a browser may refuse come first, so that a refusal changes as little as it can.
+    fn settings(self) -> Vec<Setting> {
+        let device = self.device.map(Device::traits);
+        let size = self.width.zip(self.height).map(|(width, height)| Size { width, height });
+        let user_agent = self.user_agent.map(Some).or(device.map(|device| device.user_agent.map(str::to_owned)));
+        let settings = [
+            self.timezone.map(Some).map(Setting::Timezone),
+            self.locale.map(Some).map(Setting::Locale),
+            user_agent.map(Setting::UserAgent),
+            size.or(device.map(|device| device.viewport)).map(Some).map(Setting::Viewport),
+            self.pixel_ratio.or(device.map(|device| device.pixel_ratio)).map(Some).map(Setting::PixelRatio),
+            device.map(|device| Setting::Touch(device.touch)),
+            self.geolocation.map(Some).map(Setting::Geolocation),
+            self.offline.map(Setting::Offline),
+        ];
+        settings.into_iter().flatten().collect()
+    }
+}
+
+impl fmt::Display for Emulated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Environment { viewport: Size { width, height }, pixel_ratio, touch, locale, timezone, offline, .. } =
+            &self.found;
+        writeln!(
+            f,
+            "emulated: {}",
+            if self.emulated.is_empty() { "nothing".to_owned() } else { self.emulated.join(", ") }
+        )?;
+        if !self.unsupported.is_empty() {
+            writeln!(f, "unsupported in this browser: {}", self.unsupported.join(", "))?;
+        }
+        write!(f, "the page finds: viewport {width}x{height}, pixel ratio {pixel_ratio}, touch {touch}, ")?;
+        write!(f, "locale {locale}, time zone {timezone}, offline {offline}, ")?;
+        self.geolocation.iter().try_for_each(|[north, east]| write!(f, "position {north},{east}, "))?;
+        write!(f, "user agent {:?}", one_line(&self.found.user_agent, 300))
+    }
+}
+
+/// Set the outer size of the Agent Window
+#[derive(clap::Args)]
+pub struct ResizeWindow {
+    /// In pixels
+    #[arg(long, value_parser = clap::value_parser!(u32).range(SIDES))]
+    width: u32,
+    /// In pixels
+    #[arg(long, value_parser = clap::value_parser!(u32).range(SIDES))]
+    height: u32,
+}
+
+#[derive(Serialize)]
+pub struct Resized {
+    #[serde(flatten)]
+    window: Size,
+    as_asked: bool,
+    viewport: Size,
+}
+
+impl Verb for ResizeWindow {
+    const NAME: &str = "window resize";
+    const EXAMPLE: &str = "window resize --width 1280 --height 800";
+    const CLASS: Class = Class::Arrange;
+    type On = InputTab;
+    type Output = Resized;
+
+    async fn run(self, tab: InputTab) -> Result<Resized> {
+        if *tab.holding() == Holding::Borrowed {
+            let refusal = Code::TabBorrowed.because("a borrowed tab may be in a window of the person's");
+            return Err(refusal.with_hint("Select a tab of the session's own, or use `emulate --width --height`."));
+        }
+        let asked = Size { width: self.width, height: self.height };
+        tab.effect().dispatching();
+        let window = tab.act_by_gap(tab.context(), emulation::ResizeWindow(asked)).await?;
+        tab.effect().committed();
+        let found: Environment = script::call(&tab, tab.context(), "environment", &()).await?;
+        Ok(Resized { window, as_asked: window == asked, viewport: found.viewport })
+    }
+}
+
+impl fmt::Display for Resized {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Resized { window, viewport, .. } = self;
+        write!(
+            f,
+            "the window is {}x{}, its viewport {}x{}",
+            window.width, window.height, viewport.width, viewport.height
+        )?;
+        f.write_str(if self.as_asked {
+            ""
+        } else {
+            "; the browser or the screen allows no other. `emulate` sets any viewport"
+        })
+    }
+}

@@ -1,0 +1,144 @@
+//! `snapshot`, `observe` and `find`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Within;
+use super::paging::{Budget, Shown, framed};
+use crate::error::{Code, Result};
+use crate::page::see::{Observation, Wanted, observe, replace_baseline};
+use crate::session::Tab;
+use crate::verbs::{Class, Verb};
+
+/// Show the page's text and controls, each control with the ref by which to act on it
+#[derive(clap::Args)]
+pub struct Snapshot {
+    #[command(flatten)]
+    within: Within,
+    /// Only the controls
+    #[arg(short, long)]
+    interactive: bool,
+    /// Only what has changed since the last view
+    #[arg(long)]
+    diff: bool,
+    /// Show where each link leads
+    #[arg(long)]
+    urls: bool,
+    /// Also write the whole page, with nothing cut, folded or filtered, to this file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Verb for Snapshot {
+    const NAME: &str = "snapshot";
+    const EXAMPLE: &str = "snapshot --interactive";
+    const CLASS: Class = Class::Read;
+    type On = Tab;
+    type Output = Shown;
+
+    async fn run(self, tab: Tab) -> Result<Shown> {
+        if let Some(part) = self.budget.continuation(&tab) {
+            return part;
+        }
+        let observation = self.look(&tab, false).await?;
+        self.show(&tab, observation).await
+    }
+}
+
+impl Snapshot {
+    async fn look(&self, tab: &Tab, hover: bool) -> Result<Observation> {
+        observe(tab, self.within.resolve(tab).await?, Wanted { urls: self.urls || self.save.is_some(), hover }).await
+    }
+
+    async fn show(&self, tab: &Tab, observation: Observation) -> Result<Shown> {
+        let saved = self.save(tab, &observation).await?;
+        let now = Arc::new(observation);
+        let (listing, note) = match replace_baseline(tab, &now).filter(|_| self.diff) {
+            Some(earlier) => {
+                let changes = now.outline.changes_since(&earlier.outline, self.interactive);
+                let note = changes.is_empty().then_some("Nothing has changed.");
+                (changes, note)
+            }
+            None => {
+                let note =
+                    self.diff.then_some("There is no earlier view of this page to compare with, so this is all of it.");
+                (now.outline.usable(self.interactive, self.urls), note)
+            }
+        };
+        let mut shown = self.budget.first_part(tab, &now.page, listing);
+        (shown.note, shown.saved) = (note.map(str::to_owned), saved);
+        Ok(shown)
+    }
+
+    async fn save(&self, tab: &Tab, seen: &Observation) -> Result<Option<PathBuf>> {
+        let Some(path) = &self.save else { return Ok(None) };
+        let listing = match seen.scope {
+            Some(_) => observe(tab, None, Wanted { urls: true, hover: false }).await?.outline.complete(true),
+            None => seen.outline.complete(true),
+        };
+        let text = framed(&seen.page, &listing.whole()) + "\n";
+        tab.call().caller.destination(path, true).await?.save(text.as_bytes()).await.map(Some)
+    }
+}
+
+/// Take a snapshot that also marks the menus that open on hover
+#[derive(clap::Args)]
+pub struct Observe {
+    #[command(flatten)]
+    snapshot: Snapshot,
+}
+
+impl Verb for Observe {
+    const NAME: &str = "observe";
+    const EXAMPLE: &str = "observe";
+    const CLASS: Class = Class::Read;
+    const TIMEOUT: Duration = Duration::from_secs(60);
+    type On = Tab;
+    type Output = Shown;
+
+    async fn run(self, tab: Tab) -> Result<Shown> {
+        if let Some(part) = self.snapshot.budget.continuation(&tab) {
+            return part;
+        }
+        let observation = self.snapshot.look(&tab, true).await?;
+        self.snapshot.show(&tab, observation).await
+    }
+}
+
+/// Show the lines of the snapshot that hold a text, with their refs
+#[derive(clap::Args)]
+pub struct Find {
+    /// What to look for, in any letter case
+    #[arg(required_unless_present = "cursor", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Show where each link leads
+    #[arg(long)]
+    urls: bool,
+    #[command(flatten)]
+    budget: Budget,
+}
+
+impl Verb for Find {
+    const NAME: &str = "find";
+    const EXAMPLE: &str = "find 'Invoice 17'";
+    const CLASS: Class = Class::Read;
+    type On = Tab;
+    type Output = Shown;
+
+    async fn run(self, tab: Tab) -> Result<Shown> {
+        if let Some(part) = self.budget.continuation(&tab) {
+            return part;
+        }
+        let text = self.text.filter(|text| !text.trim().is_empty());
+        let text = text.ok_or_else(|| Code::InvalidArgument.because("the text to find is empty"))?;
+        let seen = observe(&tab, None, Wanted { urls: self.urls, hover: false }).await?;
+        let (listing, matches) = seen.outline.find(&text, self.urls);
+        let mut shown = self.budget.first_part(&tab, &seen.page, listing);
+        shown.note = Some(format!("{matches} match{}.", if matches == 1 { "" } else { "es" }));
+        shown.matches = Some(matches);
+        Ok(shown)
+    }
+}
