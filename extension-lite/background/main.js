@@ -7,7 +7,7 @@ import { agentWindows, currentSessions, holdOn, showSessions, showStopped } from
 import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, gather, giveBack, inTransit, lend, prepareLoan } from './loans.js';
 import { answerQuestion, ask, openQuestions, questionById } from './questions.js';
-import { findTab, listTabs, showTab } from './tabs.js';
+import { closeTab, findTab, listTabs, showTab } from './tabs.js';
 import { closeAllWitnesses, closeWitness, openWitness } from './witness.js';
 
 /** Chrome ends a background script that has been quiet for 30 s, and its socket with it. */
@@ -31,6 +31,7 @@ const FOR_THE_DAEMON = {
   give_back: (loan) => giveBack(loan, agentWindows()),
   gather,
   show_tab: showTab,
+  close_tab: closeTab,
   cover,
   open_witness: openWitness,
   close_witness: closeWitness,

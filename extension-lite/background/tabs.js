@@ -1,6 +1,6 @@
 // What the daemon may know of the browser's tabs. The manifest keeps private windows from the extension altogether.
 
-import { api } from '../api.js';
+import { api, tabById } from '../api.js';
 
 /** A `data:` address can run to megabytes. */
 const URL_LIMIT = 2048;
@@ -34,4 +34,9 @@ export async function findTab({ title }, withdrawn) {
  */
 export async function showTab({ tab, window }) {
   if ((await api.tabs.get(tab)).windowId === window) await api.tabs.update(tab, { active: true });
+}
+
+/** @param {{ tab: number }} params */
+export async function closeTab({ tab }) {
+  if (await tabById(tab)) await api.tabs.remove(tab);
 }

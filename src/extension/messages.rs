@@ -34,6 +34,7 @@ requests! {
     GiveBack<'_>, "give_back" => Returned;
     Gather, "gather" => IgnoredAny;
     ShowTab, "show_tab" => IgnoredAny;
+    CloseTab, "close_tab" => IgnoredAny;
     Cover, "cover" => IgnoredAny;
     OpenWitness<'_>, "open_witness" => TabNumber;
     CloseWitness, "close_witness" => bool;
@@ -226,6 +227,12 @@ pub struct Gather {
 pub struct ShowTab {
     pub tab: TabNumber,
     pub window: WindowNumber,
+}
+
+/// For a killed daemon's own tabs, whose BiDi ids Firefox has forgotten. A tab that is gone is no error.
+#[derive(Serialize)]
+pub struct CloseTab {
+    pub tab: TabNumber,
 }
 
 /// Selects a cover tab in an Agent Window for a moment, if the person is in another window of the browser.

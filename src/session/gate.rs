@@ -55,6 +55,10 @@ impl Session {
         if let Some(why) = self.why_ended() {
             return Err(why.clone());
         }
+        // Also for a verb that would make no use of it, so that no verb can seem to have worked on a foreign tab.
+        if let Some(id) = intent.tab {
+            self.held(Some(id))?;
+        }
         policy::permit_verb(self, intent)?;
         Ok(Turn { session: self.clone(), call, intent })
     }

@@ -147,7 +147,7 @@ impl Session {
 
         let _no_wind_down = self.journal.before_loan(self, &context).await?;
         let tab = self.hold(wanted.id, context, Holding::Borrowed);
-        self.host.roster.identify(&tab, wanted.number);
+        self.identify(&tab, wanted.number);
         let taking = async {
             self.grant(&tab, lease).await?;
             browser.admit(&tab.context).await?;

@@ -23,7 +23,7 @@ impl Session {
         let title = format!("Agent Window {}", self.prefix());
         if let Ok(found) = self.host.extension.call(&FindTab { title: &title }).await {
             self.standing.window.get_or_init(|| found.window);
-            self.host.roster.identify(first, found.id);
+            self.identify(first, found.id);
         }
     }
 
@@ -34,7 +34,7 @@ impl Session {
         if found.window != window {
             self.host.extension.call(&Gather { tab: found.id, window }).await?;
         }
-        self.host.roster.identify(tab, found.id);
+        self.identify(tab, found.id);
         Ok(())
     }
 
@@ -73,7 +73,7 @@ impl Session {
             Some(number) => number,
             None => self.find_by_title(tab).await?.id,
         };
-        self.host.roster.identify(tab, number);
+        self.identify(tab, number);
         Ok(number)
     }
 

@@ -68,12 +68,6 @@ impl Roster {
         self.sessions().into_iter().find_map(held_by)
     }
 
-    pub(super) fn identify(&self, tab: &HeldTab, number: TabNumber) {
-        tab.number.get_or_init(|| number);
-        self.ids.locked().insert(number, tab.id);
-        self.changed();
-    }
-
     pub(super) fn unheld(&self, mut tabs: Vec<TabInfo>) -> Vec<TabInfo> {
         let held = self.sessions().into_iter().flat_map(|session| session.tabs());
         let held: HashSet<_> = held.filter_map(|tab| tab.number.get().copied()).collect();
@@ -107,6 +101,13 @@ impl Session {
             Some(PersonsTab { id, origin: url.origin(), title, number: tab.id })
         };
         Ok(roster.unheld(open).into_iter().filter_map(listed).collect())
+    }
+
+    /// Notes which of the extension's tabs a held tab is.
+    pub(super) fn identify(&self, tab: &HeldTab, number: TabNumber) {
+        tab.number.get_or_init(|| number);
+        self.host.roster.ids.locked().insert(number, tab.id);
+        self.host.roster.changed();
     }
 
     pub(super) fn claim(self: &Arc<Self>, tab: &PersonsTab) -> Result<Claim> {
