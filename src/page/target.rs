@@ -64,6 +64,15 @@ struct Candidate {
 }
 
 impl Target {
+    /// Refuses a malformed ref or locator. Only a page can judge a CSS selector.
+    pub fn check(&self) -> Result<()> {
+        self.meaning().map(drop)
+    }
+
+    pub fn is_ref(&self) -> bool {
+        matches!(self.meaning(), Ok(Meaning::Ref(_)))
+    }
+
     fn meaning(&self) -> Result<Meaning> {
         let malformed = |expected: &str| Code::InvalidSelector.because(format!("{:?} is not {expected}", self.0));
         // The pictures of `screenshot --annotate` show refs without their `@`, and no HTML tag looks like that.
