@@ -9,14 +9,20 @@ const MENU_ENTRIES = 'a[href], button, input, [role^=menuitem], [role=option], [
 function findHoverTriggers() {
   /** @type {Map<Element, string | null>} */
   const triggers = new Map();
+  /** @type {Set<Element | null>} */
+  const explained = new Set();
   const elements = allElements();
-  for (const element of elements) {
-    if (mayOpenByScript(element)) triggers.set(faceOf(element), null);
-  }
   for (const root of [document, ...elements.flatMap((element) => shadowRootOf(element) ?? [])]) {
     for (const sheet of [...root.styleSheets, ...Array.from(root.adoptedStyleSheets)]) {
-      for (const selector of revealingSelectors(sheet, '')) addStyledTriggers(root, selector, triggers);
+      for (const { trigger, menu, entries } of revealingSelectors(sheet, '').flatMap((selector) => styledMenus(root, selector))) {
+        triggers.set(faceOf(trigger), entries);
+        explained.add(menu);
+      }
     }
+  }
+  for (const element of elements) {
+    if (explained.has(element.lastElementChild) || !mayOpenByScript(element)) continue;
+    triggers.set(faceOf(element), triggers.get(faceOf(element)) ?? null);
   }
   return triggers;
 }
@@ -54,21 +60,21 @@ function readableRules(parent) {
 /**
  * @param {Document | ShadowRoot} root
  * @param {string} selector such as `.nav li:hover > ul`
- * @param {Map<Element, string | null>} triggers
+ * @returns {{ trigger: Element, menu: Element, entries: string }[]}
  */
-function addStyledTriggers(root, selector, triggers) {
+function styledMenus(root, selector) {
   const hovered = selector.split(/(?<!\\):hover/)[0].replace(/^.*:is\((?![^(]*\))/, '');
   const siblings = /:hover\s*[+~]/.test(selector);
   try {
-    for (const menu of root.querySelectorAll(selector.replace(/(?<!\\):hover/g, ''))) {
-      if (isSeen(menu)) continue;
+    return [...root.querySelectorAll(selector.replace(/(?<!\\):hover/g, ''))].flatMap((menu) => {
+      if (isSeen(menu)) return [];
       const trigger = siblings ? menu.parentElement?.querySelector(hovered) : menu.parentElement?.closest(hovered);
       const entries = menu.matches(MENU_ENTRIES) ? [menu] : [...menu.querySelectorAll(MENU_ENTRIES)];
       const names = entries.map((entry) => nameOf(entry) || oneLine(entry.textContent)).filter(Boolean);
-      if (trigger && names.length > 0) triggers.set(faceOf(trigger), maskSecrets(names.join(' | ')));
-    }
+      return trigger && names.length > 0 ? [{ trigger, menu, entries: shorten(maskSecrets(names.join(' | ')), 300) }] : [];
+    });
   } catch {
-    // Without its `:hover` the text may not be a selector.
+    return []; // Without its `:hover` the text may not be a selector.
   }
 }
 
