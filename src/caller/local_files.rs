@@ -1,14 +1,17 @@
 //! The caller's end of the file requests.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use super::{FileReply, FileRequest};
+use super::transfer::damaged;
+use super::{CHUNK_BYTES, FileReply, FileRequest};
 use crate::error::{Code, Error, Result};
 
 const MAX_READ_BYTES: u64 = 4 << 20;
@@ -17,21 +20,22 @@ const MAX_READ_BYTES: u64 = 4 << 20;
 #[derive(Default)]
 pub struct LocalFiles {
     unfinished: HashMap<PathBuf, Unfinished>,
+    being_read: HashMap<PathBuf, (File, Sha256)>,
 }
 
 struct Unfinished {
     file: NamedTempFile,
     overwrite: bool,
+    checksum: Sha256,
 }
 
 impl LocalFiles {
     pub fn serve(&mut self, request: FileRequest) -> FileReply {
-        self.try_serve(request)
-            .unwrap_or_else(|error| FileReply::Failed { code: error.code.name().to_owned(), message: error.message })
+        self.try_serve(request).unwrap_or_else(FileReply::from)
     }
 
     fn try_serve(&mut self, request: FileRequest) -> Result<FileReply> {
-        let never_created = |path: &Path| Code::Internal.because(format!("{} was not created", path.display()));
+        let not_open = |path: &Path| Code::Internal.because(format!("{} is not open", path.display()));
         match request {
             FileRequest::IsFolder { path } => return Ok(FileReply::IsFolder(path.is_dir())),
             FileRequest::Read { path } => {
@@ -39,21 +43,50 @@ impl LocalFiles {
             }
             FileRequest::Create { path, overwrite } => {
                 let file = create_beside(&path, overwrite).map_err(|error| explain(&path, error))?;
-                self.unfinished.insert(path, Unfinished { file, overwrite });
+                self.unfinished.insert(path, Unfinished { file, overwrite, checksum: Sha256::new() });
             }
             FileRequest::Append { path, base64 } => {
-                let unfinished = self.unfinished.get_mut(&path).ok_or_else(|| never_created(&path))?;
-                let bytes = BASE64_STANDARD.decode(base64).map_err(io::Error::other);
-                bytes.and_then(|bytes| unfinished.file.write_all(&bytes)).map_err(|error| explain(&path, error))?;
+                let unfinished = self.unfinished.get_mut(&path).ok_or_else(|| not_open(&path))?;
+                let bytes = BASE64_STANDARD.decode(base64).map_err(|_| damaged(&path))?;
+                unfinished.checksum.update(&bytes);
+                unfinished.file.write_all(&bytes).map_err(|error| explain(&path, error))?;
             }
-            FileRequest::Commit { path } => {
-                let Unfinished { file, overwrite } =
-                    self.unfinished.remove(&path).ok_or_else(|| never_created(&path))?;
+            FileRequest::Commit { path, sha256 } => {
+                let Unfinished { file, overwrite, checksum } =
+                    self.unfinished.remove(&path).ok_or_else(|| not_open(&path))?;
+                verify(&path, checksum, &sha256)?;
                 let placed = if overwrite { file.persist(&path) } else { file.persist_noclobber(&path) };
                 placed.map_err(|failure| explain(&path, failure.error))?;
             }
+            FileRequest::Open { path } => {
+                let (file, size) = open_regular(&path).map_err(|error| explain(&path, error))?;
+                self.being_read.insert(path, (file, Sha256::new()));
+                return Ok(FileReply::Opened { size });
+            }
+            FileRequest::Next { path } => {
+                let (file, checksum) = self.being_read.get_mut(&path).ok_or_else(|| not_open(&path))?;
+                let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+                file.take(CHUNK_BYTES as u64).read_to_end(&mut chunk).map_err(|error| explain(&path, error))?;
+                checksum.update(&chunk);
+                return Ok(FileReply::Contents { base64: BASE64_STANDARD.encode(chunk) });
+            }
+            FileRequest::Close { path, sha256 } => {
+                let (_, checksum) = self.being_read.remove(&path).ok_or_else(|| not_open(&path))?;
+                verify(&path, checksum, &sha256)?;
+            }
         }
         Ok(FileReply::Done)
+    }
+}
+
+fn verify(path: &Path, here: Sha256, there: &str) -> Result<()> {
+    if hex::encode(here.finalize()) == there { Ok(()) } else { Err(damaged(path)) }
+}
+
+fn open_regular(path: &Path) -> io::Result<(File, u64)> {
+    match path.metadata()? {
+        found if found.is_file() => Ok((File::open(path)?, found.len())),
+        _ => Err(io::Error::other("it is not a regular file")),
     }
 }
 
@@ -73,7 +106,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let mut read_from = |source: &mut dyn Read| source.take(MAX_READ_BYTES + 1).read_to_end(&mut bytes);
     let length = match path.to_str() {
         Some("-") => read_from(&mut io::stdin()),
-        _ => std::fs::File::open(path).and_then(|mut file| read_from(&mut file)),
+        _ => File::open(path).and_then(|mut file| read_from(&mut file)),
     };
     if length.map_err(|error| explain(path, error))? as u64 > MAX_READ_BYTES {
         return Err(Code::LimitExceeded.because(format!(

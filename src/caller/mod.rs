@@ -4,21 +4,30 @@
 //! disk. The daemon, which may run outside the caller's sandbox, only asks.
 
 mod local_files;
+mod principal;
+mod transfer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
-use tokio::io::AsyncReadExt;
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
 
 pub use local_files::LocalFiles;
+pub use principal::{Principal, Server};
+pub use transfer::{Copies, Destination};
 
-use crate::error::{Code, Context, Result};
+use crate::error::{Code, Context, Error, Result};
+use crate::util::Locked;
 
 const CHUNK_BYTES: usize = 384 << 10;
+/// How long a command may go on after the last chunk of a file, whatever its timeout.
+const AFTER_TRANSFER: Duration = Duration::from_secs(30);
 
 /// The caller's surroundings.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -63,6 +72,7 @@ pub enum Progress {
     Step { what: String, done: u64, total: u64 },
 }
 
+/// A large file is written by `Create`, `Append` and `Commit`, and read by `Open`, `Next` and `Close`.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileRequest {
@@ -70,7 +80,10 @@ pub enum FileRequest {
     Read { path: PathBuf },
     Create { path: PathBuf, overwrite: bool },
     Append { path: PathBuf, base64: String },
-    Commit { path: PathBuf },
+    Commit { path: PathBuf, sha256: String },
+    Open { path: PathBuf },
+    Next { path: PathBuf },
+    Close { path: PathBuf, sha256: String },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -78,8 +91,15 @@ pub enum FileRequest {
 pub enum FileReply {
     Done,
     IsFolder(bool),
+    Opened { size: u64 },
     Contents { base64: String },
     Failed { code: String, message: String },
+}
+
+impl From<Error> for FileReply {
+    fn from(error: Error) -> FileReply {
+        FileReply::Failed { code: error.code.name().to_owned(), message: error.message }
+    }
 }
 
 pub enum ToCaller {
@@ -90,19 +110,19 @@ pub enum ToCaller {
 #[derive(Clone)]
 pub struct Caller {
     pub environment: Environment,
+    pub principal: Principal,
     channel: mpsc::UnboundedSender<ToCaller>,
-}
-
-/// A file on its way to the caller. Nothing appears at its path until `commit`.
-pub struct Destination {
-    caller: Caller,
-    path: PathBuf,
+    last_chunk: Arc<Mutex<Option<Instant>>>,
 }
 
 impl Caller {
     pub fn new(environment: Environment) -> (Caller, mpsc::UnboundedReceiver<ToCaller>) {
         let (channel, requests) = mpsc::unbounded_channel();
-        (Caller { environment, channel }, requests)
+        (Caller { environment, principal: Principal::Local, channel, last_chunk: Arc::default() }, requests)
+    }
+
+    pub fn acting_for(self, principal: Principal) -> Caller {
+        Caller { principal, ..self }
     }
 
     pub fn tell(&self, progress: Progress) {
@@ -111,7 +131,10 @@ impl Caller {
 
     /// The path as the caller means it.
     pub fn absolute(&self, path: &Path) -> PathBuf {
-        self.environment.working_folder.join(path).components().collect()
+        let path: PathBuf = self.environment.working_folder.join(path).components().collect();
+        // A caller on a server or in WSL, with the browser on Windows.
+        let is_foreign = cfg!(windows) && self.environment.working_folder.to_string_lossy().starts_with('/');
+        if is_foreign { path.to_string_lossy().replace('\\', "/").into() } else { path }
     }
 
     pub async fn is_folder(&self, path: &Path) -> Result<bool> {
@@ -131,49 +154,28 @@ impl Caller {
     pub async fn destination(&self, path: &Path, overwrite: bool) -> Result<Destination> {
         let path = self.absolute(path);
         self.ask(FileRequest::Create { path: path.clone(), overwrite }).await?;
-        Ok(Destination { caller: self.clone(), path })
+        Ok(Destination::new(self.clone(), path))
     }
 
-    async fn ask(&self, request: FileRequest) -> Result<FileReply> {
+    /// Returns at once unless a file is crossing to or from another machine, which no timeout should cut short.
+    pub async fn transfers_at_rest(&self) {
+        let rest = || Some(*self.last_chunk.locked().as_ref()? + AFTER_TRANSFER).filter(|&at| at > Instant::now());
+        while let Some(at) = rest() {
+            tokio::time::sleep_until(at).await;
+        }
+    }
+
+    /// The request goes out at once, so requests arrive in the order of these calls.
+    pub fn ask(&self, request: FileRequest) -> impl Future<Output = Result<FileReply>> + Send + use<> {
         let (sender, reply) = oneshot::channel();
         let _ = self.channel.send(ToCaller::File(request, sender));
-        match reply.await.map_err(|_| Code::Cancelled.because("the caller is no longer there"))? {
-            FileReply::Failed { code, message } => Err(Code::named(&code).unwrap_or(Code::FileError).because(message)),
-            reply => Ok(reply),
-        }
-    }
-}
-
-impl Destination {
-    pub async fn append(&self, bytes: &[u8]) -> Result<()> {
-        for chunk in bytes.chunks(CHUNK_BYTES) {
-            let append = FileRequest::Append { path: self.path.clone(), base64: BASE64_STANDARD.encode(chunk) };
-            self.caller.ask(append).await?;
-        }
-        Ok(())
-    }
-
-    /// Appends a file of the daemon's machine, in bounded memory.
-    pub async fn append_file(&self, source: &Path) -> Result<()> {
-        let mut file = tokio::fs::File::open(source).await.or_code(Code::FileError, source.display())?;
-        let mut chunk = vec![0; CHUNK_BYTES];
-        loop {
-            match file.read(&mut chunk).await.or_code(Code::FileError, source.display())? {
-                0 => return Ok(()),
-                length => self.append(&chunk[..length]).await?,
+        async move {
+            match reply.await.map_err(|_| Code::Cancelled.because("the caller is no longer there"))? {
+                FileReply::Failed { code, message } => {
+                    Err(Code::named(&code).unwrap_or(Code::FileError).because(message))
+                }
+                reply => Ok(reply),
             }
         }
-    }
-
-    /// Puts the file in place, and returns its absolute path.
-    pub async fn commit(self) -> Result<PathBuf> {
-        self.caller.ask(FileRequest::Commit { path: self.path.clone() }).await?;
-        Ok(self.path)
-    }
-
-    /// Writes the whole file.
-    pub async fn save(self, bytes: &[u8]) -> Result<PathBuf> {
-        self.append(bytes).await?;
-        self.commit().await
     }
 }
