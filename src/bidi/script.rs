@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use super::{ContextId, Empty, Targeted, command};
 
+/// A realm that shares the page's DOM, but none of its JavaScript.
+pub const SANDBOX: &str = "tabvalet";
+
 #[derive(Serialize)]
 pub struct Target {
     pub context: ContextId,

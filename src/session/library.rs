@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::Session;
-use crate::bidi::script::{AddPreloadScript, CallFunction, LocalValue, RemoteValue, SerializationOptions, Target};
+use crate::bidi::script::{
+    AddPreloadScript, CallFunction, LocalValue, RemoteValue, SANDBOX, SerializationOptions, Target,
+};
 use crate::bidi::{Client, ContextId};
 use crate::error::{Code, Result};
 use crate::util::one_line;
 
-/// A realm that shares the page's DOM, but none of its JavaScript.
-const SANDBOX: &str = "tabvalet";
 pub(super) const CHANNEL: &str = "tabvalet";
 
 // A symbol, because a page can shadow any global name with an element's id.
@@ -84,7 +84,13 @@ async fn run(
 ) -> Result<RemoteValue> {
     let target = Target { context: frame.clone(), sandbox: Some(SANDBOX.to_owned()) };
     let call = CallFunction { function_declaration, target, arguments, await_promise: true, serialization_options };
-    let evaluated = client.send(&call).await?;
+    // What the script throws is part of the reply. An error without a code means that its realm went from under it.
+    let evaluated = client.send(&call).await.map_err(|error| match error.details.get("bidi_error") {
+        Some(code) if code == "unknown error" => {
+            Code::FrameGone.because(format!("the page was replaced ({})", error.message))
+        }
+        _ => error,
+    })?;
     evaluated.result.ok_or_else(|| {
         let thrown = evaluated.exception_details.map(|exception| exception.text).unwrap_or_default();
         Code::BrowserError.because(format!("tabvalet's script failed in the page: {}", one_line(&thrown, 300)))

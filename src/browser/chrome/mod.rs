@@ -14,6 +14,7 @@ pub(super) use endpoint::endpoint;
 
 use super::{Browser, Engine, Launch, Profile, Reach, capabilities, in_handshake_time};
 use crate::bidi::browsing_context::GetTree;
+use crate::bidi::script::SANDBOX;
 use crate::bidi::{self, Client, ContextId, Socket, session};
 use crate::error::{Code, Result};
 
@@ -57,7 +58,7 @@ pub(super) struct CdpResult {
 pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Result<Browser> {
     let endpoint = endpoint(&profile.folder).map_err(|reach| profile.unreachable(reach))?;
     // Before the socket, so that the person is not asked for an approval that would be of no use.
-    let mapper = mapper::load(&waiting).await?;
+    let mapper = with_sandbox_channels(&mapper::load(&waiting).await?);
     let url = in_handshake_time(endpoint.url()).await?;
     let socket = open_approved(&profile, &url, waiting).await?;
     in_handshake_time(async {
@@ -71,6 +72,13 @@ pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Resul
         Ok(Browser { profile, version, instance, client, engine: Engine::Chrome(Chrome) })
     })
     .await
+}
+
+/// The mapper listens for a preload script's channel in the page's own realm only, so a sandboxed script is never
+/// heard. This has it listen in the sandbox instead. Its text is pinned by a checksum.
+fn with_sandbox_channels(mapper: &str) -> String {
+    let in_default_realm = "this.#defaultRealmDeferred.resolve(realm);";
+    mapper.replacen(in_default_realm, &format!("{in_default_realm} }} if (sandbox === '{SANDBOX}') {{"), 1)
 }
 
 /// One attempt only: each would put another dialog before the person.
