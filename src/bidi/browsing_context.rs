@@ -150,7 +150,32 @@ pub struct UserPrompt {
 }
 
 #[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct UserPromptClosed {
     pub context: ContextId,
     pub accepted: bool,
+    pub user_text: Option<String>,
+}
+
+/// Finds the element that holds a frame, also inside a closed shadow root.
+#[derive(Serialize)]
+pub struct LocateFrameOwner {
+    context: ContextId,
+    locator: serde_json::Value,
+}
+command!(LocateFrameOwner, "browsingContext.locateNodes" => Located, on context);
+impl super::Reads for LocateFrameOwner {}
+
+impl LocateFrameOwner {
+    pub fn new(parent: ContextId, frame: ContextId) -> LocateFrameOwner {
+        LocateFrameOwner {
+            context: parent,
+            locator: serde_json::json!({"type": "context", "value": {"context": frame}}),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Located {
+    pub nodes: Vec<super::script::RemoteValue>,
 }

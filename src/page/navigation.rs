@@ -2,21 +2,61 @@
 
 use url::Url;
 
-use crate::bidi::browsing_context::{Navigate, Readiness};
+use super::act::{Aftermath, Followed};
+use crate::bidi::browsing_context::{Navigate, Readiness, Reload, TraverseHistory};
 use crate::error::{Code, Result};
 use crate::session::{InputTab, policy};
 
+pub enum Move {
+    To(Url, Readiness),
+    Reload(Readiness),
+    Back,
+    Forward,
+}
+
 /// Returns the URL that the tab has reached.
 pub async fn navigate(tab: &InputTab, url: &Url) -> Result<String> {
-    policy::permit_destination(tab.turn(), url).await?;
-    let navigate = Navigate { context: tab.context().clone(), url: url.to_string(), wait: Readiness::Complete };
+    Ok(go(tab, &Move::To(url.clone(), Readiness::Complete)).await?.url.unwrap_or_else(|| tab.url()))
+}
+
+/// Succeeds once the tab has a new page, even one that is still loading at the deadline, or a download or a dialog.
+pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
+    if let Move::To(url, _) = way {
+        policy::permit_destination(tab.turn(), url).await?;
+    }
+    tab.require_no_dialog()?;
+    let mut aftermath = Aftermath::begin(tab);
     tab.effect().dispatching();
-    match tab.call().within("the page to load", tab.act(&navigate)).await {
-        Ok(navigated) => {
-            tab.effect().committed();
-            Ok(navigated.url)
-        }
-        Err(error) if error.code == Code::BrowserError => Err(Code::NavigationFailed.because(error.message)),
-        Err(error) => Err(error),
+    let sent = tab.call().within("the page to load", send(tab, way)).await;
+    let arrived = match sent {
+        Ok(()) => true,
+        Err(error) => match error.code {
+            Code::NoHistory => {
+                tab.effect().came_to_nothing();
+                return Err(Code::NoHistory.because("the tab's history ends here"));
+            }
+            Code::DialogOpen => false,
+            Code::Timeout if aftermath.has_moved() => false,
+            // A download, and a page that sends the tab on at once, both count as failures to the browser.
+            Code::BrowserError if aftermath.was_diverted().await => false,
+            Code::BrowserError => {
+                // The attempt is over and certain, and an error page may stand where the old page was.
+                tab.effect().committed();
+                return Err(Code::NavigationFailed.because(error.message));
+            }
+            _ => return Err(error),
+        },
+    };
+    tab.effect().committed();
+    Ok(aftermath.after_navigation(arrived).await)
+}
+
+async fn send(tab: &InputTab, way: &Move) -> Result<()> {
+    let context = tab.context().clone();
+    match way {
+        Move::To(url, wait) => tab.act(&Navigate { context, url: url.to_string(), wait: *wait }).await.map(drop),
+        Move::Reload(wait) => tab.act(&Reload { context, wait: *wait }).await.map(drop),
+        Move::Back => tab.act(&TraverseHistory { context, delta: -1 }).await.map(drop),
+        Move::Forward => tab.act(&TraverseHistory { context, delta: 1 }).await.map(drop),
     }
 }

@@ -6,14 +6,30 @@ use serde_json::{Map, Value};
 
 use crate::bidi::script::{LocalValue, RemoteValue, SerializationOptions};
 use crate::bidi::{ContextId, json};
-use crate::error::{Code, Context, Result};
+use crate::error::{Code, Context, Error, Result};
 use crate::session::Tab;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Reply<T> {
     Value(T),
-    Refusal { code: String, message: String, details: Box<Map<String, Value>> },
+    Refusal(Refusal),
+}
+
+/// The page library's reason not to go on.
+#[derive(Deserialize)]
+pub struct Refusal {
+    code: String,
+    message: String,
+    details: Box<Map<String, Value>>,
+}
+
+impl From<Refusal> for Error {
+    fn from(Refusal { code, message, details }: Refusal) -> Error {
+        let mut error = Code::named(&code).unwrap_or(Code::Internal).because(message);
+        error.details = details;
+        error
+    }
 }
 
 /// Calls a function that the library exposes, in one frame of the tab.
@@ -35,11 +51,7 @@ pub async fn call_with_remote<T: DeserializeOwned>(
     let returned = tab.call_library(frame, &arguments, options).await?;
     match json::parse(&returned.json).or_code(Code::Internal, format_args!("the result of {name}"))? {
         Reply::Value(value) => Ok((value, returned.remote)),
-        Reply::Refusal { code, message, details } => {
-            let mut error = Code::named(&code).unwrap_or(Code::Internal).because(message);
-            error.details = details;
-            Err(error)
-        }
+        Reply::Refusal(refusal) => Err(refusal.into()),
     }
 }
 

@@ -49,6 +49,11 @@ impl Tab {
         self.held.state.borrow().dialog.clone()
     }
 
+    /// For a command that must know beforehand that it would not be sent.
+    pub fn require_no_dialog(&self) -> Result<()> {
+        self.dialog().map_or(Ok(()), |dialog| Err(blocked(&dialog)))
+    }
+
     pub fn events(&self) -> TabEvents {
         self.held.events()
     }

@@ -1,26 +1,42 @@
-//! `navigate`.
+//! `navigate`, `navigate-back`, `navigate-forward` and `reload`.
 
-use std::fmt;
-
-use serde::Serialize;
-
+use super::act::{Acted, Checks};
 use super::{Class, Row, Verb, row};
+use crate::bidi::browsing_context::Readiness;
 use crate::error::Result;
-use crate::page::navigation;
+use crate::page::navigation::{self, Move};
 use crate::session::{InputTab, policy};
 
-pub const VERBS: &[Row] = &[row::<Navigate>()];
+pub const VERBS: &[Row] = &[row::<Navigate>(), row::<Back>(), row::<Forward>(), row::<Reload>()];
+
+#[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
+enum Until {
+    /// The page and its images, styles and frames
+    #[default]
+    Load,
+    /// The page's own document
+    Domcontentloaded,
+}
+
+impl From<Until> for Readiness {
+    fn from(until: Until) -> Readiness {
+        match until {
+            Until::Load => Readiness::Complete,
+            Until::Domcontentloaded => Readiness::Interactive,
+        }
+    }
+}
 
 /// Open a URL in the tab
 #[derive(clap::Args)]
 pub struct Navigate {
     /// A web address; a bare example.com will do
     url: String,
-}
-
-#[derive(Serialize)]
-pub struct Arrived {
-    url: String,
+    /// What to wait for
+    #[arg(long, value_enum, default_value_t, value_name = "EVENT")]
+    wait_until: Until,
+    #[command(flatten)]
+    checks: Checks,
 }
 
 impl Verb for Navigate {
@@ -28,15 +44,75 @@ impl Verb for Navigate {
     const EXAMPLE: &str = "navigate example.com";
     const CLASS: Class = Class::Navigate;
     type On = InputTab;
-    type Output = Arrived;
+    type Output = Acted;
 
-    async fn run(self, tab: InputTab) -> Result<Arrived> {
-        Ok(Arrived { url: navigation::navigate(&tab, &policy::parse_address(&self.url)?).await? })
+    async fn run(self, tab: InputTab) -> Result<Acted> {
+        go(&tab, Move::To(policy::parse_address(&self.url)?, self.wait_until.into()), &self.checks).await
     }
 }
 
-impl fmt::Display for Arrived {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "at {}", self.url)
+/// Go one page back in the tab's history
+#[derive(clap::Args)]
+pub struct Back {
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Verb for Back {
+    const NAME: &str = "navigate-back";
+    const EXAMPLE: &str = "navigate-back";
+    const CLASS: Class = Class::Navigate;
+    type On = InputTab;
+    type Output = Acted;
+
+    async fn run(self, tab: InputTab) -> Result<Acted> {
+        go(&tab, Move::Back, &self.checks).await
     }
+}
+
+/// Go one page forward in the tab's history
+#[derive(clap::Args)]
+pub struct Forward {
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Verb for Forward {
+    const NAME: &str = "navigate-forward";
+    const EXAMPLE: &str = "navigate-forward";
+    const CLASS: Class = Class::Navigate;
+    type On = InputTab;
+    type Output = Acted;
+
+    async fn run(self, tab: InputTab) -> Result<Acted> {
+        go(&tab, Move::Forward, &self.checks).await
+    }
+}
+
+/// Load the tab's page again
+#[derive(clap::Args)]
+pub struct Reload {
+    /// What to wait for
+    #[arg(long, value_enum, default_value_t, value_name = "EVENT")]
+    wait_until: Until,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Verb for Reload {
+    const NAME: &str = "reload";
+    const EXAMPLE: &str = "reload";
+    const CLASS: Class = Class::Navigate;
+    type On = InputTab;
+    type Output = Acted;
+
+    async fn run(self, tab: InputTab) -> Result<Acted> {
+        go(&tab, Move::Reload(self.wait_until.into()), &self.checks).await
+    }
+}
+
+async fn go(tab: &InputTab, way: Move, checks: &Checks) -> Result<Acted> {
+    checks.require(tab).await?;
+    let followed = navigation::go(tab, &way).await?;
+    Ok(checks.conclude(tab, Acted::new(""), followed).await)
 }

@@ -1,1 +1,55 @@
-//! Gaps in input.
+//! How input differs between the browsers, and the CDP that Chrome needs for it.
+
+use serde_json::json;
+
+use super::Gap;
+use crate::bidi::ContextId;
+use crate::browser::{Browser, Kind};
+use crate::error::Result;
+
+/// What the browser does with input by itself. For the rest, the page library stands in.
+#[derive(Debug, Clone, Copy)]
+pub struct Abilities {
+    /// Pointer input goes to the tab, and the browser finds the frame. Otherwise it must be sent to the frame.
+    pub routes_pointer: bool,
+    /// A window in the background still gets `focus`, `blur` and `change`.
+    pub moves_focus: bool,
+    /// `InsertText` works.
+    pub inserts_text: bool,
+    /// Releasing the button ends an HTML drag with a drop.
+    pub drops: bool,
+}
+
+/// Readies a tab for input, once.
+pub struct Wake;
+
+impl Gap for Wake {
+    type Output = Abilities;
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Abilities> {
+        let chrome = browser.kind() == Kind::Chrome;
+        if chrome {
+            let session = browser.cdp_session(tab).await?;
+            // Without the first, a hidden tab takes five seconds over a click and gets no focus events. Without the
+            // second, a tab that nobody sees draws once a second, and each pointer move waits for that.
+            let unseen_cast = json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000});
+            tokio::try_join!(
+                browser.cdp(Some(&session), "Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
+                browser.cdp(Some(&session), "Page.startScreencast", unseen_cast),
+            )?;
+        }
+        Ok(Abilities { routes_pointer: chrome, moves_focus: chrome, inserts_text: chrome, drops: chrome })
+    }
+}
+
+/// Enters text at the tab's focus in one trusted edit, as an input method does. BiDi has only keys.
+pub struct InsertText<'a>(pub &'a str);
+
+impl Gap for InsertText<'_> {
+    type Output = ();
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+        let session = browser.cdp_session(tab).await?;
+        browser.cdp(Some(&session), "Input.insertText", json!({"text": self.0})).await.map(drop)
+    }
+}

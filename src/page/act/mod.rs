@@ -1,3 +1,153 @@
-//! Input to a page, and waits.
+//! Acting on a page. All input takes one path: resolve the target, aim, post a guard, send, and ask the guard what it saw.
 
-pub const SCRIPTS: &[&str] = &[];
+mod aftermath;
+pub mod checkpoint;
+mod choose;
+mod delivery;
+mod devices;
+pub mod dialog;
+mod download;
+mod drag;
+mod evaluate;
+mod expect;
+mod fill;
+mod followed;
+mod frames;
+mod keyboard;
+mod keys;
+mod pointer;
+mod route;
+mod upload;
+pub mod wait;
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+pub use aftermath::Aftermath;
+pub use download::Downloaded;
+pub use evaluate::evaluate;
+pub use expect::Expectations;
+pub use fill::Filled;
+pub use followed::Followed;
+pub use frames::focused;
+pub use keys::{Chord, Modifier};
+pub use pointer::{Button, Click};
+pub use route::{Area, Point, Subject};
+pub use upload::UploadMode;
+
+use self::devices::Devices;
+use crate::error::{Code, Result};
+use crate::session::InputTab;
+use crate::util::Locked;
+
+/// The page side of this module, in no particular order.
+pub(super) const SCRIPTS: &[&str] = &[
+    include_str!("js/aim.js"),
+    include_str!("js/arrival.js"),
+    include_str!("js/changes.js"),
+    include_str!("js/choices.js"),
+    include_str!("js/conditions.js"),
+    include_str!("js/drag.js"),
+    include_str!("js/fill.js"),
+    include_str!("js/focus.js"),
+    include_str!("js/frames.js"),
+    include_str!("js/geometry.js"),
+    include_str!("js/guard.js"),
+    include_str!("js/keys.js"),
+    include_str!("js/pointer.js"),
+    include_str!("js/stand-in.js"),
+    include_str!("js/turns.js"),
+    include_str!("js/upload.js"),
+    include_str!("js/values.js"),
+];
+
+/// How long an action waits for its target, unless the caller says otherwise.
+pub const TARGET_TIMEOUT: Duration = Duration::from_secs(5);
+/// The pauses between attempts; the last is repeated.
+const PAUSES_MS: [u64; 5] = [0, 20, 50, 50, 100];
+
+/// One command's hands on a tab.
+pub struct Actor {
+    tab: InputTab,
+    devices: Devices,
+    expectations: Expectations,
+    trail: Mutex<Trail>,
+    aftermath: Aftermath,
+    /// Until when a target is waited for.
+    deadline: Instant,
+}
+
+/// What the guards have seen of the command so far.
+#[derive(Debug, Clone, Copy, Default)]
+struct Trail {
+    /// How many pieces of input reached the page, or may have.
+    deliveries: u32,
+    /// The page set out for another page, tab or download.
+    leaving: bool,
+    /// A file picker was kept from opening.
+    file_picker: bool,
+}
+
+impl Actor {
+    pub async fn new(tab: InputTab, expectations: Expectations) -> Result<Actor> {
+        let devices = Devices::of(&tab).await?;
+        let (aftermath, deadline) = (Aftermath::begin(&tab), tab.call().deadline());
+        Ok(Actor { tab, devices, expectations, trail: Mutex::default(), aftermath, deadline })
+    }
+
+    pub fn tab(&self) -> &InputTab {
+        &self.tab
+    }
+
+    /// Waits for what the input has started, and says what that was.
+    pub async fn finish(self) -> Followed {
+        let Trail { leaving, file_picker, .. } = self.trail();
+        let followed = self.aftermath.after_input(leaving).await;
+        Followed { file_picker: followed.file_picker || file_picker, ..followed }
+    }
+
+    fn trail(&self) -> Trail {
+        *self.trail.locked()
+    }
+
+    /// Repeats an attempt until the deadline while it is refused for a reason that may pass, but never once its
+    /// input has reached the page.
+    async fn persist<T, F>(&self, subject: &Subject, mut attempt: impl FnMut() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let call = self.tab.call();
+        let deliveries = self.trail().deliveries;
+        let mut pauses = PAUSES_MS.into_iter();
+        loop {
+            let refusal = match attempt().await {
+                Err(refusal) if may_pass(refusal.code, subject) && self.trail().deliveries == deliveries => refusal,
+                result => return result,
+            };
+            let pause = Duration::from_millis(pauses.next().unwrap_or(PAUSES_MS[PAUSES_MS.len() - 1]));
+            if Instant::now() + pause >= self.deadline {
+                return Err(refusal);
+            }
+            call.waiting_for(format!("the target ({})", refusal.message));
+            tokio::time::sleep(pause).await;
+        }
+    }
+}
+
+fn may_pass(code: Code, subject: &Subject) -> bool {
+    match code {
+        Code::TargetNotFound
+        | Code::TargetHidden
+        | Code::TargetDisabled
+        | Code::TargetCovered
+        | Code::TargetMoving
+        | Code::TargetReadonly
+        | Code::NoSuchOption
+        | Code::StateMismatch
+        | Code::FrameGone => true,
+        Code::StaleRef => subject.can_be_found_anew(),
+        _ => false,
+    }
+}

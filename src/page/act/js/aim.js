@@ -234,14 +234,14 @@ function scrollPointToCentre(element, locate) {
  * Aims at the element and remembers how it stood, for `requireAimHolds`.
  * @param {Element} element
  * @param {Purpose} purpose
- * @returns {{ target: string, points: Point[] }}
+ * @returns {{ target: string, secret: boolean, points: Point[] }}
  */
 function aimAt(element, purpose) {
   listenToInput();
   const points = reachablePoints(element, purpose);
   if (purpose.use === 'press' || purpose.use === 'point') requireNotAnimated(element);
   aimed = { element, points, centre: centreOf(element.getBoundingClientRect()), drawn: nextFrame(), pointedAt: false };
-  return { target: describe(element), points };
+  return { target: element.matches('html, body') ? 'the page' : describe(element), secret: isSecret(element), points };
 }
 
 /** @param {Point} point where the browser has brought the pointer */

@@ -77,6 +77,14 @@ function isChosenOption(option) {
   return option.matches('[aria-selected=true], [aria-checked=true]');
 }
 
+/**
+ * @param {Element} option
+ * @returns {boolean} whether its list allows a multiple choice
+ */
+function isOneOfSeveral(option) {
+  return flatClosest(option, (outer) => outer.ariaMultiSelectable === 'true') !== null;
+}
+
 expose({
   /**
    * Aims at the list, and says what kind it is.
@@ -95,7 +103,7 @@ expose({
       // What can be known without opening the list is refused without opening it.
       const options = searchable ? [] : ariaOptionsOf(list);
       if (options.length > 0) values.forEach((value) => optionNamed(list, options, value));
-      const single = options.length > 0 && !flatClosest(options[0], (outer) => outer.ariaMultiSelectable === 'true');
+      const single = options.length > 0 && !isOneOfSeveral(options[0]);
       if (single && values.length > 1) throw new Refusal('value_not_accepted', `${describe(list)} takes one option`);
     }
     return { ...aim, list: handleOf(list), kind: native ? 'native' : searchable ? 'search' : popsUp ? 'popup' : 'list' };
@@ -136,18 +144,18 @@ expose({
   ariaListState({ handle, values }) {
     const widget = elementOf(handle);
     const shown = ariaOptionsOf(widget).filter((option) => drawnBoxesOf(option).length > 0);
-    const multiple = shown.length > 0 && flatClosest(shown[0], (outer) => outer.ariaMultiSelectable === 'true') !== null;
+    const multiple = shown.some(isOneOfSeveral);
     /** @type {(option: Element) => boolean} */
     const wanted = (option) => values.some((value) => optionValueOf(option) === value || optionLabelOf(option) === oneLine(value));
     const surplus = multiple ? shown.filter((option) => isChosenOption(option) && !wanted(option)) : [];
-    return { open: shown.length > 0 || widget.getAttribute('aria-expanded') === 'true', multiple, surplus: surplus.map(handleOf) };
+    return { open: shown.length > 0 || widget.getAttribute('aria-expanded') === 'true', surplus: surplus.map(handleOf) };
   },
 
   /** @param {{ handle: Handle, value: string }} args */
   ariaOption({ handle, value }) {
     const widget = elementOf(handle);
     const option = optionNamed(widget, ariaOptionsOf(widget), value);
-    return { option: handleOf(option), label: optionLabelOf(option), chosen: isChosenOption(option) };
+    return { option: handleOf(option), label: optionLabelOf(option), kept: isChosenOption(option) && isOneOfSeveral(option) };
   },
 
   /**

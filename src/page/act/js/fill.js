@@ -169,7 +169,7 @@ expose({
     acceptedValueOf(field, value);
     const picked = isTextField(field) && PICKED_INPUTS.has(field.type);
     const wholeEditor = !isTextField(field) && partToFill(element, field) === field && editorLinesOf(field) !== '';
-    return { ...aim, kind: picked ? 'picked' : isTextField(field) ? 'typed' : wholeEditor ? 'editor' : 'part', field: handleOf(field) };
+    return { ...aim, kind: picked ? 'picked' : isTextField(field) ? 'typed' : wholeEditor ? 'editor' : 'part' };
   },
 
   /**

@@ -28,7 +28,7 @@ function foundOrInside(element, point) {
     return new WithRemote({ point: point && mappedBy(frameMatrixOf(element).inverse(), point) }, [element.contentWindow]);
   }
   const { x, y } = element.getBoundingClientRect();
-  return { handle: handleOf(element), point: point && { x: point.x - x, y: point.y - y } };
+  return { handle: handleOf(element), point, offset: point && { x: point.x - x, y: point.y - y } };
 }
 
 expose({
@@ -88,6 +88,12 @@ expose({
     const hit = topmostAt(inView);
     if (!hit) throw new Refusal('target_hidden', 'that point is outside the part of the page that is in view');
     return foundOrInside(hit, inView);
+  },
+
+  /** @param {{ handle: Handle }} args */
+  describeElement({ handle }) {
+    const element = elementOf(handle);
+    return { target: element.matches('html, body') ? 'the page' : describe(element), secret: isSecret(element), points: [] };
   },
 
   /** Where keys would go. */

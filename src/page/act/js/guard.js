@@ -37,6 +37,8 @@ class Guard {
   picker = false;
   /** Whether the last press or key was the person's, so that what follows from it is theirs too. */
   interleaved = false;
+  postedAt = performance.now();
+  heardAt = this.postedAt;
   relieved = new AbortController();
   /** @type {PromiseWithResolvers<void>} */
   decided = Promise.withResolvers();
@@ -50,7 +52,6 @@ class Guard {
     this.watch = watch;
     this.conditions = conditions;
     this.lapsesMs = lapsesMs;
-    this.heardAt = performance.now();
   }
 
   /**
@@ -101,8 +102,6 @@ function postGuard(watch, conditions, lapsesMs = GUARD_LAPSES_MS) {
   const signal = AbortSignal.any([guard.relieved.signal, lifetime.signal]);
   listenToInput();
   for (const type of watch.alsoHears ?? []) addEventListener(type, onInputEvent, { capture: true, passive: false, signal });
-  const navigation = /** @type {{ navigation?: EventTarget }} */ (window).navigation;
-  navigation?.addEventListener('navigate', (event) => guard.departures.push(event), { signal });
   return guard;
 }
 
@@ -246,7 +245,7 @@ expose({
     } finally {
       guard.relieved.abort();
     }
-    const leaving = guard.departures.some((event) => !event.defaultPrevented);
+    const leaving = hasSetOutSince(guard.postedAt) || guard.departures.some((event) => !event.defaultPrevented);
     return { progress: guard.progress, stopped: guard.stopped, outcome, fault, leaving, picker: guard.picker };
   },
 });

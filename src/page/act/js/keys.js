@@ -20,10 +20,9 @@ function stopIfFocusMoves(event, element, guard) {
 /**
  * @param {Element | null} element without one, keys follow the focus
  * @param {string[]} keys in the order in which they go down
- * @param {() => object} read
  * @returns {Watch}
  */
-function keysWatch(element, keys, read) {
+function keysWatch(element, keys) {
   let arrived = 0;
   let ours = false;
   return {
@@ -45,7 +44,7 @@ function keysWatch(element, keys, read) {
       }
       arrived += 1;
     },
-    conclude: () => ({ arrived, ...read() }),
+    conclude: () => ({ arrived }),
   };
 }
 
@@ -64,7 +63,7 @@ function putCaretAtEnd(field) {
 
 expose({
   /**
-   * @param {{ handle: Handle, focus: 'take' | 'keep' | 'follow', keys: string[], types: boolean, conditions: Condition[] }} args
+   * @param {{ handle: Handle, focus: 'take' | 'keep' | 'follow', keys: string, types: boolean, conditions: Condition[] }} args
    *   `focus`: whether to put it in the element, to require it to be there still, or to let the keys go where it is
    */
   guardKeys({ handle, focus, keys, types, conditions }) {
@@ -78,8 +77,7 @@ expose({
     }
     announceFocus();
     if (element) requireFocus(element);
-    const read = () => ({ focus: describe(focusedControl() ?? document.documentElement) });
-    return postGuard(keysWatch(element, keys, read), []).id;
+    return postGuard(keysWatch(element, keys.split('\x1f')), []).id;
   },
 
   /**

@@ -41,14 +41,13 @@ expose({
   guardUpload({ count, conditions }, input) {
     requireEnabled(input);
     if (count > 1 && !input.multiple) throw new Refusal('value_not_accepted', `${describe(input)} takes one file`);
-    /** @type {{ name: string, bytes: number }[]} */
-    let files = [];
-    const guard = postGuard({ owns: () => false, judge() {}, conclude: () => files }, conditions);
+    let taken = 0;
+    const guard = postGuard({ owns: () => false, judge() {}, conclude: () => taken }, conditions);
     // Given the files that it holds already, an input would tell the page nothing.
     input.value = '';
     // Read at once, because pages empty the input when they have taken its files. It may be in no document.
     const arrived = () => {
-      files = [...(input.files ?? [])].map(({ name, size }) => ({ name, bytes: size }));
+      taken = input.files?.length ?? 0;
       guard.conditions = [];
       guard.advance('done');
     };

@@ -1,0 +1,242 @@
+//! Watching for what follows from an action: a new URL, a tab, a dialog, a download.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde_json::json;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::followed::{Dialog, Download, DownloadState, Followed, OpenedTab};
+use crate::bidi::Event;
+use crate::error::Code;
+use crate::page::script::{self, Identity};
+use crate::secrets::mask_url;
+use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
+use crate::util::{Locked, one_line};
+
+/// How long the browser has to confirm what the page was seen to start.
+const CONFIRMATION: Duration = Duration::from_secs(1);
+/// How long a reply waits for a download that it only mentions.
+const DOWNLOAD_COURTESY: Duration = Duration::from_secs(3);
+const MAX_URL_CHARS: usize = 2000;
+
+/// Where the tab stood when its last action began, for `wait-for-navigation`.
+#[derive(Default)]
+pub(super) struct Departure(pub Mutex<Option<(String, Instant)>>);
+
+/// Follows a tab's events from before an action until what it started has come to rest.
+pub struct Aftermath {
+    tab: Tab,
+    events: TabEvents,
+    began: Instant,
+    followed: Followed,
+    popups: Vec<TabId>,
+    /// A navigation of the tab has started, and has not yet come to anything.
+    under_way: bool,
+    /// The tab has a new document that has not been looked at.
+    arrived: bool,
+    /// Whether anything at all has followed, in the tab or in a frame.
+    stirred: bool,
+    /// How many navigations of the tab have started.
+    starts: u32,
+}
+
+impl Aftermath {
+    pub fn begin(tab: &Tab) -> Aftermath {
+        let began = Instant::now();
+        *tab.memory::<Departure>().0.locked() = Some((tab.url(), began));
+        let (followed, popups) = Default::default();
+        Aftermath {
+            tab: tab.clone(),
+            events: tab.events(),
+            began,
+            followed,
+            popups,
+            under_way: false,
+            arrived: false,
+            stirred: false,
+            starts: 0,
+        }
+    }
+
+    /// After input, whose guards have seen whether the page set out.
+    pub(super) async fn after_input(mut self, leaving: bool) -> Followed {
+        if leaving {
+            self.await_stir().await;
+        }
+        self.settle().await
+    }
+
+    /// After something that no guard has watched, such as a script. The page is asked whether it has set out.
+    pub async fn after_script(mut self) -> Followed {
+        let (tab, args) = (self.tab.clone(), json!({"ms": self.began.elapsed().as_millis() + 1}));
+        let leaving = tokio::select! {
+            leaving = script::call(&tab, tab.context(), "hasSetOut", &args) => leaving.unwrap_or(true),
+            _ = self.until(tab.call().deadline(), |seen| seen.under_way) => false,
+        };
+        self.after_input(leaving).await
+    }
+
+    /// After the browser has said that the tab has a new document, or has been told to leave for one.
+    pub async fn after_navigation(mut self, completed: bool) -> Followed {
+        self.catch_up();
+        (self.arrived, self.under_way) = (self.arrived || completed, self.under_way || !(completed || self.stirred));
+        self.settle().await
+    }
+
+    pub fn has_moved(&mut self) -> bool {
+        self.catch_up();
+        self.followed.url.is_some()
+    }
+
+    /// Whether a navigation that the browser calls failed has given way to a download or to another navigation.
+    pub async fn was_diverted(&mut self) -> bool {
+        let diverted = |seen: &Aftermath| seen.followed.download.is_some() || seen.starts > 1;
+        self.until(Instant::now() + CONFIRMATION, diverted).await
+    }
+
+    /// Waits for a download to start, or with `to_end` to finish.
+    pub(super) async fn download(&mut self, deadline: Instant, to_end: bool) -> Option<Download> {
+        let is_there = |download: &Download| !to_end || download.state != DownloadState::InProgress;
+        self.until(deadline, |seen| seen.followed.download.as_ref().is_some_and(is_there)).await;
+        self.followed.download.clone()
+    }
+
+    /// Leaves the download out of what is reported, because the caller has the file.
+    pub(super) fn forget_download(&mut self) {
+        self.followed.download = None;
+    }
+
+    async fn await_stir(&mut self) {
+        self.until(Instant::now() + CONFIRMATION, |seen| seen.stirred).await;
+    }
+
+    async fn settle(mut self) -> Followed {
+        let deadline = self.tab.call().deadline() + CONFIRMATION;
+        while self.until(deadline, |seen| !seen.under_way).await && std::mem::take(&mut self.arrived) {
+            self.look_at_new_page(deadline).await;
+        }
+        if self.followed.download.is_some() {
+            self.download(deadline.min(Instant::now() + DOWNLOAD_COURTESY), true).await;
+        }
+        let mut followed = self.followed;
+        followed.dialog = self.tab.dialog().filter(|_| !followed.tab_closed).map(Dialog::from);
+        followed.loading |= self.under_way && followed.dialog.is_none() && !followed.tab_closed;
+        followed.url = followed.url.map(|url| shown_url(&url));
+        for tab_id in self.popups {
+            followed.opened_tabs.extend(opened_tab(&self.tab, tab_id).await);
+        }
+        followed
+    }
+
+    async fn look_at_new_page(&mut self, deadline: Instant) {
+        let tab = self.tab.clone();
+        let parsed = script::call::<Identity>(&tab, tab.context(), "identifyWhenParsed", &());
+        let identity = tokio::select! {
+            identity = timeout_at(deadline, parsed) => identity,
+            true = self.until(deadline, |seen| seen.under_way) => return,
+        };
+        self.followed.loading = identity.is_err();
+        match identity {
+            Ok(Ok(Identity { url, title }))
+                if !is_error_page(&url) && policy::permit_frame(tab.session(), &url).is_ok() =>
+            {
+                self.followed.title = Some(one_line(&title, 200)).filter(|title| !title.is_empty());
+                self.followed.url = Some(url);
+            }
+            Ok(Err(error)) if error.code == Code::FrameGone => self.await_stir().await,
+            _ => drop(self.followed.url.get_or_insert_with(|| tab.url())),
+        }
+    }
+
+    /// Follows events until the condition holds. Returns false if the deadline, a dialog or the tab's end comes first.
+    async fn until(&mut self, deadline: Instant, holds: impl Fn(&Aftermath) -> bool) -> bool {
+        self.catch_up();
+        while !holds(self) {
+            if self.followed.tab_closed || self.tab.dialog().is_some() {
+                return false;
+            }
+            match timeout_at(deadline, self.events.recv()).await {
+                Ok(Some(event)) => self.note(event),
+                Ok(None) => self.followed.tab_closed = true,
+                Err(_) => return false,
+            }
+        }
+        true
+    }
+
+    fn catch_up(&mut self) {
+        while let Ok(event) = self.events.try_recv() {
+            self.note(event);
+        }
+        self.followed.tab_closed = self.events.is_closed();
+    }
+
+    fn note(&mut self, event: TabEvent) {
+        let event = match event {
+            TabEvent::Bidi(event) => event,
+            TabEvent::Popup(tab_id) => {
+                self.stirred = true;
+                return self.popups.push(tab_id);
+            }
+            _ => return,
+        };
+        let of_tab = event.context() == Some(self.tab.context());
+        let followed = &mut self.followed;
+        match &*event {
+            Event::NavigationStarted(_) if of_tab => (self.under_way, self.starts) = (true, self.starts + 1),
+            Event::NavigationCommitted(info) if of_tab => {
+                (self.under_way, self.arrived) = (false, true);
+                (followed.url, followed.failed_url) = (Some(info.url.clone()), None);
+            }
+            Event::FragmentNavigated(info) | Event::HistoryUpdated(info) if of_tab => {
+                self.under_way &= matches!(&*event, Event::HistoryUpdated(_));
+                followed.url = Some(info.url.clone());
+            }
+            Event::NavigationStarted(_) | Event::FragmentNavigated(_) | Event::HistoryUpdated(_) => {}
+            Event::NavigationFailed(info) if of_tab && self.under_way => {
+                self.under_way = false;
+                followed.failed_url = Some(shown_url(&info.url));
+            }
+            Event::DownloadWillBegin(download) if followed.download.is_none() => {
+                self.under_way = false;
+                let (name, url) = (one_line(&download.suggested_filename, 255), download.url.clone());
+                (followed.download, followed.failed_url) =
+                    (Some(Download { name, state: DownloadState::InProgress, path: None, url }), None);
+            }
+            Event::DownloadEnd(end) => {
+                if let Some(download) = followed.download.as_mut().filter(|download| download.url == end.url) {
+                    download.state =
+                        if end.status == "complete" { DownloadState::Complete } else { DownloadState::Failed };
+                    download.path = end.filepath.as_ref().map(PathBuf::from);
+                }
+            }
+            Event::FileDialogOpened(_) => followed.file_picker = true,
+            _ => return,
+        }
+        self.stirred = true;
+    }
+}
+
+/// The browsers' own error pages have addresses of their own, which say nothing to the caller.
+fn is_error_page(url: &str) -> bool {
+    url != "about:blank" && ["about:", "chrome-error:"].iter().any(|scheme| url.starts_with(scheme))
+}
+
+pub(super) fn shown_url(url: &str) -> String {
+    one_line(&mask_url(url), MAX_URL_CHARS)
+}
+
+/// A popup with its address, once it has one; nothing if it has closed again.
+async fn opened_tab(opener: &Tab, tab_id: TabId) -> Option<OpenedTab> {
+    let held = opener.session().tabs().into_iter().find(|held| held.id == tab_id)?;
+    let mut events = held.events();
+    let addressed = async {
+        // A popup's first navigation may be over before its events are heard; being equipped makes up for that.
+        let _ = opener.turn().on(tab_id).tab().await;
+        while held.url() == "about:blank" && events.recv().await.is_some() {}
+    };
+    let _ = timeout(CONFIRMATION, addressed).await;
+    (!events.is_closed()).then(|| OpenedTab { tab_id, url: shown_url(&held.url()) })
+}

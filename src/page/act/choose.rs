@@ -1,0 +1,160 @@
+//! Checking boxes and choosing options.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::delivery::Orders;
+use super::route::Route;
+use super::wait::ElementStates;
+use super::{Actor, Click, Subject};
+use crate::error::{Code, Result};
+use crate::page::{Handle, Node, script};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    /// A `<select>`.
+    Native,
+    /// A combobox whose options follow from what is typed into it.
+    Search,
+    /// A combobox that opens on a click.
+    Popup,
+    /// A list box that is always open.
+    List,
+}
+
+#[derive(Deserialize)]
+struct List {
+    list: Handle,
+    kind: Kind,
+}
+
+#[derive(Deserialize)]
+struct ListState {
+    open: bool,
+    /// Of a multiple choice: the options that are chosen and should not be.
+    surplus: Vec<Handle>,
+}
+
+#[derive(Deserialize)]
+struct AriaOption {
+    option: Handle,
+    label: String,
+    /// Part of a multiple choice already, so that a click would take it out.
+    kept: bool,
+}
+
+impl Actor {
+    /// Returns what the box is. One that is as wanted already is left alone.
+    pub async fn set_checked(&self, subject: &Subject, wanted: bool) -> Result<String> {
+        let (node, before) = self.persist(subject, || self.toggle(subject, wanted)).await?;
+        // A box that was mixed may need a second click.
+        if before.checked == "mixed" && ElementStates::of(&self.tab, &node).await?.checked == !wanted {
+            self.persist(subject, || self.toggle(subject, wanted)).await?;
+        }
+        let taken = self.persist(subject, || async {
+            // The page may have drawn the box anew.
+            let node = if subject.can_be_found_anew() && self.is_gone(&node).await {
+                self.route_to(subject).await?.node
+            } else {
+                node.clone()
+            };
+            match ElementStates::of(&self.tab, &node).await?.checked == wanted {
+                true => Ok(()),
+                false => Err(Code::StateMismatch.because(format!("{} was clicked, and did not change", before.target))),
+            }
+        });
+        unless_page_went_on(taken.await).map(|()| before.target)
+    }
+
+    async fn is_gone(&self, node: &Node) -> bool {
+        ElementStates::of(&self.tab, node).await.is_err()
+    }
+
+    async fn toggle(&self, subject: &Subject, wanted: bool) -> Result<(Node, ElementStates)> {
+        let route = self.route_to(subject).await?;
+        let states = ElementStates::of(&self.tab, &route.node).await?;
+        let target = &states.target;
+        if states.checked.is_null() {
+            return Err(Code::WrongTarget.because(format!("{target} is not a checkbox, a radio button or a switch")));
+        }
+        if states.checked == wanted {
+            self.expectations.check(&self.tab).await?;
+        } else if states.radio && !wanted {
+            return Err(
+                Code::WrongTarget.because(format!("{target} is unchecked only by checking another in its group"))
+            );
+        } else {
+            self.click_once(&route, &Click::PLAIN).await?;
+        }
+        Ok((route.node, states))
+    }
+
+    /// Makes these the chosen options. Returns what the list is, and their labels.
+    pub async fn select(&self, subject: &Subject, values: &[String]) -> Result<(String, Option<Vec<String>>)> {
+        self.persist(subject, || async {
+            let route = self.route_to(subject).await?;
+            let args = json!({"handle": route.node.handle, "values": values});
+            let sighting = self.sight::<List>(&route, "aimForSelect", &args).await?;
+            let (target, List { list, kind }) = (sighting.target, sighting.more);
+            let route = Route { node: Node { handle: list, ..route.node }, ..route };
+            let labels = match kind {
+                Kind::Native => {
+                    let orders =
+                        Orders::new("guardSelect", &target, json!({"values": values})).starting_with("keydown");
+                    self.post(&route, orders).await?.stand_in().await.outcome()?
+                }
+                _ => Some(self.select_by_hand(&route.node, kind, values).await?),
+            };
+            Ok((target, labels))
+        })
+        .await
+    }
+
+    async fn select_by_hand(&self, list: &Node, kind: Kind, values: &[String]) -> Result<Vec<String>> {
+        let subject = &Subject::Known(list.clone());
+        let part = |handle| Subject::Known(Node { handle, frame: list.frame.clone() });
+        let mut labels = Vec::new();
+        for value in values {
+            let state: ListState = self.ask_list(list, "ariaListState", json!({"values": values})).await?;
+            match kind {
+                Kind::Search => drop(self.fill(subject, value).await?),
+                Kind::Popup if !state.open => drop(self.click(subject, &Click::PLAIN).await?),
+                _ => {}
+            }
+            // Options come and go while a list loads, so each attempt looks for its option anew.
+            let picked = self.persist(&Subject::Middle, || async {
+                let option: AriaOption = self.ask_list(list, "ariaOption", json!({"value": value})).await?;
+                if !option.kept {
+                    self.click_once(&self.route_to(&part(option.option)).await?, &Click::PLAIN).await?;
+                }
+                Ok(option.label)
+            });
+            let label = picked.await?;
+            let shown = self.persist(subject, || self.ask_list(list, "requireChosen", json!({"label": label})));
+            unless_page_went_on(shown.await)?;
+            labels.push(label);
+        }
+        let surplus = self.ask_list::<ListState>(list, "ariaListState", json!({"values": values})).await;
+        for option in surplus.map(|state| state.surplus).unwrap_or_default() {
+            self.click(&part(option), &Click::PLAIN).await?;
+        }
+        Ok(labels)
+    }
+
+    async fn ask_list<T: DeserializeOwned>(&self, list: &Node, name: &str, mut args: Value) -> Result<T> {
+        args["handle"] = json!(list.handle);
+        script::call(&self.tab, &list.frame, name, &args).await
+    }
+}
+
+/// A click that arrived stands, though a dialog, a new page or a redrawing keeps its result from being read.
+fn unless_page_went_on(read_back: Result<()>) -> Result<()> {
+    match read_back {
+        Err(error) if matches!(error.code, Code::DialogOpen | Code::StaleRef | Code::FrameGone | Code::TabClosed) => {
+            Ok(())
+        }
+        other => other,
+    }
+}

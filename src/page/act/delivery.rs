@@ -1,0 +1,265 @@
+//! Sending input under guard, and moving the effect state by what the guard saw.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::Actor;
+use super::frames::call_on;
+use super::route::Route;
+use crate::bidi::script::SharedReference;
+use crate::bidi::{ContextId, Event};
+use crate::error::{Code, Error, Result};
+use crate::page::script::{self, Refusal};
+use crate::session::{TabEvent, TabEvents};
+use crate::util::Locked;
+
+/// A frame that is not the target's, such as a busy advert, may hold an action up no longer than this.
+const BYSTANDER_TIMEOUT: Duration = Duration::from_millis(250);
+/// How long after a dialog or a new page the guard's last word may still be on its way.
+const LAST_WORD_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// How much of the input was seen to reach its target.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Progress {
+    #[default]
+    None,
+    Begun,
+    Done,
+}
+
+/// What to post, for one piece of input.
+pub(super) struct Orders<'a> {
+    /// The page library's function that posts the guard.
+    pub guard: &'a str,
+    pub args: Value,
+    /// A node for that function.
+    pub node: Option<&'a SharedReference>,
+    pub target: &'a str,
+    /// The event with which the input starts, to be stopped in every other frame.
+    pub first_event: Option<&'a str>,
+}
+
+/// A guard on duty in the target's frame, and fences in the others.
+pub(super) struct Guard<'a> {
+    actor: &'a Actor,
+    frame: ContextId,
+    id: String,
+    target: String,
+    fenced: Vec<ContextId>,
+    events: TabEvents,
+    heard: Progress,
+}
+
+pub(super) struct Verdict<T> {
+    pub progress: Progress,
+    /// What the guard read back; absent if a dialog or a new page came first.
+    pub outcome: Option<T>,
+    /// Why the guard or a fence stopped the input.
+    pub stopped: Option<Error>,
+    /// Why the guard could not be asked.
+    pub cut_off: Option<Error>,
+    fault: Option<Error>,
+    target: String,
+}
+
+#[derive(Deserialize)]
+struct Report<T> {
+    progress: Progress,
+    outcome: Option<T>,
+    stopped: Option<Refusal>,
+    fault: Option<Refusal>,
+    leaving: bool,
+    picker: bool,
+}
+
+impl Actor {
+    /// Checks the caller's expectations and posts a guard. Its function gets the element's handle too.
+    pub(super) async fn post(&self, route: &Route, orders: Orders<'_>) -> Result<Guard<'_>> {
+        let Orders { guard, mut args, node, target, first_event } = orders;
+        let frame = route.node.frame.clone();
+        // They describe the page before the action, and not between its steps.
+        let conditions = match self.trail().deliveries {
+            0 => self.expectations.check_outside(&self.tab, Some(&frame)).await?,
+            _ => Vec::new(),
+        };
+        args["conditions"] = json!(conditions);
+        args["handle"] = json!(route.node.handle);
+        let fenced = match first_event {
+            Some(event) => self.fence(route, event, target).await,
+            None => Vec::new(),
+        };
+        let events = self.tab.events();
+        match call_on(&self.tab, &frame, guard, &args, node).await {
+            Ok(id) => {
+                Ok(Guard { actor: self, frame, id, target: target.to_owned(), fenced, events, heard: Progress::None })
+            }
+            Err(refusal) => {
+                self.lift_fences(&fenced).await;
+                Err(refusal)
+            }
+        }
+    }
+
+    async fn fence(&self, route: &Route, first_event: &str, target: &str) -> Vec<ContextId> {
+        let mut others: Vec<_> = self.tab.frames().into_iter().map(|(frame, _)| frame).collect();
+        others.retain(|frame| *frame != route.node.frame);
+        others.sort();
+        let yields_focus = !self.devices.abilities.moves_focus && !matches!(first_event, "wheel" | "drop");
+        let args = json!({"stops": first_event, "target": target, "yieldsFocus": yields_focus});
+        let fences = others.iter().map(|frame| {
+            let owner = route.hops.iter().find(|hop| hop.frame == *frame).map(|hop| &hop.owner);
+            timeout(BYSTANDER_TIMEOUT, call_on::<String>(&self.tab, frame, "fence", &args, owner))
+        });
+        join_all(fences).await;
+        others
+    }
+
+    /// Returns what one of them stopped.
+    pub(super) async fn lift_fences(&self, frames: &[ContextId]) -> Option<Error> {
+        let lifts = frames.iter().map(|frame| {
+            timeout(BYSTANDER_TIMEOUT, script::call::<Option<Refusal>>(&self.tab, frame, "liftFence", &()))
+        });
+        join_all(lifts).await.into_iter().find_map(|stopped| stopped.ok()?.ok()?).map(Error::from)
+    }
+}
+
+impl Guard<'_> {
+    /// Sends the input. The effect is in doubt until the guard has seen it arrive whole, or stopped all of it.
+    pub async fn deliver<T: DeserializeOwned>(self, input: impl Future<Output = Result<()>>) -> Verdict<T> {
+        let actor = self.actor;
+        actor.tab.effect().dispatching();
+        let verdict = self.watch(input).await;
+        verdict.record(actor);
+        verdict
+    }
+
+    /// Has the page library do what the guard was posted for, where the browser has no input for it.
+    pub async fn stand_in<T: DeserializeOwned>(mut self) -> Verdict<T> {
+        let actor = self.actor;
+        actor.tab.effect().dispatching();
+        let acted = script::call(&actor.tab, &self.frame, "standIn", &json!({"guard": self.id})).await;
+        self.heard = *acted.as_ref().unwrap_or(&Progress::None);
+        let verdict = self.watch(async { acted.map(drop) }).await;
+        verdict.record(actor);
+        verdict
+    }
+
+    /// Sends input that changes nothing by itself, and so leaves the effect state alone.
+    pub async fn watch<T: DeserializeOwned>(mut self, input: impl Future<Output = Result<()>>) -> Verdict<T> {
+        let sent = input.await;
+        let (actor, fenced) = (self.actor, std::mem::take(&mut self.fenced));
+        let (report, stopped_elsewhere) = tokio::join!(self.report::<T>(), actor.lift_fences(&fenced));
+        let target = self.target.clone();
+        match report {
+            Ok(Report { progress, outcome, stopped, fault, leaving, picker }) => {
+                let mut trail = actor.trail.locked();
+                trail.leaving |= leaving;
+                trail.file_picker |= picker;
+                let stopped = stopped.map(Error::from).or(stopped_elsewhere);
+                Verdict { progress, outcome, stopped, cut_off: sent.err(), fault: fault.map(Error::from), target }
+            }
+            Err(error) => {
+                // Input that opens a dialog has done its work, though the rest of it waits behind the dialog.
+                let enough = if error.code == Code::DialogOpen { Progress::Begun } else { Progress::Done };
+                let _ = timeout(LAST_WORD_TIMEOUT, self.hear(|heard, _| heard >= enough)).await;
+                Verdict {
+                    progress: self.heard,
+                    outcome: None,
+                    stopped: None,
+                    cut_off: Some(error),
+                    fault: None,
+                    target,
+                }
+            }
+        }
+    }
+
+    async fn report<T: DeserializeOwned>(&mut self) -> Result<Report<T>> {
+        let (tab, frame, args) = (&self.actor.tab, self.frame.clone(), json!({"guard": self.id}));
+        tokio::select! {
+            biased;
+            report = script::call(tab, &frame, "verdict", &args) => report,
+            // Chrome holds a page's scripts back for as long as a slow server keeps its navigation waiting.
+            Some(()) = self.hear(|heard, navigating| heard == Progress::Done && navigating) => {
+                Err(Code::FrameGone.because("the page is being left"))
+            }
+        }
+    }
+
+    /// Follows the guard's messages until they are enough, or the tab is gone.
+    async fn hear(&mut self, enough: impl Fn(Progress, bool) -> bool) -> Option<()> {
+        let mut navigating = false;
+        while !enough(self.heard, navigating) {
+            match self.events.recv().await? {
+                TabEvent::Message { message, .. } if message.kind == "input" && message.data["guard"] == *self.id => {
+                    self.heard = self.heard.max(Progress::deserialize(&message.data["progress"]).unwrap_or_default());
+                }
+                TabEvent::Bidi(event) => {
+                    let ours = |context: &ContextId| *context == self.frame || context == self.actor.tab.context();
+                    navigating |= matches!(&*event, Event::NavigationStarted(started) if ours(&started.context));
+                }
+                _ => {}
+            }
+        }
+        Some(())
+    }
+}
+
+impl<T> Verdict<T> {
+    fn record(&self, actor: &Actor) {
+        let effect = actor.tab.effect();
+        if self.progress == Progress::None && self.stopped.is_some() {
+            return effect.came_to_nothing();
+        }
+        actor.trail.locked().deliveries += 1;
+        if self.arrived() {
+            effect.committed();
+        }
+    }
+
+    pub fn opened_dialog(&self) -> bool {
+        self.cut_off.as_ref().is_some_and(|error| error.code == Code::DialogOpen)
+    }
+
+    pub fn arrived(&self) -> bool {
+        self.progress == Progress::Done || (self.progress == Progress::Begun && self.opened_dialog())
+    }
+
+    /// What was read back, provided that all of the input arrived and did what it should.
+    pub fn outcome(self) -> Result<Option<T>> {
+        let arrived = self.arrived();
+        let Verdict { progress, outcome, stopped, cut_off, fault, target } = self;
+        let lost_browser = cut_off.clone().filter(|error| error.code == Code::BrowserGone);
+        match (arrived, fault, stopped) {
+            (true, Some(fault), stopped) => Err(stopped.unwrap_or(fault)),
+            (true, None, Some(stopped)) if stopped.code == Code::ClipboardRefused => Err(stopped),
+            (true, None, _) => lost_browser.map_or(Ok(outcome), Err),
+            (false, _, Some(stopped)) if progress == Progress::None => Err(stopped),
+            (false, _, stopped) => Err(lost_browser.unwrap_or_else(|| {
+                let cause = stopped.or(cut_off).map(|error| format!(": {}", error.message)).unwrap_or_default();
+                match progress {
+                    Progress::None => {
+                        Code::EffectUnknown.because(format!("the input was not seen to reach {target}{cause}"))
+                    }
+                    _ => Code::InputInterrupted.because(format!("only the start of the input reached {target}{cause}")),
+                }
+            })),
+        }
+    }
+}
+
+impl<'a> Orders<'a> {
+    pub fn new(guard: &'a str, target: &'a str, args: Value) -> Orders<'a> {
+        Orders { guard, args, node: None, target, first_event: None }
+    }
+
+    pub fn starting_with(self, event: &'a str) -> Orders<'a> {
+        Orders { first_event: Some(event), ..self }
+    }
+}

@@ -1,0 +1,130 @@
+//! Dragging one element onto another: an HTML drag, or one that the page makes of pointer events.
+
+use serde_json::{Value, json};
+
+use super::delivery::{Orders, Progress};
+use super::route::{Aim, Nothing, Route, Use};
+use super::{Actor, Point, Subject};
+use crate::bidi::input::Action;
+use crate::error::{Code, Error, Result};
+use crate::page::script;
+
+/// Moves that take a press past the distance at which browsers and libraries start a drag.
+const PULLS: [f64; 3] = [4.0, 10.0, 16.0];
+const STEPS_ON_THE_WAY: u8 = 5;
+const DOWN: Action = Action::PointerDown { button: 0 };
+const UP: Action = Action::PointerUp { button: 0 };
+
+/// A drag that has started.
+struct Grip {
+    route: Route,
+    source: String,
+    position: Point,
+    /// What an HTML drag carries.
+    cargo: Option<Value>,
+}
+
+impl Actor {
+    /// Returns what was dragged, and onto what.
+    pub async fn drag(&self, from: &Subject, to: &Subject) -> Result<(String, String)> {
+        // Nothing is picked up that has nowhere to go.
+        self.persist(to, || async { self.aim(&self.route_to(to).await?, Use::Point).await }).await?;
+        let grip = self.persist(from, || self.pick_up(from)).await?;
+        let destination = match &grip.cargo {
+            Some(cargo) if !self.devices.abilities.drops => self.play_drag(&grip, cargo, to).await,
+            _ => self.carry(&grip, to).await,
+        };
+        self.let_go_unseen(&grip).await;
+        Ok((grip.source, destination?))
+    }
+
+    async fn pick_up(&self, from: &Subject) -> Result<Grip> {
+        let route = self.route_to(from).await?;
+        let (source, aim) = self.approach(&route).await?;
+        let args = json!({"point": aim.in_frame, "replays": !self.devices.abilities.drops});
+        let guard = self.post(&route, Orders::new("guardPickUp", &source, args).starting_with("pointerdown")).await?;
+        let start = self.devices.position(aim);
+        // Towards the top left, where the viewport is sure to go on, unless that is too near.
+        let pulled = |from: f64, by: f64| if from > PULLS[2] { from - by } else { from + by };
+        let pulls = PULLS.map(|by| Point { x: pulled(start.x, by), y: pulled(start.y, by / 4.0) });
+        let actions = [DOWN].into_iter().chain(pulls.map(|point| self.devices.move_to(point))).collect();
+        let picked = guard.deliver(self.devices.work_buttons(&route.node.frame, actions, &[])).await.outcome();
+        let grip = Grip { route, source, position: pulls[2], cargo: picked.as_ref().ok().cloned().flatten() };
+        if picked.is_err() {
+            self.let_go_unseen(&grip).await;
+        }
+        picked.map(|_| grip)
+    }
+
+    /// Takes the real pointer to the destination, and releases it there.
+    async fn carry(&self, grip: &Grip, to: &Subject) -> Result<String> {
+        let route = self.persist(to, || self.route_to(to)).await?;
+        let (destination, aim) = self.aim(&route, Use::Release).await?;
+        let frame = &route.node.frame;
+        let relayed = self.devices.pointer_context(frame) != self.devices.pointer_context(&grip.route.node.frame);
+        let end = self.devices.position(aim);
+        let start = if relayed { end } else { grip.position };
+        let way = (1..=STEPS_ON_THE_WAY).map(|step| f64::from(step) / f64::from(STEPS_ON_THE_WAY));
+        let way: Vec<_> = way
+            .map(|part| Point { x: start.x + (end.x - start.x) * part, y: start.y + (end.y - start.y) * part })
+            .collect();
+        self.devices.move_through(frame, &way).await?;
+
+        let html = grip.cargo.is_some();
+        // A page that has captured the pointer gets the release in the frame of the press.
+        let arrived = html || script::call(&self.tab, frame, "pointerHasArrived", &()).await?;
+        let args = json!({"html": html, "relayed": relayed});
+        let orders = Orders::new("guardRelease", &destination, args).starting_with("drop");
+        let guard = self.post(if arrived { &route } else { &grip.route }, orders).await?;
+        let actions = relayed.then_some(DOWN).into_iter().chain([self.devices.move_to(end), UP]).collect();
+        let verdict = guard.deliver::<Nothing>(self.devices.work_buttons(frame, actions, &[])).await;
+        if html && verdict.progress == Progress::None && verdict.stopped.is_none() && verdict.cut_off.is_none() {
+            self.tab.effect().came_to_nothing();
+            return Err(refused_drop(&destination));
+        }
+        verdict.outcome().map(|_| destination)
+    }
+
+    async fn play_drag(&self, grip: &Grip, cargo: &Value, to: &Subject) -> Result<String> {
+        let dropped = self.persist(to, || async {
+            let route = self.route_to(to).await?;
+            let (destination, aim) = self.aim(&route, Use::Release).await?;
+            self.play_drop(&route, &destination, aim, Some(cargo)).await.map(|()| destination)
+        });
+        let dropped = dropped.await;
+        let args = json!({"cargo": cargo, "dropped": dropped.is_ok()});
+        // The drop stands even if it has taken the source's page away.
+        let _ = script::call::<()>(&self.tab, &grip.route.node.frame, "endPlayedDrag", &args).await;
+        dropped
+    }
+
+    /// Drops by script. Without a cargo, the files that the frame's carrier holds are dropped.
+    pub(super) async fn play_drop(
+        &self,
+        route: &Route,
+        destination: &str,
+        aim: Aim,
+        cargo: Option<&Value>,
+    ) -> Result<()> {
+        let orders = Orders::new("guardPlayedDrop", destination, json!({"point": aim.in_frame, "cargo": cargo}));
+        match self.post(route, orders).await?.stand_in().await.outcome()? {
+            Some(false) => Err(refused_drop(destination)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Releases the button if it is still down in the source's frame, where the page must not take that for a click.
+    async fn let_go_unseen(&self, grip: &Grip) {
+        let frame = &grip.route.node.frame;
+        let args = json!({"stops": "pointerup", "target": grip.source, "yieldsFocus": false});
+        if script::call::<String>(&self.tab, frame, "fence", &args).await.is_ok() {
+            // If this fails, the tab's next action lets go.
+            let _ = self.devices.abandon_drag(frame).await;
+            self.lift_fences(std::slice::from_ref(frame)).await;
+        }
+    }
+}
+
+fn refused_drop(destination: &str) -> Error {
+    Code::DropRefused.because(format!("{destination} did not accept the drop"))
+}

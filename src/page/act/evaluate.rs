@@ -1,0 +1,58 @@
+//! Running the caller's script in the page's own realm.
+
+use serde_json::{Value, json};
+
+use super::checkpoint::{self, Intent};
+use super::{Aftermath, Followed};
+use crate::bidi::script::{Evaluate, SerializationOptions, Target};
+use crate::error::{Code, Result};
+use crate::session::InputTab;
+use crate::util::one_line;
+
+/// Deeper than this, a result would pass the nesting that a frame may have.
+const MAX_DEPTH: u32 = 16;
+
+/// The value is absent for `undefined`, and when a dialog or a new page has kept the script from ending.
+pub async fn evaluate(tab: &InputTab, expression: &str) -> Result<(Option<Value>, Followed)> {
+    tab.require_no_dialog()?;
+    checkpoint::pass(tab, Intent::Script).await?;
+    let options =
+        SerializationOptions { max_dom_depth: Some(0), max_object_depth: Some(MAX_DEPTH), include_shadow_tree: None };
+    let target = Target { context: tab.context().clone(), sandbox: None };
+    let evaluate = Evaluate { expression, target, await_promise: true, serialization_options: Some(options) };
+    let aftermath = Aftermath::begin(tab);
+    tab.effect().dispatching();
+    let evaluated = match tab.call().within("the script to end", tab.act(&evaluate)).await {
+        Err(error) if error.code == Code::DialogOpen => None,
+        evaluated => Some(evaluated?),
+    };
+    tab.effect().committed();
+    if let Some(thrown) = evaluated.as_ref().and_then(|evaluated| evaluated.exception_details.as_ref()) {
+        return Err(Code::ScriptError.because(format!("the script threw {:?}", one_line(&thrown.text, 1000))));
+    }
+    let result = evaluated.and_then(|evaluated| evaluated.result).filter(|result| result.r#type != "undefined");
+    Ok((result.map(|result| to_json(&result.r#type, &result.value)), aftermath.after_script().await))
+}
+
+/// A remote value as plain JSON. What JSON has no form for is described in a string.
+fn to_json(kind: &str, value: &Value) -> Value {
+    let inner = |remote: &Value| match remote["type"].as_str() {
+        Some(kind) => to_json(kind, &remote["value"]),
+        None => remote.clone(),
+    };
+    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match (kind, value) {
+        ("undefined" | "null", _) => Value::Null,
+        ("number", Value::String(zero)) if zero == "-0" => json!(0),
+        ("string" | "number" | "boolean" | "bigint" | "date", _) => value.clone(),
+        ("array" | "set" | "nodelist" | "htmlcollection", Value::Array(items)) => items.iter().map(inner).collect(),
+        ("object" | "map", Value::Array(entries)) => {
+            Value::Object(entries.iter().map(|entry| (text(inner(&entry[0])), inner(&entry[1]))).collect())
+        }
+        ("regexp", _) => {
+            json!(format!("/{}/{}", text(value["pattern"].clone()), value["flags"].as_str().unwrap_or_default()))
+        }
+        ("node", _) if value["localName"].is_string() => json!(format!("<{}>", text(value["localName"].clone()))),
+        _ => json!(format!("[{kind}]")),
+    }
+}

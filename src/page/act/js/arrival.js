@@ -1,0 +1,43 @@
+// Telling when the page has set out for another, and when a new one is ready.
+
+/** The page's last attempt to navigate. @type {Event | null} */
+let lastDeparture = null;
+
+/** @type {{ navigation?: EventTarget }} */ (window).navigation?.addEventListener(
+  'navigate',
+  (event) => (lastDeparture = event),
+  { signal: lifetime.signal },
+);
+
+/**
+ * Whether the page has begun to navigate or to close since that time on its own clock.
+ * @param {number} time
+ * @returns {boolean}
+ */
+function hasSetOutSince(time) {
+  return window.closed || (lastDeparture !== null && lastDeparture.timeStamp >= time - 1 && !lastDeparture.defaultPrevented);
+}
+
+/** @returns {{ url: string, title: string }} */
+function pageIdentity() {
+  return { url: location.href, title: maskSecrets(document.title) };
+}
+
+expose({
+  /** @param {{ ms: number }} args how long ago to look back */
+  async hasSetOut({ ms }) {
+    const since = performance.now() - ms;
+    // A form is submitted in a task of its own.
+    await nextTask();
+    return hasSetOutSince(since);
+  },
+
+  async identifyWhenParsed() {
+    if (document.readyState === 'loading') {
+      await new Promise((parsed) => addEventListener('DOMContentLoaded', parsed, { capture: true, once: true }));
+    }
+    return pageIdentity();
+  },
+
+  arrival: () => ({ ...pageIdentity(), ageMs: performance.now(), loaded: document.readyState === 'complete' }),
+});

@@ -1,0 +1,156 @@
+//! Keys, and the focus that decides where they go.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::delivery::{Orders, Progress, Verdict};
+use super::route::{Nothing, Route, Sighting};
+use super::{Actor, Chord, Subject};
+use crate::bidi::trace;
+use crate::error::{Code, Error, Result};
+use crate::page::script;
+
+/// Keys are sent in runs, so that a long text can be cancelled and a guard never lapses.
+const KEYS_IN_A_RUN: usize = 40;
+
+/// What a guard does about the focus.
+#[derive(Debug, Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Focus {
+    /// Puts it in the element.
+    Take,
+    /// Requires that it is still in the element.
+    Keep,
+    /// Lets the keys go wherever it is.
+    Follow,
+}
+
+#[derive(Deserialize)]
+struct Struck {
+    /// How many keys went down on the target.
+    arrived: usize,
+}
+
+impl Actor {
+    /// Returns what got the key.
+    pub async fn press_key(&self, subject: &Subject, chord: &Chord) -> Result<String> {
+        self.persist(subject, || async {
+            let (route, Sighting { target, .. }, focus) = self.aim_keys(subject).await?;
+            self.strike(&route, &target, focus, std::slice::from_ref(chord), false).await?.outcome()?;
+            Ok(target)
+        })
+        .await
+    }
+
+    /// Returns what got the first key, and the value that it holds afterwards if it is a field.
+    pub async fn type_text(&self, subject: &Subject, text: &str) -> Result<(String, Option<String>)> {
+        trace::conceal(text);
+        let chords = Chord::typing(text)?;
+        self.persist(subject, || async {
+            let (mut route, Sighting { target, secret, .. }, mut focus) = self.aim_keys(subject).await?;
+            if secret {
+                self.tab.recorder().note_secret(text);
+            }
+            let field = route.node.clone();
+            for (index, run) in chords.chunks(KEYS_IN_A_RUN).enumerate() {
+                let typed = index * KEYS_IN_A_RUN;
+                self.tab.control().permit_acting().map_err(|error| after_keys(error, typed, chords.len()))?;
+                if index > 0 && matches!(subject, Subject::Focused) {
+                    route = self.route_to(subject).await?;
+                }
+                let struck = self.strike(&route, &target, focus, run, true).await;
+                let verdict = struck.map_err(|error| after_keys(error, typed, chords.len()))?;
+                self.finish_run(verdict, typed, chords.len())?;
+                if let Focus::Take = focus {
+                    focus = Focus::Keep;
+                }
+            }
+            // Keys that follow the focus may be spread over many fields, and Enter or Tab may empty one.
+            let typed = Some(text).filter(|text| !matches!(focus, Focus::Follow) && !text.contains(['\n', '\t']));
+            match script::call(&self.tab, &field.frame, "readTyped", &json!({"handle": field.handle, "typed": typed}))
+                .await
+            {
+                Err(error) if matches!(error.code, Code::DialogOpen | Code::StaleRef | Code::FrameGone) => {
+                    Ok((target, None))
+                }
+                value => Ok((target, value?)),
+            }
+        })
+        .await
+    }
+
+    fn finish_run(&self, verdict: Verdict<Struck>, typed: usize, total: usize) -> Result<()> {
+        if verdict.progress != Progress::Begun {
+            return verdict.outcome().map(drop).map_err(|error| after_keys(error, typed, total));
+        }
+        // The guard knows which keys arrived, and has stopped the others.
+        if let (Some(stopped), Some(Struck { arrived })) = (&verdict.stopped, &verdict.outcome) {
+            self.tab.effect().committed();
+            return Err(after_keys(stopped.clone(), typed + arrived, total));
+        }
+        match verdict.cut_off.clone().filter(|_| verdict.opened_dialog()) {
+            Some(mut dialog) => {
+                dialog.message.insert_str(0, "typing was cut short: ");
+                Err(dialog)
+            }
+            None => verdict.outcome().map(drop),
+        }
+    }
+
+    async fn aim_keys(&self, subject: &Subject) -> Result<(Route, Sighting<Nothing>, Focus)> {
+        let route = self.route_to(subject).await?;
+        let args = json!({"handle": route.node.handle});
+        if let Subject::Focused = subject {
+            let sighting = script::call(&self.tab, &route.node.frame, "describeElement", &args).await?;
+            return Ok((route, sighting, Focus::Follow));
+        }
+        let sighting = self.sight(&route, "aimForKeys", &args).await?;
+        Ok((route, sighting, Focus::Take))
+    }
+
+    async fn strike(
+        &self,
+        route: &Route,
+        target: &str,
+        focus: Focus,
+        chords: &[Chord],
+        types: bool,
+    ) -> Result<Verdict<Struck>> {
+        let guard = self.post(route, key_orders(target, focus, chords, types)).await?;
+        Ok(guard.deliver(self.devices.strike(&route.node.frame, chords)).await)
+    }
+
+    /// Has an editor select all of its own document, of which the page may hold only a part.
+    pub(super) async fn select_all(&self, route: &Route, target: &str) -> Result<()> {
+        let chords = ["Mod+a".parse()?];
+        let guard = self.post(route, key_orders(target, Focus::Take, &chords, true)).await?;
+        guard.watch::<Struck>(self.devices.strike(&route.node.frame, &chords)).await.outcome().map(drop)
+    }
+
+    /// Gives the element the focus, or takes it away. Returns what the element is.
+    pub async fn set_focus(&self, subject: &Subject, wanted: bool) -> Result<String> {
+        self.persist(subject, || async {
+            let (route, Sighting { target, .. }, _) = self.aim_keys(subject).await?;
+            let mut orders = Orders::new("guardFocus", &target, json!({"wanted": wanted}));
+            orders.first_event = wanted.then_some("keydown");
+            self.post(&route, orders).await?.stand_in::<Nothing>().await.outcome()?;
+            Ok(target)
+        })
+        .await
+    }
+}
+
+fn key_orders<'a>(target: &'a str, focus: Focus, chords: &[Chord], types: bool) -> Orders<'a> {
+    let keys: Vec<_> = chords.iter().flat_map(Chord::names).collect();
+    // Spelt out in a list, typed text would slip past the masking of traces.
+    let keys = keys.join("\u{1f}");
+    trace::conceal(&keys);
+    Orders::new("guardKeys", target, json!({"focus": focus, "keys": keys, "types": types})).starting_with("keydown")
+}
+
+fn after_keys(mut error: Error, typed: usize, total: usize) -> Error {
+    if typed > 0 {
+        error.message += &format!(", after {typed} of {total} keys");
+    }
+    error
+}

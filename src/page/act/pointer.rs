@@ -1,0 +1,112 @@
+//! Clicking, hovering and the wheel.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::delivery::{Orders, Progress, Verdict};
+use super::route::{Aim, Nothing, Route, Use};
+use super::{Actor, Modifier, Point, Subject};
+use crate::bidi::input::Action;
+use crate::error::{Code, Result};
+
+/// How often a click is taken up again on an element that the press has moved. The first tries may find it in motion.
+const RESUMPTIONS: usize = 3;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    #[default]
+    Left = 0,
+    Middle = 1,
+    Right = 2,
+}
+
+#[derive(Debug, Clone)]
+pub struct Click {
+    pub button: Button,
+    pub count: u8,
+    pub modifiers: Vec<Modifier>,
+}
+
+impl Click {
+    pub const PLAIN: Click = Click { button: Button::Left, count: 1, modifiers: Vec::new() };
+}
+
+#[derive(Deserialize)]
+struct Pressed {
+    /// The press arrived, the release was stopped elsewhere, and the element is still there.
+    resumable: bool,
+}
+
+impl Actor {
+    /// Returns what was clicked.
+    pub async fn click(&self, subject: &Subject, click: &Click) -> Result<String> {
+        self.persist(subject, || async { self.click_once(&self.route_to(subject).await?, click).await }).await
+    }
+
+    pub(super) async fn click_once(&self, route: &Route, click: &Click) -> Result<String> {
+        let (target, verdict) = self.press(route, click, false).await?;
+        // A press blurs a field, whose warning pushes the button away. The page has had the press, so it gets only
+        // the rest of the click.
+        let pushed_away =
+            verdict.progress == Progress::Begun && verdict.outcome.as_ref().is_some_and(|seen| seen.resumable);
+        if pushed_away && click.count == 1 {
+            for _ in 0..RESUMPTIONS {
+                match self.press(route, click, true).await {
+                    Ok((_, rest)) if rest.arrived() => return rest.outcome().map(|_| target),
+                    Err(refusal) if refusal.code == Code::TargetMoving => {}
+                    _ => break,
+                }
+            }
+            self.tab.effect().dispatching();
+        }
+        verdict.outcome().map(|_| target)
+    }
+
+    async fn press(&self, route: &Route, click: &Click, resumed: bool) -> Result<(String, Verdict<Pressed>)> {
+        let (target, aim) = self.approach(route).await?;
+        let args = json!({"point": aim.in_frame, "button": click.button, "count": click.count, "resumed": resumed});
+        let guard = self.post(route, Orders::new("guardClick", &target, args).starting_with("pointerdown")).await?;
+        let button = click.button as u8;
+        let strokes = (0..click.count).flat_map(|_| [Action::PointerDown { button }, Action::PointerUp { button }]);
+        let input = self.devices.work_buttons(&route.node.frame, strokes.collect(), &click.modifiers);
+        let verdict = guard.deliver(input).await;
+        Ok((target, verdict))
+    }
+
+    /// Brings the pointer onto the element, ready for a press. Whatever hovering brings up is then there to be seen.
+    pub(super) async fn approach(&self, route: &Route) -> Result<(String, Aim)> {
+        self.tab.shield().await;
+        let (target, aim) = self.aim(route, Use::Press).await?;
+        self.devices.move_through(&route.node.frame, &[self.devices.position(aim)]).await?;
+        self.confirm_frames(route, &target, aim).await?;
+        Ok((target, aim))
+    }
+
+    /// Returns what the pointer is on.
+    pub async fn hover(&self, subject: &Subject) -> Result<String> {
+        self.persist(subject, || async {
+            let route = self.route_to(subject).await?;
+            let (target, aim) = self.aim(&route, Use::Point).await?;
+            let orders = Orders::new("guardHover", &target, json!({"point": aim.in_frame}));
+            let guard = self.post(&route, orders).await?;
+            let path = [self.devices.position(aim)];
+            guard.deliver::<Nothing>(self.devices.move_through(&route.node.frame, &path)).await.outcome()?;
+            Ok(target)
+        })
+        .await
+    }
+
+    /// Returns what the wheel was turned over, and how far that scrolled.
+    pub async fn wheel(&self, subject: &Subject, delta: (i32, i32)) -> Result<(String, Option<Point>)> {
+        self.persist(subject, || async {
+            let route = self.route_to(subject).await?;
+            let (target, aim) = self.aim(&route, Use::Point).await?;
+            let orders = Orders::new("guardWheel", &target, json!({"point": aim.in_frame})).starting_with("wheel");
+            let guard = self.post(&route, orders).await?;
+            let scrolled = guard.deliver(self.devices.turn_wheel(&route.node.frame, aim, delta)).await.outcome()?;
+            Ok((target, scrolled))
+        })
+        .await
+    }
+}

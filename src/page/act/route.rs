@@ -1,0 +1,240 @@
+//! Finding the element that an action means, and the way to it through the frames around it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Actor;
+use super::checkpoint::{self, Intent};
+use super::frames::{Found, Hop, descend, focused, hops_to};
+use crate::error::{Code, Result};
+use crate::page::target::{Target, resolve};
+use crate::page::{Node, script};
+use crate::session::policy;
+
+/// In CSS pixels.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl FromStr for Point {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Point, Self::Err> {
+        let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        let point = text.split_once(',').and_then(|(x, y)| Some(Point { x: number(x)?, y: number(y)? }));
+        point.ok_or("a point is X,Y, such as 120,48")
+    }
+}
+
+impl Point {
+    pub(super) fn distance_to(self, other: Point) -> f64 {
+        (self.x - other.x).hypot(self.y - other.y)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Area {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl fmt::Display for Area {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.0}x{:.0} at {:.0},{:.0}", self.width, self.height, self.x, self.y)
+    }
+}
+
+/// What an action is for.
+#[derive(Debug, Clone)]
+pub enum Subject {
+    Named(Target),
+    /// At this offset from the element's top left.
+    Within(Target, Point),
+    Known(Node),
+    /// Whatever lies at a point of the tab's viewport.
+    InView(Point),
+    /// Whatever lies at a point of the tab's document.
+    OnPage(Point),
+    /// Whatever lies in the middle of the viewport.
+    Middle,
+    /// Whatever has the focus.
+    Focused,
+}
+
+impl Subject {
+    /// A ref means one element for good, and a point what the caller saw there; a selector means whatever matches now.
+    pub(super) fn can_be_found_anew(&self) -> bool {
+        match self {
+            Subject::Named(target) | Subject::Within(target, _) => !target.is_ref(),
+            Subject::Known(_) | Subject::InView(_) | Subject::OnPage(_) => false,
+            Subject::Middle | Subject::Focused => true,
+        }
+    }
+}
+
+/// An element, and the frames between it and the tab.
+pub(super) struct Route {
+    pub node: Node,
+    /// The exact place in the element, if one was asked for.
+    pub offset: Option<Point>,
+    /// Innermost first.
+    pub hops: Vec<Hop>,
+}
+
+/// The points at which the page library found the element open to input.
+#[derive(Deserialize)]
+pub(super) struct Sighting<T> {
+    pub target: String,
+    /// Whether it is a field whose value must not be shown.
+    pub secret: bool,
+    points: Vec<Option<Point>>,
+    #[serde(flatten)]
+    pub more: T,
+}
+
+/// A point at which input reaches the element.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Aim {
+    pub in_frame: Point,
+    pub in_tab: Point,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Use {
+    Press,
+    Point,
+    /// The end of a drag, over which the dragged thing may lie.
+    Release,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Nothing {}
+
+impl Actor {
+    /// Finds the subject, and has the action let through.
+    pub(super) async fn route_to(&self, subject: &Subject) -> Result<Route> {
+        let tab = &self.tab;
+        let at_point = |point: Option<Point>, of_document| {
+            descend(tab, "elementAtPoint", json!({"point": point, "ofDocument": of_document}))
+        };
+        let found = match subject {
+            Subject::Named(target) => Found::from(resolve(tab, target).await?),
+            Subject::Within(target, offset) => {
+                Found { offset: Some(*offset), ..Found::from(resolve(tab, target).await?) }
+            }
+            Subject::Known(node) => Found::from(node.clone()),
+            Subject::InView(point) => at_point(Some(*point), false).await?,
+            Subject::OnPage(point) => at_point(Some(*point), true).await?,
+            Subject::Middle => at_point(None, false).await?,
+            Subject::Focused => Found::from(focused(tab).await?),
+        };
+        let Found { node, offset, point } = found;
+        let url = tab.frame(&node.frame).map(|frame| frame.url).unwrap_or_default();
+        policy::permit_frame(tab.session(), &url)?;
+        let intent = match (subject, point) {
+            (Subject::InView(_) | Subject::OnPage(_), Some(point)) => Intent::Point(&node, point),
+            (Subject::Focused, _) => Intent::Keys(&node),
+            _ => Intent::Targeted(&node),
+        };
+        checkpoint::pass(tab, intent).await?;
+        Ok(Route { hops: hops_to(tab, &node.frame).await?, node, offset })
+    }
+
+    /// Scrolls the element into reach of the pointer. Returns what it is, and where.
+    pub(super) async fn aim(&self, route: &Route, purpose: Use) -> Result<(String, Aim)> {
+        let args = json!({"handle": route.node.handle, "purpose": {"use": purpose, "offset": route.offset}});
+        let sighting: Sighting<Nothing> = script::call(&self.tab, &route.node.frame, "aim", &args).await?;
+        let aim = self.aim_through(route, &sighting.target, &sighting.points, purpose, true).await?;
+        Ok((sighting.target, aim))
+    }
+
+    /// The same for input that needs no point, by a function of the page library that also checks the element's kind.
+    pub(super) async fn sight<T>(&self, route: &Route, name: &str, args: &serde_json::Value) -> Result<Sighting<T>>
+    where
+        T: DeserializeOwned,
+    {
+        let sighting: Sighting<T> = script::call(&self.tab, &route.node.frame, name, args).await?;
+        let (target, points) = (&sighting.target, &sighting.points);
+        self.aim_through(route, target, points, Use::Point, true).await?;
+        Ok(sighting)
+    }
+
+    /// Refuses if a frame on the way has moved or been covered since the aim was taken.
+    pub(super) async fn confirm_frames(&self, route: &Route, target: &str, aim: Aim) -> Result<()> {
+        let now = self.aim_through(route, target, &[Some(aim.in_frame)], Use::Point, false).await?;
+        if now.in_tab.distance_to(aim.in_tab) > 0.5 {
+            return Err(Code::TargetMoving.because(format!("the frame around {target} is moving")));
+        }
+        Ok(())
+    }
+
+    async fn aim_through(
+        &self,
+        route: &Route,
+        target: &str,
+        in_frame: &[Option<Point>],
+        purpose: Use,
+        may_scroll: bool,
+    ) -> Result<Aim> {
+        let mut points = in_frame.to_vec();
+        for hop in &route.hops {
+            let ignore_covers = purpose == Use::Release;
+            let args =
+                json!({"target": target, "points": points, "ignoreCovers": ignore_covers, "mayScroll": may_scroll});
+            points = hop.call(&self.tab, "aimThrough", &args).await?;
+        }
+        let aim =
+            in_frame.iter().zip(points).find_map(|(inner, outer)| Some(Aim { in_frame: (*inner)?, in_tab: outer? }));
+        aim.ok_or_else(|| Code::TargetHidden.because(format!("{target} is not in view")))
+    }
+
+    /// Scrolls the element to the middle. Returns what it is, and the part of it that shows in the tab's viewport.
+    pub async fn scroll_to(&self, subject: &Subject) -> Result<(String, Area)> {
+        self.persist(subject, || async {
+            let route = self.route_to(subject).await?;
+            self.expectations.check(&self.tab).await?;
+            self.tab.effect().dispatching();
+            let scrolled = self.shown_bounds(&route, true).await;
+            match &scrolled {
+                Ok(_) => self.tab.effect().committed(),
+                Err(error) if matches!(error.code, Code::TargetHidden | Code::StaleRef) => {
+                    self.tab.effect().came_to_nothing()
+                }
+                Err(_) => {}
+            }
+            let (target, mut bounds) = scrolled?;
+            if !route.hops.is_empty() {
+                // A frame's scrolling reaches a parent in another process a moment later.
+                (_, bounds) = self.shown_bounds(&route, false).await?;
+            }
+            if bounds.width * bounds.height == 0.0 {
+                return Err(Code::TargetHidden.because(format!("no scrolling brings {target} into view")));
+            }
+            Ok((target, bounds))
+        })
+        .await
+    }
+
+    async fn shown_bounds(&self, route: &Route, may_scroll: bool) -> Result<(String, Area)> {
+        #[derive(Deserialize)]
+        struct Shown {
+            target: String,
+            bounds: Area,
+        }
+        let args = json!({"handle": route.node.handle, "mayScroll": may_scroll});
+        let Shown { target, mut bounds } = script::call(&self.tab, &route.node.frame, "shownBounds", &args).await?;
+        for hop in &route.hops {
+            bounds = hop.call(&self.tab, "boundsThrough", &json!({"bounds": bounds, "mayScroll": may_scroll})).await?;
+        }
+        Ok((target, bounds))
+    }
+}

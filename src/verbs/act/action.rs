@@ -1,0 +1,140 @@
+//! What all actions share: `--expect` before them, and what followed and `--observe` in their reply.
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::error::{Code, Context, Result};
+use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT, wait};
+use crate::page::see;
+use crate::session::{InputTab, Tab, policy};
+use crate::verbs::{Class, Verb};
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Checks {
+    /// Act only if these literal conditions hold: [{"target":"#total","field":"text","equals":"$5"}]
+    ///
+    /// Up to 16. A field is text, value, checked, exists, or attribute with "attribute":NAME.
+    #[arg(long, value_name = "JSON")]
+    expect: Option<String>,
+    /// Add what changed in the snapshot to the reply
+    #[arg(long)]
+    observe: bool,
+}
+
+/// An action's reply.
+#[derive(Serialize)]
+pub struct Acted {
+    #[serde(skip)]
+    summary: String,
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+    #[serde(flatten)]
+    followed: Followed,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    observation: Option<String>,
+}
+
+/// A verb that sends input to an element.
+pub trait Action: clap::Args + Send + Sync + 'static {
+    const NAME: &str;
+    const EXAMPLE: &str;
+    const TIMEOUT: Duration = TARGET_TIMEOUT;
+
+    fn checks(&self) -> &Checks;
+    fn act(&self, actor: &mut Actor) -> impl Future<Output = Result<Acted>> + Send;
+}
+
+impl<A: Action> Verb for A {
+    const NAME: &str = <A as Action>::NAME;
+    const EXAMPLE: &str = <A as Action>::EXAMPLE;
+    const CLASS: Class = Class::Input;
+    const TIMEOUT: Duration = <A as Action>::TIMEOUT;
+    type On = InputTab;
+    type Output = Acted;
+
+    async fn run(self, tab: InputTab) -> Result<Acted> {
+        let mut actor = Actor::new(tab.clone(), self.checks().expectations()?).await?;
+        let acted = self.act(&mut actor).await?;
+        Ok(self.checks().conclude(&tab, acted, actor.finish().await).await)
+    }
+}
+
+impl Checks {
+    pub(super) fn observing(observe: bool) -> Checks {
+        Checks { expect: None, observe }
+    }
+
+    fn expectations(&self) -> Result<Expectations> {
+        let Some(text) = &self.expect else { return Ok(Expectations::default()) };
+        Expectations::parse(&serde_json::from_str(text).or_code(Code::InvalidArgument, "--expect is not JSON")?)
+    }
+
+    /// For an action that has no guard to check the conditions.
+    pub async fn require(&self, tab: &Tab) -> Result<()> {
+        self.expectations()?.check(tab).await
+    }
+
+    pub async fn conclude(&self, tab: &Tab, acted: Acted, followed: Followed) -> Acted {
+        let mut observation = None;
+        if self.observe && followed.dialog.is_none() && !followed.tab_closed {
+            let look = async {
+                wait::for_calm(tab).await;
+                // The action may have taken the tab to a page that may not be read.
+                policy::permit_frame(tab.session(), &tab.url())?;
+                see::changes(tab).await
+            };
+            // The action has happened, whether or not the page can be read now.
+            observation = Some(look.await.unwrap_or_else(|error| format!("not observed: {error}")));
+        }
+        Acted { followed, observation, ..acted }
+    }
+}
+
+/// Text that the caller gave as an argument, or else in a file, whose final line break is dropped.
+pub(super) async fn text_of(tab: &Tab, given: Option<&str>, file: Option<&Path>) -> Result<String> {
+    let Some(path) = file else { return Ok(given.unwrap_or_default().to_owned()) };
+    let text = String::from_utf8(tab.call().caller.read(path).await?).or_code(Code::InvalidArgument, path.display())?;
+    Ok(text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(&text).to_owned())
+}
+
+impl Acted {
+    /// `summary` is the first line of the plain reply.
+    pub fn new(summary: impl Into<String>) -> Acted {
+        Acted { summary: summary.into(), fields: Map::new(), followed: Followed::default(), observation: None }
+    }
+
+    /// Such as `clicked button "Pay"`.
+    pub fn on(done: &str, target: &str) -> Acted {
+        Acted::new(format!("{done} {target}")).with("target", target)
+    }
+
+    /// Adds a field to the JSON reply, unless it is null.
+    pub fn with(self, name: &str, value: impl Serialize) -> Acted {
+        match serde_json::to_value(value).unwrap_or_default() {
+            Value::Null => self,
+            value => self.with_even_null(name, value),
+        }
+    }
+
+    pub fn with_even_null(mut self, name: &str, value: Value) -> Acted {
+        self.fields.insert(name.to_owned(), value);
+        self
+    }
+
+    /// Adds to the first line of the plain reply.
+    pub fn saying(mut self, more: impl fmt::Display) -> Acted {
+        self.summary = format!("{}{more}", self.summary);
+        self
+    }
+}
+
+impl fmt::Display for Acted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("{}{}", self.summary, self.followed).trim_start())?;
+        self.observation.iter().try_for_each(|observation| write!(f, "\n{observation}"))
+    }
+}

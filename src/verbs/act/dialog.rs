@@ -1,0 +1,58 @@
+//! `dialog accept` and `dialog dismiss`.
+
+use super::action::{Acted, Checks};
+use crate::error::Result;
+use crate::page::act::dialog;
+use crate::session::InputTab;
+use crate::verbs::{Class, Verb};
+
+/// Answer the open dialog with OK, or leave the page that asks whether to
+#[derive(clap::Args)]
+pub struct Accept {
+    /// The answer to a prompt [default: the one that it offers]
+    #[arg(long, alias = "value", allow_hyphen_values = true)]
+    text: Option<String>,
+    /// Add what changed in the snapshot to the reply
+    #[arg(long)]
+    observe: bool,
+}
+
+impl Verb for Accept {
+    const NAME: &str = "dialog accept";
+    const EXAMPLE: &str = "dialog accept";
+    const CLASS: Class = Class::Input;
+    type On = InputTab;
+    type Output = Acted;
+
+    async fn run(self, tab: InputTab) -> Result<Acted> {
+        answer(&tab, true, self.text, self.observe).await
+    }
+}
+
+/// Answer the open dialog with Cancel, or stay on the page that asks whether to leave
+#[derive(clap::Args)]
+pub struct Dismiss {
+    /// Add what changed in the snapshot to the reply
+    #[arg(long)]
+    observe: bool,
+}
+
+impl Verb for Dismiss {
+    const NAME: &str = "dialog dismiss";
+    const EXAMPLE: &str = "dialog dismiss";
+    const CLASS: Class = Class::Input;
+    type On = InputTab;
+    type Output = Acted;
+
+    async fn run(self, tab: InputTab) -> Result<Acted> {
+        answer(&tab, false, None, self.observe).await
+    }
+}
+
+async fn answer(tab: &InputTab, accept: bool, text: Option<String>, observe: bool) -> Result<Acted> {
+    let (answered, followed) = dialog::answer(tab, accept, text).await?;
+    let done = if accept { "accepted" } else { "dismissed" };
+    let acted = Acted::new(format!("{done} the dialog {:?}", answered.message)).with("answered", answered);
+    // No probe can run in a page that waits on a dialog, so there is no --expect.
+    Ok(Checks::observing(observe).conclude(tab, acted, followed).await)
+}

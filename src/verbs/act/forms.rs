@@ -1,0 +1,128 @@
+//! `fill`, `select`, `check` and `uncheck`.
+
+use std::path::PathBuf;
+
+use super::action::{Acted, Action, Checks, text_of};
+use crate::error::Result;
+use crate::page::act::{Actor, Filled, Subject};
+use crate::page::target::Target;
+use crate::session::EffectState;
+
+/// Replace the content of a field or an editor, and read it back
+#[derive(clap::Args)]
+pub struct Fill {
+    /// A ref (@e4), a CSS selector or a locator
+    target: Target,
+    /// The new content; an empty one clears the field
+    #[arg(long, allow_hyphen_values = true, required_unless_present = "value_file")]
+    value: Option<String>,
+    /// Take the content from a file, or with - from standard input, less one final line break
+    #[arg(long, value_name = "FILE", conflicts_with = "value")]
+    value_file: Option<PathBuf>,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Fill {
+    const NAME: &str = "fill";
+    const EXAMPLE: &str = "fill @e1 --value Ada";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        let value = text_of(actor.tab(), self.value.as_deref(), self.value_file.as_deref()).await?;
+        let (target, filled) = actor.fill(&Subject::Named(self.target.clone()), &value).await?;
+        let acted = Acted::on("filled", &target);
+        let Some(Filled { value, reformatted, partial, invalid }) = filled else {
+            return Ok(acted.saying("; the page went on before it could be read back"));
+        };
+        let remarks = [
+            reformatted.then(|| "as the page formats it".to_owned()),
+            partial.then(|| "checked as far as the editor draws it".to_owned()),
+            invalid.as_ref().map(|why| format!("the form finds it invalid: {why:?}")),
+        ];
+        let acted = acted.saying(format_args!(": {value:?}")).with("value", value).with("invalid", invalid);
+        let acted = acted.with("reformatted", reformatted.then_some(true)).with("partial", partial.then_some(true));
+        Ok(remarks.into_iter().flatten().fold(acted, |acted, remark| acted.saying(format_args!("; {remark}"))))
+    }
+}
+
+/// Choose options of a list or a combobox, by value or label
+#[derive(clap::Args)]
+pub struct Select {
+    /// A ref (@e4), a CSS selector or a locator
+    target: Target,
+    /// An option's value, or else its label; repeat it for a multiple choice
+    #[arg(long = "value", value_name = "VALUE", required = true, allow_hyphen_values = true)]
+    values: Vec<String>,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Select {
+    const NAME: &str = "select";
+    const EXAMPLE: &str = "select @e2 --value Medium";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        let (target, labels) = actor.select(&Subject::Named(self.target.clone()), &self.values).await?;
+        let shown = labels.as_ref().map(|labels| format!(": {labels:?}")).unwrap_or_default();
+        Ok(Acted::on("selected in", &target).saying(shown).with("selected", labels))
+    }
+}
+
+/// Check a box, a radio button or a switch, unless it is checked
+#[derive(clap::Args)]
+pub struct Check {
+    /// A ref (@e4), a CSS selector or a locator
+    target: Target,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Check {
+    const NAME: &str = "check";
+    const EXAMPLE: &str = "check @e3";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        set_checked(actor, &self.target, true).await
+    }
+}
+
+/// Uncheck a box or a switch, unless it is unchecked
+#[derive(clap::Args)]
+pub struct Uncheck {
+    /// A ref (@e4), a CSS selector or a locator
+    target: Target,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Uncheck {
+    const NAME: &str = "uncheck";
+    const EXAMPLE: &str = "uncheck @e3";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        set_checked(actor, &self.target, false).await
+    }
+}
+
+async fn set_checked(actor: &Actor, target: &Target, wanted: bool) -> Result<Acted> {
+    let target = actor.set_checked(&Subject::Named(target.clone()), wanted).await?;
+    let already = if actor.tab().effect().state() == EffectState::None { "already " } else { "" };
+    Ok(Acted::on(&format!("{already}{}", if wanted { "checked" } else { "unchecked" }), &target)
+        .with("checked", wanted))
+}

@@ -1,0 +1,190 @@
+//! `click`, `hover`, `scroll-to`, `wheel` and `drag`.
+
+use super::action::{Acted, Action, Checks};
+use crate::error::{Code, Result};
+use crate::page::act::{self, Actor, Button, Modifier, Point, Subject};
+use crate::page::see::LastScreenshot;
+use crate::page::target::Target;
+use crate::session::Tab;
+
+// An element, a point, or a point in an element.
+#[derive(clap::Args)]
+struct Place {
+    /// A ref (@e4), a CSS selector or a locator
+    target: Option<Target>,
+    /// A pixel of the tab's last screenshot; with a target, CSS pixels from its top left
+    #[arg(long, value_name = "X,Y")]
+    at: Option<Point>,
+}
+
+impl Place {
+    fn subject(&self, tab: &Tab) -> Option<Subject> {
+        match (self.target.clone(), self.at) {
+            (Some(target), None) => Some(Subject::Named(target)),
+            (Some(target), Some(offset)) => Some(Subject::Within(target, offset)),
+            (None, Some(pixel)) => Some(match tab.memory::<LastScreenshot>().page_point(pixel.x, pixel.y) {
+                Some((x, y)) => Subject::OnPage(Point { x, y }),
+                None => Subject::InView(pixel),
+            }),
+            (None, None) => None,
+        }
+    }
+
+    fn required(&self, tab: &Tab) -> Result<Subject> {
+        self.subject(tab).ok_or_else(|| Code::InvalidArgument.because("give a target, or a point with --at X,Y"))
+    }
+}
+
+/// Click an element, or a point of a screenshot
+#[derive(clap::Args)]
+pub struct Click {
+    #[command(flatten)]
+    place: Place,
+    /// The mouse button
+    #[arg(long, value_enum, default_value_t)]
+    button: Button,
+    /// 2 for a double click, 3 for a triple click
+    #[arg(long, alias = "click-count", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=3))]
+    count: u8,
+    /// Keys to hold: Alt, Control, Meta, Shift, or Mod for the platform's own
+    #[arg(long, value_name = "KEYS", value_delimiter = ',')]
+    modifiers: Vec<Modifier>,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Click {
+    const NAME: &str = "click";
+    const EXAMPLE: &str = "click @e4";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        let click = act::Click { button: self.button, count: self.count, modifiers: self.modifiers.clone() };
+        if click.count > 1 && click.button == Button::Right {
+            return Err(Code::InvalidArgument.because("the right button clicks once"));
+        }
+        Ok(Acted::on("clicked", &actor.click(&self.place.required(actor.tab())?, &click).await?))
+    }
+}
+
+/// Move the pointer onto an element, and leave it there
+#[derive(clap::Args)]
+pub struct Hover {
+    #[command(flatten)]
+    place: Place,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Hover {
+    const NAME: &str = "hover";
+    const EXAMPLE: &str = "hover @e4";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        Ok(Acted::on("hovering over", &actor.hover(&self.place.required(actor.tab())?).await?))
+    }
+}
+
+/// Scroll an element into view, and give the part of it that shows
+#[derive(clap::Args)]
+pub struct ScrollTo {
+    /// A ref (@e4), a CSS selector or a locator
+    target: Target,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for ScrollTo {
+    const NAME: &str = "scroll-to";
+    const EXAMPLE: &str = "scroll-to @e40";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        let (target, bounds) = actor.scroll_to(&Subject::Named(self.target.clone())).await?;
+        Ok(Acted::on("scrolled to", &target).saying(format_args!(", which shows {bounds}")).with("bounds", bounds))
+    }
+}
+
+/// Turn the mouse wheel over an element, or over the middle of the page
+#[derive(clap::Args)]
+pub struct Wheel {
+    #[command(flatten)]
+    place: Place,
+    /// Pixels to the right; negative for left
+    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    delta_x: i32,
+    /// Pixels down; negative for up
+    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    delta_y: i32,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Wheel {
+    const NAME: &str = "wheel";
+    const EXAMPLE: &str = "wheel --delta-y 600";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        if (self.delta_x, self.delta_y) == (0, 0) {
+            return Err(Code::InvalidArgument.because("say how far, with --delta-y or --delta-x"));
+        }
+        let subject = self.place.subject(actor.tab()).unwrap_or(Subject::Middle);
+        let (target, scrolled) = actor.wheel(&subject, (self.delta_x, self.delta_y)).await?;
+        let acted = Acted::on("turned the wheel over", &target).with("scrolled", scrolled);
+        Ok(match scrolled {
+            Some(Point { x: 0.0, y: 0.0 }) => acted.saying("; nothing scrolled"),
+            Some(Point { x, y }) => acted.saying(format_args!("; scrolled by {x:.0},{y:.0}")),
+            None => acted,
+        })
+    }
+}
+
+/// Drag an element onto another
+#[derive(clap::Args)]
+pub struct Drag {
+    /// What to pick up: a ref (@e4), a CSS selector or a locator
+    source: Target,
+    /// Where to let go of it
+    destination: Target,
+    /// Pick it up at these CSS pixels from its top left
+    #[arg(long, value_name = "X,Y")]
+    from_offset: Option<Point>,
+    /// Let go at these CSS pixels from the destination's top left
+    #[arg(long, value_name = "X,Y")]
+    to_offset: Option<Point>,
+    #[command(flatten)]
+    checks: Checks,
+}
+
+impl Action for Drag {
+    const NAME: &str = "drag";
+    const EXAMPLE: &str = "drag @e4 @e9";
+
+    fn checks(&self) -> &Checks {
+        &self.checks
+    }
+
+    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
+        let subject = |target: &Target, offset| match offset {
+            Some(offset) => Subject::Within(target.clone(), offset),
+            None => Subject::Named(target.clone()),
+        };
+        let (from, to) = (subject(&self.source, self.from_offset), subject(&self.destination, self.to_offset));
+        let (source, destination) = actor.drag(&from, &to).await?;
+        Ok(Acted::on("dragged", &source).saying(format_args!(" onto {destination}")).with("destination", destination))
+    }
+}
