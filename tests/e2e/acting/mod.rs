@@ -1,1 +1,9 @@
-//! Input, waits, files and dialogs.
+//! Acting: input reaches its target or is refused, and the reply says which.
+
+mod apps;
+mod background;
+mod cases;
+mod cut;
+mod files;
+mod moving;
+mod runner;

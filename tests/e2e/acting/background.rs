@@ -1,0 +1,40 @@
+//! Acting where the person is not looking, and leaving their focus alone.
+
+use super::runner::run_cases;
+use crate::support::{Browser, Desk, Session, until};
+
+on_both_browsers!(input_works_unseen_and_takes_no_focus);
+
+fn act_in_every_way(desk: &Desk, session: &Session) {
+    let chosen = [
+        ("cases", &["below-fold", "editor-model", "other-origin-frame"][..]),
+        ("acting/geometry", &["hover-menu", "buttons-and-keys"]),
+        ("acting/fields", &["focus-order"]),
+        ("acting/dragging", &["pointer-drag", "drag-into-frame"]),
+        ("acting/dialogs", &["native-popups"]),
+    ];
+    for (folder, ids) in chosen {
+        run_cases(desk, session, folder, |id| ids.contains(&id));
+        desk.assert_person_has_focus();
+    }
+}
+
+fn input_works_unseen_and_takes_no_focus(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let agent_window = desk.screen.window(session.prefix());
+    // The person's window is as large as the agent's, and lies over it.
+    desk.screen.xdotool(&["windowmove", &agent_window, "0", "0", "windowmove", &desk.person_window, "0", "0"]);
+    desk.screen.activate(&desk.person_window);
+    act_in_every_way(&desk, &session);
+
+    desk.screen.xdotool(&["windowminimize", "--sync", &agent_window]);
+    until("the person's window to be active", || desk.screen.active_window().as_ref() == Some(&desk.person_window));
+    act_in_every_way(&desk, &session);
+
+    // Of two tabs in one window, one is hidden.
+    session.ok(&["tab", "create"]);
+    act_in_every_way(&desk, &session);
+    session.ok(&["tab", "select", "--tab-id", &session.first_tab]);
+    act_in_every_way(&desk, &session);
+}

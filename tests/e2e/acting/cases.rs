@@ -1,0 +1,43 @@
+//! The pages on which browser tools go wrong, by kind.
+
+use super::runner::run_folder;
+use crate::support::{Browser, Desk};
+
+on_both_browsers!(basics, geometry, timing, frames, fields, editors, dragging, dialogs);
+
+fn run(browser: Browser, folder: &str) {
+    let desk = Desk::shared(browser);
+    run_folder(&desk, &desk.session(), folder);
+}
+
+fn basics(browser: Browser) {
+    run(browser, "cases");
+}
+
+fn geometry(browser: Browser) {
+    run(browser, "acting/geometry");
+}
+
+fn timing(browser: Browser) {
+    run(browser, "acting/timing");
+}
+
+fn frames(browser: Browser) {
+    run(browser, "acting/frames");
+}
+
+fn fields(browser: Browser) {
+    run(browser, "acting/fields");
+}
+
+fn editors(browser: Browser) {
+    run(browser, "acting/editors");
+}
+
+fn dragging(browser: Browser) {
+    run(browser, "acting/dragging");
+}
+
+fn dialogs(browser: Browser) {
+    run(browser, "acting/dialogs");
+}

@@ -1,0 +1,101 @@
+//! Navigation, popups, scripts, and what a reply says has followed.
+
+use std::sync::{Mutex, mpsc};
+
+use serde_json::json;
+
+use crate::support::{Browser, Desk, Page};
+
+on_both_browsers!(history_and_failures, a_slow_page_is_reported_and_awaited, a_sign_in_popup, scripts_and_observation);
+
+fn history_and_failures(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let [first, second] =
+        ["first", "second"].map(|name| desk.server.page(name, Page::html(&format!("<title>{name}</title>"))));
+    session.navigate(&first);
+    assert_eq!(session.navigate(&desk.server.page("detour", Page::redirect(&second)))["url"], second);
+    for (verb, url, title) in
+        [("navigate-back", &first, "first"), ("navigate-forward", &second, "second"), ("reload", &second, "second")]
+    {
+        let moved = session.ok(&[verb]);
+        assert_eq!(
+            (&moved["url"], &moved["title"], &moved["effect_state"]),
+            (&json!(url), &json!(title), &json!("committed")),
+            "{verb}"
+        );
+    }
+    assert_eq!(session.run(&["navigate-forward"]).fails("no_history", 1)["effect_state"], "none");
+    assert_eq!(session.navigate(&format!("{second}#part"))["url"], format!("{second}#part"));
+    let springboard = desk.server.page("springboard", Page::html("<script>location = '/first'</script>"));
+    assert_eq!(session.navigate(&springboard)["url"], first);
+
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    session.run(&["navigate", &format!("http://{closed}/")]).fails("navigation_failed", 3);
+    assert_eq!(session.navigate(&first)["url"], first);
+    let expect = r#"{"target": "title", "field": "text", "equals": "second"}"#;
+    assert_eq!(session.run(&["reload", "--expect", expect]).fails("expectation_failed", 1)["effect_state"], "none");
+}
+
+fn a_slow_page_is_reported_and_awaited(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let (release, released) = mpsc::channel();
+    let released = Mutex::new(released);
+    let slow = desk.server.route("slow", move |_| {
+        released.lock().unwrap().recv().unwrap_or(());
+        Page::html("<title>Arrived</title>")
+    });
+    let start = Page::html(r#"<a href="/slow">Go</a><button onclick="fetch('/slow')">Fetch</button>"#);
+    session.navigate(&desk.server.page("start", start));
+
+    session.ok(&["click", "button"]);
+    session.run(&["wait", "--network-idle", "--timeout", "1500ms"]).fails("timeout", 4);
+    release.send(()).unwrap();
+    session.ok(&["wait", "--network-idle"]);
+
+    session.run(&["wait-for-navigation", "--timeout", "300ms"]).fails("timeout", 4);
+    let clicked = session.ok(&["click", "a"]);
+    assert_eq!((&clicked["effect_state"], &clicked["loading"]), (&json!("committed"), &json!(true)));
+    release.send(()).unwrap();
+    let arrived = session.ok(&["wait-for-navigation"]);
+    assert_eq!((&arrived["url"], &arrived["title"]), (&json!(slow), &json!("Arrived")));
+}
+
+fn a_sign_in_popup(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    session.navigate(&desk.server.url("acting/flows/sign-in.html"));
+    let popup = session.ok(&["click", "#t"])["opened_tabs"][0].take();
+    assert_eq!(popup["url"], desk.server.url("acting/flows/sign-in.popup.html"));
+    let tab = popup["tab_id"].to_string();
+    session.ok(&["fill", "#user", "--value", "Ada", "--tab-id", &tab]);
+    let allowed = session.ok(&["click", "#allow", "--tab-id", &tab]);
+    assert_eq!((&allowed["effect_state"], &allowed["tab_closed"]), (&json!("committed"), &json!(true)));
+    session.ok(&["wait", "--text", "Hello Ada"]);
+    assert_eq!(session.ok(&["click", "#tab"])["opened_tabs"][0]["url"], popup["url"]);
+}
+
+fn scripts_and_observation(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let url = desk.server.url("acting/flows/witness.html");
+    session.navigate(&url);
+    session.ok(&["snapshot"]);
+    let observed = session.ok(&["click", "#button", "--observe"])["observation"].take();
+    assert!(observed.as_str().unwrap().contains("Order placed"), "{observed}");
+    session.ok(&["fill", "#long", "--value", &"0123456789".repeat(1000)]);
+    assert_eq!(desk.server.take_reports(), ["clicked", "10000"]);
+
+    let script = "Promise.resolve({list: [1, 'a', null, NaN], map: new Map([[1, true]]), node: document.body})";
+    assert_eq!(
+        session.ok(&["evaluate", script])["value"],
+        json!({"list": [1, "a", null, "NaN"], "map": {"1": true}, "node": "<body>"})
+    );
+    let thrown = session.run(&["evaluate", "report('ran'); nonsense()"]).fails("script_error", 3);
+    assert_eq!((&thrown["effect_state"], desk.server.take_reports()), (&json!("committed"), vec!["ran".to_owned()]));
+    assert_eq!(session.ok(&["evaluate", "confirm('Sure?')"])["dialog"]["message"], "Sure?");
+    session.ok(&["dialog", "dismiss"]);
+    assert_eq!(session.ok(&["evaluate", "location.search = 'next'"])["url"], format!("{url}?next"));
+    session.run(&["evaluate", "new Promise(() => {})", "--timeout", "300ms"]).fails("timeout", 6);
+}

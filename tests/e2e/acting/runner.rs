@@ -1,0 +1,147 @@
+//! Runs the cases of a `cases.json`, whose format docs/acting.md describes.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::support::{Desk, Reply, Session};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    id: String,
+    why: String,
+    steps: Vec<Step>,
+    reports: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Step {
+    r#do: String,
+    on: Option<String>,
+    to: Option<String>,
+    value: Option<String>,
+    #[serde(default)]
+    args: Vec<String>,
+    ok: Option<bool>,
+    code: Option<String>,
+    effect_state: Option<String>,
+    says: Option<String>,
+    shows: Option<Value>,
+}
+
+/// Runs every case in `fixtures/FOLDER`, or those that `TABVALET_CASES` names, and fails with all that went wrong.
+pub fn run_folder(desk: &Desk, session: &Session, folder: &str) {
+    let only = std::env::var("TABVALET_CASES").ok();
+    run_cases(desk, session, folder, |id| only.as_ref().is_none_or(|only| only.split(',').any(|named| named == id)));
+}
+
+pub fn run_cases(desk: &Desk, session: &Session, folder: &str, chosen: impl Fn(&str) -> bool) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder).join("cases.json");
+    let cases: Vec<Case> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    let mut faults = Vec::new();
+    for case in cases.iter().filter(|case| chosen(&case.id)) {
+        if let Err(fault) = run_case(desk, session, folder, case) {
+            faults.push(format!("{} ({})\n    {fault}", case.id, case.why));
+            // Whatever the case left open must not fail the next one.
+            while session.run(&["dialog", "accept"]).status == 0 {}
+        }
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+fn run_case(desk: &Desk, session: &Session, folder: &str, case: &Case) -> Result<(), String> {
+    desk.server.take_reports();
+    let opened = session.run(&["navigate", &desk.server.url(&format!("{folder}/{}.html", case.id))]);
+    if opened.status != 0 || !opened.json["dialog"].is_null() {
+        return Err(format!("opening it gave {}", opened.stdout));
+    }
+    let mut run = Run { session, mark: String::new() };
+    for (index, step) in case.steps.iter().enumerate() {
+        run.step(step).map_err(|fault| format!("step {} ({}): {fault}", index + 1, step.r#do))?;
+    }
+    // Reports are synchronous, so a page that answers has made those that it had begun.
+    session.run(&["wait", "html", "--state", "attached"]);
+    let reports = desk.server.take_reports();
+    if reports == case.reports { Ok(()) } else { Err(format!("the page saw {reports:?}, and not {:?}", case.reports)) }
+}
+
+struct Run<'a> {
+    session: &'a Session<'a>,
+    mark: String,
+}
+
+impl Run<'_> {
+    fn step(&mut self, step: &Step) -> Result<(), String> {
+        let on = step.on.as_deref().unwrap_or_default();
+        match step.r#do.as_str() {
+            "mark" => self.target(on).map(|target| self.mark = target),
+            "see" | "hide" => {
+                let snapshot = self.snapshot();
+                if snapshot.contains(on) == (step.r#do == "see") { Ok(()) } else { Err(snapshot) }
+            }
+            "pause" => judge(step, &self.session.run(&["wait", "--network-idle"])),
+            "dismiss" => judge(step, &self.session.run(&["dialog", "dismiss"])),
+            verb => {
+                let mut words = vec![verb.to_owned()];
+                if step.on.is_some() && matches!(verb, "press" | "type") {
+                    words.push("--ref".to_owned());
+                }
+                for name in step.on.iter().chain(&step.to) {
+                    words.push(self.target(name)?);
+                }
+                words.extend(step.value.iter().flat_map(|value| ["--value".to_owned(), value.clone()]));
+                words.extend(step.args.iter().cloned());
+                judge(step, &self.session.run(&words.iter().map(String::as_str).collect::<Vec<_>>()))
+            }
+        }
+    }
+
+    fn snapshot(&self) -> String {
+        self.session.text(&["snapshot", "--max-tokens", "0"])
+    }
+
+    fn target(&self, name: &str) -> Result<String, String> {
+        match name {
+            "@mark" => Ok(self.mark.clone()),
+            _ if name.starts_with('#') => Ok(name.to_owned()),
+            _ => {
+                let snapshot = self.snapshot();
+                let before_name = snapshot
+                    .lines()
+                    .find_map(|line| line.split_once(&format!("{name:?}")).filter(|(before, _)| before.contains("@e")));
+                let found =
+                    before_name.and_then(|(before, _)| before.split_whitespace().rfind(|word| word.starts_with("@e")));
+                found.map(str::to_owned).ok_or_else(|| format!("no ref for {name:?} in\n{snapshot}"))
+            }
+        }
+    }
+}
+
+fn judge(step: &Step, reply: &Reply) -> Result<(), String> {
+    let ok = step.ok.unwrap_or(true);
+    let effect = reply.json["effect_state"].as_str();
+    let fits = (reply.status == 0) == ok
+        && reply.json["ok"] == ok
+        && reply.json["code"].as_str() == step.code.as_deref()
+        && step
+            .effect_state
+            .as_deref()
+            .map_or(matches!(effect, None | Some("committed")), |wanted| effect.unwrap_or("none") == wanted)
+        && (reply.status == 6) == (effect == Some("unknown"))
+        && step.says.as_ref().is_none_or(|text| {
+            ["message", "url"].iter().any(|field| reply.json[field].as_str().is_some_and(|said| said.contains(text)))
+        })
+        && step.shows.as_ref().is_none_or(|part| holds(&reply.json, part));
+    if fits { Ok(()) } else { Err(format!("exit {}: {}{}", reply.status, reply.stdout.trim(), reply.stderr)) }
+}
+
+fn holds(whole: &Value, part: &Value) -> bool {
+    match part {
+        Value::Object(fields) => fields.iter().all(|(name, field)| holds(&whole[name], field)),
+        Value::Number(number) => whole.as_f64() == number.as_f64(),
+        _ => whole == part,
+    }
+}
