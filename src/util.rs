@@ -1,7 +1,7 @@
 //! Small things that every layer needs.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// An unguessable id, at five bits a character, without the letters that are mistaken for digits.
 pub fn random_id(length: usize) -> String {
@@ -42,4 +42,10 @@ impl<T> Locked<T> for Mutex<T> {
     fn locked(&self) -> MutexGuard<'_, T> {
         self.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A limit that an environment variable such as `TABVALET_SESSION_IDLE=5m` may shorten, but never lengthen.
+pub fn shortened_by_env(limit: Duration, variable: &str) -> Duration {
+    let wish = std::env::var(variable).ok().and_then(|text| humantime::parse_duration(&text).ok());
+    wish.map_or(limit, |wish| wish.clamp(Duration::from_secs(1), limit))
 }

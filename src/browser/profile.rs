@@ -86,6 +86,11 @@ impl Profile {
         .unwrap_or(Reach::Ready)
     }
 
+    /// Whether connecting puts a dialog before the person.
+    pub fn asks_for_approval(&self) -> bool {
+        self.kind == Kind::Chrome && chrome::may_ask(&self.folder)
+    }
+
     /// Why it cannot be attached to, and what the person can do about it.
     pub fn unreachable(&self, reach: Reach) -> Error {
         let browser = format!("{} ({})", self.product, self.folder.display());

@@ -1,6 +1,7 @@
 //! The command line: the verb table's commands, and the few that run without a daemon.
 
 mod daemon_start;
+mod doctor;
 mod logs;
 mod terminal;
 
@@ -23,6 +24,7 @@ use terminal::Terminal;
 /// The commands that this process carries out itself.
 #[derive(Subcommand)]
 enum Local {
+    Doctor(doctor::Doctor),
     Logs(logs::Logs),
 }
 
@@ -61,6 +63,7 @@ fn dispatch(words: &[String], matches: ArgMatches, terminal: &mut Terminal) -> R
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     runtime.or_code(Code::Internal, "cannot start")?.block_on(async {
         let outcome = match Local::from_arg_matches(&matches) {
+            Ok(Local::Doctor(doctor)) => doctor.run().await?,
             Ok(Local::Logs(logs)) => logs.run(&Home::from_env()?).render()?,
             Err(_) => return send(words, &Invocation::from_matches(matches)?, terminal).await,
         };

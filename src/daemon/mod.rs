@@ -1,6 +1,7 @@
 //! The background process that holds the browsers' connections. It carries requests to the runner and no further.
 
 mod connection;
+mod dialer;
 pub mod log;
 mod spawn;
 
@@ -11,15 +12,17 @@ use std::time::Duration;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
+pub use dialer::Dialer;
 pub use spawn::{detach, reach};
 
 use crate::error::{Code, Context, Result};
 use crate::home::{Home, private_file};
 use crate::ipc::{Client, Lines, Listener};
+use crate::util::shortened_by_env;
 use crate::verbs::Runner;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
-const IDLE_CHECK: Duration = Duration::from_secs(30);
+const IDLE_CHECKS: u32 = 60;
 /// How long a daemon that is on its way out may keep the lock.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(50);
@@ -34,6 +37,7 @@ pub async fn serve(home: Home, exits_when_idle: bool, ready: impl FnOnce()) -> R
     exit_on_signals(&runner)?;
     let listener = Listener::bind(&home).or_code(Code::StorageFailed, "cannot open the daemon's socket")?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "daemon started");
+    runner.sessions.recover();
     ready();
 
     let mut connections = JoinSet::new();
@@ -60,6 +64,7 @@ async fn accept_until_exit(
     connections: &mut JoinSet<Lines>,
     exits_when_idle: bool,
 ) {
+    let idle_limit = shortened_by_env(IDLE_LIMIT, "TABVALET_DAEMON_IDLE");
     let mut last_busy = Instant::now();
     loop {
         tokio::select! {
@@ -76,10 +81,10 @@ async fn accept_until_exit(
                     tokio::time::sleep(Duration::from_millis(100)).await;
                 }
             },
-            () = tokio::time::sleep(IDLE_CHECK) => {
+            () = tokio::time::sleep(idle_limit / IDLE_CHECKS) => {
                 if !connections.is_empty() || !runner.sessions.list().is_empty() {
                     last_busy = Instant::now();
-                } else if exits_when_idle && last_busy.elapsed() >= IDLE_LIMIT {
+                } else if exits_when_idle && last_busy.elapsed() >= idle_limit {
                     return;
                 }
             }

@@ -170,5 +170,6 @@ codes! {
     SiteNotAllowed "site_not_allowed" Refused "The site policy forbids it. Only the person can widen it, in the extension's options.";
     VerbDisabled "verb_disabled" Refused "The person switched this verb off; reach the goal another way, or ask them.";
     ReadOnly "read_only" Refused "Only looking is allowed here; ask the person to act, or to allow more.";
+    NoSuchAudit "no_such_audit" Refused "`tabvalet audit list` shows the sessions that have one.";
     LaunchNotAllowed "launch_not_allowed" Refused "The person set launching a second browser to Never; work in their running browser.";
 }

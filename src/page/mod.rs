@@ -28,5 +28,7 @@ pub struct Node {
 
 /// The page library's files, as the body of one function.
 pub fn library_source() -> String {
-    [&[include_str!("js/core.js")], see::SCRIPTS, act::SCRIPTS, people::SCRIPTS].concat().join("\n")
+    [&[include_str!("js/core.js"), include_str!("js/edits.js")], see::SCRIPTS, act::SCRIPTS, people::SCRIPTS]
+        .concat()
+        .join("\n")
 }

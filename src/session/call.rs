@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use crate::caller::{Caller, Progress};
@@ -18,6 +19,9 @@ pub struct Call {
     /// `--timeout`, or the verb's default.
     pub timeout: Duration,
     pub effect: Effect,
+    /// Whether it is a step of a command that is at the front of the session's queue already.
+    pub is_step: bool,
+    so_far: Mutex<Option<(String, Map<String, Value>)>>,
     started: Mutex<Instant>,
     waiting_for: Mutex<Option<String>>,
     undo: Mutex<Option<Box<dyn FnOnce() + Send>>>,
@@ -26,8 +30,25 @@ pub struct Call {
 impl Call {
     pub fn new(op_id: String, caller: Caller, timeout: Duration) -> Call {
         let started = Mutex::new(Instant::now());
-        let (waiting_for, undo) = Default::default();
-        Call { op_id, caller, timeout, effect: Effect::default(), started, waiting_for, undo }
+        let (so_far, waiting_for, undo) = Default::default();
+        Call { op_id, caller, timeout, effect: Effect::default(), is_step: false, so_far, started, waiting_for, undo }
+    }
+
+    pub fn into_step(self) -> Call {
+        Call { is_step: true, ..self }
+    }
+
+    /// What the caller is told, beside the cause, if the command is stopped from now on.
+    pub fn got_so_far(&self, remark: String, details: Map<String, Value>) {
+        *self.so_far.locked() = Some((remark, details));
+    }
+
+    pub fn with_how_far(&self, mut error: Error) -> Error {
+        if let Some((remark, details)) = self.so_far.locked().take() {
+            error.message = format!("{} ({remark})", error.message);
+            error.details.extend(details);
+        }
+        error
     }
 
     /// Time spent behind the session's other commands does not count against this one.

@@ -143,7 +143,7 @@ impl Session {
     pub(super) async fn equip(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
         let client = &self.host.browser.client;
         let equip = async || {
-            self.journal.record(self, tab).await?;
+            self.journal.record(tab)?;
             let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
             let (subscribed, preload_script, (), ()) = tokio::try_join!(
                 client.send(&subscribe),

@@ -1,5 +1,6 @@
 //! Who holds which tab, and the gate: the sole maker of a `Tab`. It knows nothing of verbs' arguments or front ends.
 
+pub mod audit;
 mod call;
 mod gate;
 mod held;

@@ -45,7 +45,7 @@ impl Session {
         }
         self.journal.forget(&tab);
         if !tab.control.was_worked_in() {
-            let _ = self.journal.record(&self, &tab).await;
+            let _ = self.journal.record(&tab);
         }
     }
 

@@ -3,6 +3,7 @@
 //! The command line, its help and the other front ends are derived from the table. It knows nothing of transport.
 
 pub mod act;
+mod audit;
 pub mod flows;
 mod invocation;
 mod navigation;
@@ -41,6 +42,7 @@ pub fn table() -> impl Iterator<Item = &'static Row> {
         flows::VERBS,
         operations::VERBS,
         people::VERBS,
+        audit::VERBS,
         status::VERBS,
     ]
     .into_iter()
@@ -54,6 +56,7 @@ const GROUPS: &[(&str, &str)] = &[
     ("window", "Change the Agent Window"),
     ("dialog", "Answer the page's dialog"),
     ("cooperate", "Take up the work again after the person has used the tab"),
+    ("record", "Turn what the person does in the Agent Window into a flow"),
     ("audit", "Read and delete the record of what agents did"),
     ("daemon", "Start or stop the background process"),
 ];

@@ -82,6 +82,12 @@ impl Outcome {
         self.status == Exit::Done as u8
     }
 
+    /// The error that this outcome reports, without its details.
+    pub fn error(&self) -> Option<Error> {
+        let code = Code::named(self.field("code")?).unwrap_or(Code::VersionSkew);
+        Some(code.because(self.field("message")?).with_hint(self.field("hint")?))
+    }
+
     /// A text field of the JSON reply, such as `code` or `effect_state`.
     pub fn field(&self, name: &str) -> Option<&str> {
         self.json.get(name)?.as_str()

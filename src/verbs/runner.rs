@@ -18,7 +18,7 @@ use crate::caller::Caller;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::page;
-use crate::session::{Call, EffectState, Intent, Library, Session, Sessions};
+use crate::session::{Call, EffectState, Intent, Library, Session, Sessions, audit};
 use crate::util::random_id;
 
 /// How long past its deadline a verb has to say, in its own words, what it was waiting for.
@@ -59,9 +59,29 @@ impl Runner {
     }
 
     pub async fn run(self: &Arc<Self>, invocation: Invocation, caller: Caller, cancel: CancellationToken) -> Reply {
+        self.run_as(std::convert::identity, invocation, caller, cancel).await
+    }
+
+    /// Runs a command like any other, but inside the turn of one that holds its session's queue.
+    pub(super) async fn run_step(
+        self: &Arc<Self>,
+        step: Invocation,
+        caller: Caller,
+        cancel: CancellationToken,
+    ) -> Outcome {
+        self.run_as(Call::into_step, step, caller, cancel).await.outcome
+    }
+
+    async fn run_as(
+        self: &Arc<Self>,
+        cast: fn(Call) -> Call,
+        invocation: Invocation,
+        caller: Caller,
+        cancel: CancellationToken,
+    ) -> Reply {
         let Invocation { row, options, .. } = &invocation;
         let op_id = options.op_id.clone().unwrap_or_else(|| random_id(10));
-        let call = Arc::new(Call::new(op_id, caller, options.timeout.unwrap_or(row.timeout)));
+        let call = Arc::new(cast(Call::new(op_id, caller, options.timeout.unwrap_or(row.timeout))));
         let intent = Intent { verb: row.name, class: row.class, tab: options.tab_id };
         let request =
             Request { runner: self.clone(), call: call.clone(), options: options.clone(), intent, session: None };
@@ -96,7 +116,7 @@ impl Runner {
             trace.clone().zip(request.session.clone()).map(|(trace, session)| trace_events(trace, session));
         // A task, so that a wait for the person goes on after its caller has been told `pending`.
         let running = tokio::spawn(trace::recording(trace.clone(), async move {
-            let call = request.call.clone();
+            let (noted, started) = (request.clone(), Instant::now());
             let result = tokio::select! {
                 biased;
                 result = AssertUnwindSafe(execute(row, invocation.matches, request)).catch_unwind() => {
@@ -104,7 +124,8 @@ impl Runner {
                 }
                 () = cancel.cancelled() => Err(Code::Cancelled.because("the command was interrupted")),
             };
-            let outcome = conclude(row, &call, result);
+            let outcome = conclude(row, &noted.call, result);
+            note(&noted, &outcome, started.elapsed());
             receipt.into_iter().for_each(|receipt| receipt.write(&outcome));
             outcome
         }));
@@ -138,7 +159,7 @@ async fn execute(row: &'static Row, matches: ArgMatches, request: Request) -> Re
     let _ticket = session.queue.ticket()?;
     let mut cut_offs = session.cut_offs();
     let in_turn = async {
-        let _front = match (row.queued, request.options.timeout) {
+        let _front = match (row.queued && !request.call.is_step, request.options.timeout) {
             (false, _) => None,
             (true, None) => Some(session.queue.reach_front().await),
             (true, Some(_)) => {
@@ -166,10 +187,17 @@ async fn on_the_clock(row: &'static Row, matches: ArgMatches, request: Request) 
 fn conclude(row: &Row, call: &Call, result: Result<Outcome>) -> Outcome {
     let effect = call.effect.state();
     let is_action = row.class.is_action() || effect != EffectState::None;
+    let result = result.map_err(|error| call.with_how_far(error));
     let outcome = Outcome::new(result, is_action.then_some((&call.op_id, effect)));
     // Only the verb and the code: arguments and messages may hold what the person typed or the page showed.
     tracing::debug!(verb = row.name, code = outcome.field("code"), effect = outcome.field("effect_state"));
     outcome
+}
+
+fn note(request: &Request, outcome: &Outcome, duration: Duration) {
+    let (Intent { verb, tab, .. }, Some(session)) = (request.intent, &request.session) else { return };
+    let (code, effect_state) = (outcome.field("code"), outcome.field("effect_state"));
+    request.runner.sessions.note(session, audit::Done { verb, tab, code, effect_state, duration });
 }
 
 fn trace_events(trace: Trace, session: Arc<Session>) -> Listening {

@@ -10,16 +10,19 @@ use super::{Class, Request, Row, Verb, row};
 use crate::browser::Kind;
 use crate::caller::Progress;
 use crate::error::{Code, Result};
-use crate::session::lifecycle::{Start, State};
+use crate::session::lifecycle::{RequestState, Start, State, Token};
 use crate::session::{TabId, WoundDown};
 
-pub const VERBS: &[Row] = &[row::<StartSession>(), row::<List>(), row::<Stop>()];
+pub const VERBS: &[Row] = &[row::<StartSession>(), row::<List>(), row::<Stop>(), row::<Requested>()];
 
 /// Open an Agent Window in the person's browser, and print the session's id
 #[derive(clap::Args)]
 pub struct StartSession {
     #[command(flatten)]
     start: Start,
+    /// Start under a token from `session request`, so that a lost reply can be asked for again
+    #[arg(long, value_name = "TOKEN")]
+    request_id: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -43,16 +46,23 @@ impl Verb for StartSession {
     type Output = Started;
 
     async fn run(self, request: Request) -> Result<Started> {
-        let session = request.runner.sessions.start(self.start, &request.call).await?;
+        let (sessions, call) = (&request.runner.sessions, &request.call);
+        let session = match self.request_id {
+            Some(token) => sessions.start_request(token.parse()?, self.start, call.clone()).await?,
+            None => {
+                let session = sessions.start(self.start, call, |_| {}).await?;
+                let unheard = session.clone();
+                call.undo_if_unheard(move || {
+                    unheard.end(Code::SessionEnded.because("its id never reached the caller"))
+                });
+                session
+            }
+        };
         let (browser, launched) = (&session.host.browser, session.host.launched);
         if launched {
             let notice = format!("This is a separate {}, without the person's sign-ins.", browser.profile.product);
             request.call.caller.tell(Progress::Notice(notice));
         }
-        let unheard = session.clone();
-        request
-            .call
-            .undo_if_unheard(move || unheard.end(Code::SessionEnded.because("its id never reached the caller")));
         Ok(Started {
             session_id: session.id().to_owned(),
             browser: browser.kind(),
@@ -176,5 +186,49 @@ impl fmt::Display for Stopped {
             return f.write_str("no sessions");
         }
         self.stopped.iter().try_for_each(|session| writeln!(f, "stopped {}: {}", session.prefix, session.tabs))
+    }
+}
+
+/// Prepare, claim or cancel a recoverable start; with no flag, show its state
+#[derive(clap::Args)]
+pub struct Requested {
+    /// <expiry in Unix ms>:<UUID>, made by you, expiring within ten minutes
+    token: String,
+    /// Allow one start under this token; it opens nothing
+    #[arg(long, conflicts_with_all = ["claim", "cancel"])]
+    prepare: bool,
+    /// Keep the session; an unclaimed one ends when its token expires
+    #[arg(long, conflicts_with = "cancel")]
+    claim: bool,
+    /// End its session, and refuse any start under it from now on
+    #[arg(long)]
+    cancel: bool,
+}
+
+impl Verb for Requested {
+    const NAME: &str = "session request";
+    const EXAMPLE: &str = "session request 1798200000000:67e55044-10b1-426f-9247-bb680e5fe0c8 --prepare";
+    const CLASS: Class = Class::Manage;
+    const TIMEOUT: Duration = Stop::TIMEOUT;
+    type On = Request;
+    type Output = RequestState;
+
+    async fn run(self, request: Request) -> Result<RequestState> {
+        let (sessions, token) = (&request.runner.sessions, self.token.parse::<Token>()?);
+        match self {
+            Requested { prepare: true, .. } => sessions.prepare_request(&token)?,
+            Requested { claim: true, .. } => sessions.claim_request(&token)?,
+            Requested { cancel: true, .. } => sessions.cancel_request(&token).await?,
+            _ => {}
+        }
+        Ok(sessions.request_state(&token))
+    }
+}
+
+impl fmt::Display for RequestState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.state)?;
+        let claimed = if self.claimed { "claimed" } else { "unclaimed" };
+        self.session_id.iter().try_for_each(|id| write!(f, " {id} {claimed}"))
     }
 }

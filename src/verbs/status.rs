@@ -74,6 +74,8 @@ struct Summary {
     connected: bool,
     launched: bool,
     version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extension_trouble: Option<String>,
 }
 
 impl Summary {
@@ -87,6 +89,7 @@ impl Summary {
             connected: false,
             launched: false,
             version: None,
+            extension_trouble: None,
         }
     }
 
@@ -96,6 +99,7 @@ impl Summary {
             connected: true,
             launched: host.launched,
             version,
+            extension_trouble: host.extension_trouble(),
             ..Summary::of(&host.browser.profile, Reach::Ready)
         }
     }

@@ -48,8 +48,14 @@ fn fixed_port(pid: u32) -> Option<u16> {
     port.parse().ok().filter(|&port| port != 0)
 }
 
+/// Only a Chrome that was started with a debugging port is known to accept a socket without asking.
+pub fn may_ask(folder: &Path) -> bool {
+    let command_line = process::lock_holder(&folder.join("SingletonLock")).and_then(process::command_line);
+    switch_is_on(folder) || !command_line.is_some_and(|line| line.contains("--remote-debugging-port="))
+}
+
 /// The switch at `chrome://inspect/#remote-debugging`, as last saved.
-pub fn switch_is_on(folder: &Path) -> bool {
+fn switch_is_on(folder: &Path) -> bool {
     let state = std::fs::read(folder.join("Local State")).unwrap_or_default();
     serde_json::from_slice::<Value>(&state)
         .is_ok_and(|state| state["devtools"]["remote_debugging"]["user-enabled"] == true)

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite;
 
-pub(super) use endpoint::endpoint;
+pub(super) use endpoint::{endpoint, may_ask};
 
 use super::{Browser, Engine, Launch, Profile, Reach, capabilities, in_handshake_time};
 use crate::bidi::browsing_context::GetTree;
@@ -85,13 +85,10 @@ fn with_sandbox_channels(mapper: &str) -> String {
 async fn open_approved(profile: &Profile, url: &str, waiting: impl Fn(String)) -> Result<Socket> {
     let product = profile.product;
     let no_answer = async {
-        if endpoint::switch_is_on(&profile.folder) {
+        if endpoint::may_ask(&profile.folder) {
             tokio::time::sleep(PROMPT_DELAY).await;
-        } else {
-            // The switch is saved some seconds after it is turned on, so a dialog may be up all the same.
-            tokio::time::sleep(PROMPT_DELAY * 4).await;
+            waiting(format!("{product} is asking \"Allow remote debugging?\": click Allow in its window."));
         }
-        waiting(format!("{product} is asking \"Allow remote debugging?\": click Allow in its window."));
         tokio::time::sleep(APPROVAL_TIMEOUT).await;
     };
     let opened = tokio::select! {

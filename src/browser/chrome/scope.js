@@ -120,6 +120,20 @@
     sendToChrome(text);
   };
 
+  /**
+   * The mapper drops a console call whose format specifiers and arguments differ in number, and prints errors as
+   * "error". An empty first argument keeps it from formatting; the daemon does that.
+   * @param {string} text
+   */
+  const plainConsoleCall = (text) => {
+    const event = JSON.parse(text);
+    /** @type {{ type: string, subtype?: string, value?: unknown, description?: string }[]} */
+    const given = event.params.args;
+    const args = given.map((arg) => (arg.subtype === 'error' ? { type: 'string', value: arg.description } : arg));
+    if (args[0]?.type === 'string' && String(args[0].value).includes('%')) args.unshift({ type: 'string', value: '' });
+    return JSON.stringify({ ...event, params: { ...event.params, args } });
+  };
+
   /** @param {string} text */
   const fromChrome = (text) => {
     const id = Number(/^\{"id":(\d+)/.exec(text)?.[1]);
@@ -140,7 +154,7 @@
         forget(params.sessionId);
       }
     }
-    sendToMapper(text);
+    sendToMapper(text.startsWith('{"method":"Runtime.consoleAPICalled"') ? plainConsoleCall(text) : text);
   };
 
   // Chrome delivers to `window.cdp.onmessage`, which the mapper is about to set.

@@ -54,9 +54,9 @@ pub fn lowered_protections(profile: &Profile) -> Vec<&'static str> {
     let text = [read("prefs.js"), read("user.js")].join("\n");
     let preferences: HashMap<_, _> = text.lines().filter_map(parse_line).collect();
     let is = |name: &str, value: &str| preferences.get(name) == Some(&value);
-    // They apply from the start, before Firefox has saved them; after a crash, they stay.
+    // They apply from the start, before Firefox has saved them; and after a crash they stay.
     let applied_now = profile.reach() == Reach::Ready && !is("remote.prefs.recommended", "false");
-    let left_behind = is("remote.prefs.recommended.applied", "true");
+    let left_behind = is("app.update.disabledForTesting", "true");
     let lowered = PROTECTIONS.iter().filter(|(_, name, value)| applied_now || (left_behind && is(name, value)));
     lowered.map(|&(protection, ..)| protection).collect()
 }

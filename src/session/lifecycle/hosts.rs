@@ -14,7 +14,7 @@ use crate::session::{Call, Host, Library};
 use crate::util::Locked;
 
 #[derive(Clone)]
-enum Connection {
+pub enum Connection {
     /// With what the person has to do, if anything.
     Opening(Option<String>),
     Done(Result<Arc<Host>>),
@@ -41,16 +41,8 @@ impl Hosts {
         hosts
     }
 
-    /// Joins the attempt under way, if there is one. An attempt outlives its callers, because Chrome's dialog does.
     pub async fn connect(self: &Arc<Self>, profile: Profile, launch: Option<Launch>, call: &Call) -> Result<Arc<Host>> {
-        let mut connection = {
-            let mut connections = self.connections.locked();
-            connections.retain(|_, known| {
-                let opening = known.has_changed().is_ok() && matches!(*known.borrow(), Connection::Opening(_));
-                opening || live_host(known).is_some()
-            });
-            connections.entry(profile.folder.clone()).or_insert_with(|| self.begin(profile, launch)).clone()
-        };
+        let mut connection = self.join(profile, launch.is_some(), launch);
         loop {
             match connection.borrow_and_update().clone() {
                 Connection::Done(outcome) => return outcome,
@@ -60,13 +52,33 @@ impl Hosts {
         }
     }
 
-    fn begin(self: &Arc<Self>, profile: Profile, launch: Option<Launch>) -> watch::Receiver<Connection> {
+    /// Joins the attempt under way, if there is one. An attempt outlives its callers, because Chrome's dialog does.
+    pub fn join(
+        self: &Arc<Self>,
+        profile: Profile,
+        launched: bool,
+        launch: Option<Launch>,
+    ) -> watch::Receiver<Connection> {
+        let mut connections = self.connections.locked();
+        connections.retain(|_, known| {
+            let opening = known.has_changed().is_ok() && matches!(*known.borrow(), Connection::Opening(_));
+            opening || live_host(known).is_some()
+        });
+        connections.entry(profile.folder.clone()).or_insert_with(|| self.begin(profile, launched, launch)).clone()
+    }
+
+    fn begin(
+        self: &Arc<Self>,
+        profile: Profile,
+        launched: bool,
+        launch: Option<Launch>,
+    ) -> watch::Receiver<Connection> {
         let (state, connection) = watch::channel(Connection::Opening(None));
         let hosts = self.clone();
         tokio::spawn(async move {
             let waiting = |notice| drop(state.send_replace(Connection::Opening(Some(notice))));
             let id = profile.id();
-            let outcome = hosts.open(profile, launch, waiting).await;
+            let outcome = hosts.open(profile, launched, launch, waiting).await;
             match &outcome {
                 Ok(host) => tracing::info!(browser = id, version = host.browser.version, "connected"),
                 Err(error) => tracing::warn!(browser = id, %error, "could not connect"),
@@ -76,15 +88,22 @@ impl Hosts {
         connection
     }
 
-    async fn open(&self, profile: Profile, launch: Option<Launch>, waiting: impl Fn(String)) -> Result<Arc<Host>> {
-        let is_launched = launch.is_some();
+    async fn open(
+        &self,
+        profile: Profile,
+        is_launched: bool,
+        launch: Option<Launch>,
+        waiting: impl Fn(String),
+    ) -> Result<Arc<Host>> {
         if let Some(launch) = launch.filter(|_| profile.reach() != Reach::Ready) {
             let stopping = || Code::Cancelled.because("the daemon is stopping");
             let process = self.closing.run_until_cancelled(launch.start()).await.ok_or_else(stopping)??;
             self.launched.locked().insert(profile.folder.clone(), process);
         }
         let browser = Browser::connect(profile, waiting).await?;
-        Host::attach(browser, is_launched, self.library.clone(), &self.home, self.verbs.clone()).await
+        let host = Host::attach(browser, is_launched, self.library.clone(), &self.home, self.verbs.clone()).await?;
+        super::recovery::clear_leftovers(&self.home, &host).await;
+        Ok(host)
     }
 
     /// Lets go of the person's browsers, and ends those that were launched.

@@ -1,27 +1,31 @@
 //! The daemon's sessions from start to end, and the browsers that they are in.
 
 mod hosts;
+mod idle;
 mod journal;
 mod queue;
+mod recovery;
+mod requests;
 mod start;
+mod token;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use serde::Serialize;
 
-pub use journal::Journal;
+pub use journal::{Journal, set_aside as damaged_journals};
 pub use queue::{Queue, Ticket};
+pub use requests::RequestState;
 pub use start::Start;
+pub use token::Token;
 
-use super::{Host, Library, PREFIX_LENGTH, Session, WoundDown};
+use super::{Host, Library, PREFIX_LENGTH, Session, WoundDown, audit, policy};
 use crate::error::{Code, Context, Error, Result};
 use crate::home::Home;
 use crate::util::Locked;
 use hosts::Hosts;
 
-const IDLE_LIMIT: Duration = Duration::from_secs(15 * 60);
 /// How many ended sessions can still say why they ended.
 const REMEMBERED: usize = 256;
 
@@ -35,7 +39,9 @@ pub enum State {
 
 pub struct Sessions {
     pub home: Home,
+    pub(super) recent: audit::Recent,
     hosts: Arc<Hosts>,
+    requests: requests::Requests,
     live: Mutex<Vec<Live>>,
     ended: Mutex<VecDeque<(String, Error)>>,
 }
@@ -61,7 +67,18 @@ impl Sessions {
     /// `verbs` are those that the person can switch off.
     pub fn new(home: Home, library: Library, verbs: Vec<String>) -> Arc<Sessions> {
         let hosts = Hosts::new(home.clone(), library, verbs);
-        Arc::new(Sessions { home, hosts, live: Mutex::default(), ended: Mutex::default() })
+        let (recent, live, ended) = Default::default();
+        Arc::new(Sessions { requests: requests::Requests::load(&home), home, recent, hosts, live, ended })
+    }
+
+    /// Begins to clear what earlier daemons left. A browser that would ask the person waits for the next start.
+    pub fn recover(&self) {
+        audit::Store::of(&self.home).prune();
+        for (profile, launched) in recovery::browsers_with_leftovers(&self.home) {
+            if !profile.asks_for_approval() {
+                self.hosts.join(profile, launched, None);
+            }
+        }
     }
 
     pub fn hosts(&self) -> Vec<Arc<Host>> {
@@ -114,15 +131,15 @@ impl Sessions {
     async fn wind_down(&self, session: &Arc<Session>) -> Result<WoundDown> {
         let _nothing_opens = session.journal.after_openings().await;
         let done = match session.wind_down().await {
-            Ok(done) => {
-                session.journal.remove();
-                done
-            }
-            // Only the connection may have gone, so the journal stays for the next one.
+            Ok(done) => done,
             Err(_) if session.host.browser.client.is_closed() => WoundDown::default(),
             Err(error) if error.code == Code::ReturnFailed => return Err(error),
             Err(error) => return Err(Code::StopIncomplete.because(error.message)),
         };
+        // Perhaps only the connection has gone, and the next one finds the tabs still there.
+        session.journal.close(!session.host.browser.client.is_closed());
+        let code = session.why_ended().map(|why| why.code).filter(|&code| code != Code::SessionEnded);
+        self.note(session, audit::Done::event("session stop", code.map(Code::name)));
         self.live.locked().retain(|live| !Arc::ptr_eq(&live.session, session));
         let mut ended = self.ended.locked();
         ended.extend(session.why_ended().map(|why| (session.id.clone(), why.clone())));
@@ -135,15 +152,19 @@ impl Sessions {
 
     /// Stops the session when it ends by itself, its browser goes, or no one uses it.
     async fn supervise(self: Arc<Self>, session: Arc<Session>) {
-        let idle = async {
-            while let Some(left) = IDLE_LIMIT.checked_sub(session.queue.idle_for()) {
-                tokio::time::sleep(left).await;
+        let follow_rules = async {
+            let mut settings = session.host.extension.watch_settings();
+            while settings.changed().await.is_ok() {
+                policy::guard_all(&session).await;
             }
+            std::future::pending().await
         };
+        // A task, because it ends the session before it has let go of the pages that stay.
+        tokio::spawn(idle::watch(session.clone()));
         let why = tokio::select! {
             () = session.ending.cancelled() => Code::SessionEnded.because("the session was stopped"),
             why = session.host.browser.client.closed() => why,
-            () = idle => Code::SessionEnded.because("the session was idle for 15 minutes"),
+            never = follow_rules => never,
         };
         if let Err(error) = self.stop(&session, why).await {
             tracing::warn!(session = session.prefix(), %error, "the session could not be cleaned up");

@@ -7,8 +7,9 @@ use super::{Journal, Live, Sessions};
 use crate::bidi::trace;
 use crate::browser::{Kind, Launch, Profile, Reach, choose, discover};
 use crate::error::{Code, Context, Result};
+use crate::extension::Folder;
 use crate::session::policy::Policy;
-use crate::session::{Call, Host, PREFIX_LENGTH, Session, Sharing};
+use crate::session::{Call, Host, PREFIX_LENGTH, Session, Sharing, audit};
 use crate::util::{Locked, one_line, printable, random_id};
 
 const MAX_SESSIONS: usize = 32;
@@ -42,10 +43,17 @@ pub struct Start {
 }
 
 impl Sessions {
-    pub async fn start(self: &Arc<Self>, start: Start, call: &Call) -> Result<Arc<Session>> {
+    /// `registered` is told of the session before its window opens.
+    pub async fn start(
+        self: &Arc<Self>,
+        start: Start,
+        call: &Call,
+        registered: impl FnOnce(&Arc<Session>),
+    ) -> Result<Arc<Session>> {
         let host = self.find_host(&start, call).await?;
         host.admit_session()?;
         let session = self.register(host, &start)?;
+        registered(&session);
         tokio::spawn(self.clone().supervise(session.clone()));
         let abandoned = Abandoned(Some(session.clone()));
         let opening = session.clone();
@@ -58,6 +66,7 @@ impl Sessions {
         }
         self.with_live(&session, |live| live.started = true);
         abandoned.never_mind();
+        self.note(&session, audit::Done::event("session start", None));
         tracing::info!(session = session.prefix(), browser = session.host.browser.profile.id(), "session started");
         Ok(session)
     }
@@ -100,6 +109,15 @@ impl Sessions {
     }
 
     fn plan_launch(&self, start: &Start, call: &Call) -> Result<Launch> {
+        // A second browser would be a way round Stop all, too.
+        if let Some(settings) =
+            Folder::all(&self.home).map(|kept| kept.kept_settings()).find(|s| s.stopped || !s.allow_launch)
+        {
+            return Err(match settings.stopped {
+                true => Code::StoppedByPerson.because("the person has stopped all agents"),
+                false => Code::LaunchNotAllowed.because("the person does not allow a second browser to be launched"),
+            });
+        }
         let kind = match &start.browser {
             Some(name) => clap::ValueEnum::from_str(name, true)
                 .map_err(|_| Code::InvalidArgument.because("with --launch, --browser is chrome or firefox"))?,
@@ -124,7 +142,7 @@ impl Sessions {
             }
         };
         let name = start.name.as_deref().map(|name| one_line(&printable(name), 60));
-        let journal = Journal::new(&self.home, &host.browser);
+        let journal = Journal::new(&self.home, &host);
         let session = Session::new(id, name, host, start.policy.clone(), start.sharing, journal);
         live.push(Live { session: session.clone(), started: false, wound_down: Arc::default() });
         Ok(session)

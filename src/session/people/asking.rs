@@ -24,7 +24,8 @@ impl Tab {
     pub async fn ask_for_help(&self, prompt: String) -> Result<Reply> {
         let session = self.session();
         session.host.extension.check()?;
-        let earlier_commands = async { Ok(session.queue.reach_front().await) };
+        let earlier_commands =
+            async { Ok(if self.call().is_step { None } else { Some(session.queue.reach_front().await) }) };
         let nothing_runs = self.call().within("the session's earlier commands", earlier_commands).await?;
         self.control().permit_reading()?;
         let tab = session.number_of(&self.held).await?;

@@ -145,7 +145,7 @@ impl Session {
             read_only: granted.read_only,
         };
 
-        let _no_wind_down = self.journal.before_loan(self, &context).await?;
+        let _no_wind_down = self.journal.before_loan(self, &context, &lease.loan).await?;
         let tab = self.hold(wanted.id, context, Holding::Borrowed);
         self.identify(&tab, wanted.number);
         let taking = async {

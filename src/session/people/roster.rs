@@ -106,6 +106,7 @@ impl Session {
     /// Notes which of the extension's tabs a held tab is.
     pub(super) fn identify(&self, tab: &HeldTab, number: TabNumber) {
         tab.number.get_or_init(|| number);
+        self.journal.numbered(tab, number);
         self.host.roster.ids.locked().insert(number, tab.id);
         self.host.roster.changed();
     }

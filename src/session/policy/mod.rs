@@ -2,19 +2,21 @@
 
 mod address;
 mod domain;
+mod new_sites;
 mod requests;
+mod sites;
 mod uploads;
 
 use url::Url;
 
 pub use address::parse_address;
 pub use domain::Domain;
+pub use requests::refusal_of_navigation;
 pub(super) use requests::{guard, observe, unguard};
 pub use uploads::permit_upload;
 
-use super::{Class, HeldTab, Intent, Session, Turn};
+use super::{Class, HeldTab, Holding, Intent, Session, Turn};
 use crate::error::{Code, Result};
-use crate::extension::Settings;
 
 /// What a session gives up for itself. It can add restrictions to the person's, and never lift one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
@@ -44,40 +46,42 @@ pub(super) fn permit_verb(session: &Session, intent: Intent) -> Result<()> {
 
 /// Checks an address that the agent wants to open.
 pub async fn permit_destination(turn: &Turn, url: &Url) -> Result<()> {
-    let settings = turn.session.host.settings();
-    address::check_destination(url, settings.allow_file_urls)?;
-    check_domains(&turn.session.policy, &settings, url)?;
-    turn.session.permit_origin(url)
+    address::check_destination(url, turn.session.host.settings().allow_file_urls)?;
+    sites::check(&turn.session, url)?;
+    guard_all(&turn.session).await;
+    ask_if_new(turn, url).await
 }
 
 /// Checks the page that a tab is on, however it came there.
 pub(super) async fn permit_page(turn: &Turn, tab: &HeldTab) -> Result<()> {
-    permit_frame(&turn.session, &tab.url())
+    guard(&turn.session, tab).await?;
+    permit_frame(&turn.session, &tab.url())?;
+    match Url::parse(&tab.url()) {
+        // The person has answered for a lent page by lending it; where it goes from there, the intercept asks.
+        Ok(url) if tab.holding != Holding::Borrowed => ask_if_new(turn, &url).await,
+        _ => Ok(()),
+    }
 }
 
 /// Checks a document before it is read or acted on.
 pub fn permit_frame(session: &Session, url: &str) -> Result<()> {
-    let settings = session.host.settings();
     let Ok(url) = Url::parse(url) else { return Ok(()) };
-    address::check_page(&url, settings.allow_file_urls)?;
-    check_domains(&session.policy, &settings, &url)?;
-    session.permit_origin(&url)
+    address::check_page(&url, session.host.settings().allow_file_urls)?;
+    sites::check(session, &url)
 }
 
-fn check_domains(policy: &Policy, settings: &Settings, url: &Url) -> Result<()> {
-    let Some(site) = Domain::of(url) else { return Ok(()) };
-    let covers = |rule: &Domain| rule.covers(&site);
-    // A rule that does not parse covers nothing: as an allowance it allows nothing.
-    let text_covers = |rule: &String| rule.parse().is_ok_and(|rule| covers(&rule));
-    let by_person = settings.denied_domains.iter().any(text_covers)
-        || !(settings.allowed_domains.is_empty() || settings.allowed_domains.iter().any(text_covers));
-    let by_session = policy.denied_domains.iter().any(covers)
-        || !(policy.allowed_domains.is_empty() || policy.allowed_domains.iter().any(covers));
-    match (by_person, by_session) {
-        (true, _) => Err(Code::SiteNotAllowed.because(format!("the person does not allow agents on {site}"))),
-        (_, true) => Err(Code::SiteNotAllowed
-            .because(format!("this session was started without access to {site}"))
-            .with_hint("Its --allow-domain and --deny-domain hold until it ends.")),
-        _ => Ok(()),
+/// Applies changed rules to tabs that are held already.
+pub(super) async fn guard_all(session: &std::sync::Arc<Session>) {
+    for tab in session.tabs().iter().filter(|tab| tab.equipment.initialized()) {
+        if let Err(error) = guard(session, tab).await {
+            tracing::warn!(%error, "a tab's requests are not checked");
+        }
     }
+}
+
+async fn ask_if_new(turn: &Turn, url: &Url) -> Result<()> {
+    let asking =
+        |site: &Domain| turn.call.waiting_for_person(format!("The browser asks whether {site} may be opened."));
+    let answer = tokio::time::timeout_at(turn.call.deadline(), new_sites::permit(&turn.session, url, asking)).await;
+    answer.map_err(|_| turn.call.timed_out().with_hint("The question is still up; run the command again."))?
 }

@@ -1,55 +1,95 @@
 //! Holds each request of a held tab until the site policy has passed it: redirects, frames and resources too.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use tokio::sync::Mutex;
+use url::Url;
 
-use super::permit_frame;
-use crate::bidi::Event;
-use crate::bidi::intercept::{AddIntercept, ContinueRequest, FailRequest, RemoveIntercept};
-use crate::error::Result;
-use crate::session::{HeldTab, Session};
+use super::sites::SiteRules;
+use super::{new_sites, permit_frame};
+use crate::bidi::intercept::{AddIntercept, AddPagePreloadScript, ContinueRequest, FailRequest, RemoveIntercept};
+use crate::bidi::network::Exchange;
+use crate::bidi::script::RemovePreloadScript;
+use crate::bidi::{Client, Event};
+use crate::error::{Code, Context, Error, Result};
+use crate::session::{HeldTab, Holding, Session, Tab};
+use crate::util::Locked;
 
-/// The tab's intercept. There is one only while some rule names a site, because it slows every request.
+/// A tab has these only while some rule names a site, because an intercept slows every request.
 #[derive(Default)]
-struct Guard(Mutex<Option<String>>);
-
-fn restricts_sites(session: &Session) -> bool {
-    let (policy, settings) = (&session.policy, session.host.settings());
-    let none_by_session = policy.allowed_domains.is_empty() && policy.denied_domains.is_empty();
-    let none_by_person = settings.allowed_domains.is_empty() && settings.denied_domains.is_empty();
-    !(none_by_session && none_by_person) || settings.ask_before_new_site || session.has_denied_origins()
+struct Guards {
+    intercept: Option<String>,
+    popup_script: Option<String>,
+    popup_rules: SiteRules,
 }
 
+/// Why the tab's last navigation was refused, if it was.
+#[derive(Default)]
+struct Refusal(Mutex<Option<Error>>);
+
+/// Brings the tab's guards in line with the rules as they are now.
 pub async fn guard(session: &Arc<Session>, tab: &HeldTab) -> Result<()> {
-    let guard = tab.memory.get::<Guard>();
-    let mut intercept = guard.0.lock().await;
-    if intercept.is_none() && restricts_sites(session) {
-        let add = AddIntercept { phases: ["beforeRequestSent"], contexts: [tab.context.clone()] };
-        *intercept = Some(session.host.browser.client.send(&add).await?.intercept);
+    let (client, rules) = (&session.host.browser.client, SiteRules::of_both(session));
+    let guards = tab.memory.get::<tokio::sync::Mutex<Guards>>();
+    let mut guards = guards.lock().await;
+    let contexts = [tab.context.clone()];
+    let restricted = !rules.is_empty() || session.host.settings().ask_before_new_site || session.has_denied_origins();
+    if restricted && guards.intercept.is_none() {
+        let add = AddIntercept { phases: ["beforeRequestSent"], contexts: contexts.clone() };
+        guards.intercept = Some(client.send(&add).await?.intercept);
+    }
+    // What runs in a page's own realm cannot be taken back, so a tab on loan gets none of it.
+    if rules != guards.popup_rules && tab.holding != Holding::Borrowed {
+        guards.remove_popup_script(client).await;
+        // A preload script takes no arguments. These are parsed hosts and ports, not anyone's text.
+        let literal = serde_json::to_string(&rules).or_code(Code::Internal, "the site rules")?;
+        let function_declaration = format!("() => ({})({literal})", include_str!("popups.js"));
+        guards.popup_script = Some(client.send(&AddPagePreloadScript { function_declaration, contexts }).await?.script);
+        guards.popup_rules = rules;
     }
     Ok(())
 }
 
 pub async fn unguard(session: &Session, tab: &HeldTab) {
-    let intercept = tab.memory.get::<Guard>().0.lock().await.take();
-    if let Some(intercept) = intercept {
-        let _ = session.host.browser.client.send(&RemoveIntercept { intercept }).await;
+    let (client, guards) = (&session.host.browser.client, tab.memory.get::<tokio::sync::Mutex<Guards>>());
+    let mut guards = guards.lock().await;
+    if let Some(intercept) = guards.intercept.take() {
+        let _ = client.send(&RemoveIntercept { intercept }).await;
+    }
+    guards.remove_popup_script(client).await;
+}
+
+impl Guards {
+    async fn remove_popup_script(&mut self, client: &Client) {
+        if let Some(script) = self.popup_script.take() {
+            let _ = client.send(&RemovePreloadScript { script }).await;
+        }
     }
 }
 
-pub fn observe(session: &Arc<Session>, _tab: &Arc<HeldTab>, event: &Event) {
-    let Event::BeforeRequestSent(exchange) = event else { return };
-    if !exchange.is_blocked {
-        return;
+pub fn observe(session: &Arc<Session>, tab: &Arc<HeldTab>, event: &Event) {
+    if let Event::BeforeRequestSent(exchange) = event
+        && exchange.is_blocked
+    {
+        tokio::spawn(judge(session.clone(), tab.clone(), exchange.clone()));
     }
-    let permitted = permit_frame(session, &exchange.request.url).is_ok();
-    let (client, request) = (session.host.browser.client.clone(), exchange.request.request.clone());
-    tokio::spawn(async move {
-        if permitted {
-            client.send(&ContinueRequest { request }).await
-        } else {
-            client.send(&FailRequest { request }).await
+}
+
+async fn judge(session: Arc<Session>, tab: Arc<HeldTab>, exchange: Exchange) {
+    let mut verdict = permit_frame(&session, &exchange.request.url);
+    if exchange.navigation.is_some() && exchange.context.as_ref() == Some(&tab.context) {
+        if let (Ok(()), Ok(url)) = (&verdict, Url::parse(&exchange.request.url)) {
+            verdict = new_sites::permit(&session, &url, |_| {}).await;
         }
-    });
+        *tab.memory.get::<Refusal>().0.locked() = verdict.clone().err();
+    }
+    let (client, request) = (&session.host.browser.client, exchange.request.request);
+    let _ = match verdict {
+        Ok(()) => client.send(&ContinueRequest { request }).await,
+        Err(_) => client.send(&FailRequest { request }).await,
+    };
+}
+
+/// The policy's reason, in place of the browser's bare "failed", for a navigation that it stopped on the way.
+pub fn refusal_of_navigation(tab: &Tab) -> Option<Error> {
+    tab.memory::<Refusal>().0.locked().take()
 }

@@ -1,0 +1,215 @@
+//! `doctor`: what stands between an agent and the person's browser. It starts nothing and connects to no browser.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::browser::{Kind, Profile, Reach, discover, find_program, lowered_protections, mapper};
+use crate::daemon::Dialer;
+use crate::error::{Code, Error, Result};
+use crate::home::Home;
+use crate::session::lifecycle::damaged_journals;
+use crate::verbs::{Outcome, Output};
+
+const DAEMON_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Check the set-up, and say how to mend what is wrong
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tabvalet doctor")]
+pub struct Doctor {
+    /// Check this profile folder instead of the usual places
+    #[arg(long, value_name = "DIR")]
+    profile: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Ok,
+    Warn,
+    Fail,
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    status: Level,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Report {
+    checks: Vec<Check>,
+    #[serde(skip)]
+    first_failure: Option<Error>,
+}
+
+impl Doctor {
+    pub async fn run(self) -> Result<Outcome> {
+        let mut report = Report::default();
+        let connected = match Dialer::from_env() {
+            Ok(dialer) => {
+                report.check_home(&dialer.home);
+                report.check_daemon(dialer).await
+            }
+            Err(error) => {
+                report.fail("home", error);
+                Vec::new()
+            }
+        };
+        match self.profile.as_deref().map(Profile::at) {
+            Some(Err(error)) => report.fail("browser", error),
+            Some(Ok(profile)) => report.check_browsers(vec![profile], &connected),
+            None => report.check_browsers(discover(), &connected),
+        }
+        report.conclude()
+    }
+}
+
+impl Report {
+    fn ok(&mut self, name: &'static str, message: impl Into<String>) {
+        self.checks.push(Check { name, status: Level::Ok, message: message.into(), hint: None });
+    }
+
+    fn warn(&mut self, name: &'static str, message: impl Into<String>, hint: &str) {
+        self.checks.push(Check { name, status: Level::Warn, message: message.into(), hint: Some(hint.to_owned()) });
+    }
+
+    fn fail(&mut self, name: &'static str, error: Error) {
+        let (message, hint) = (error.message.clone(), Some(error.hint().to_owned()));
+        self.checks.push(Check { name, status: Level::Fail, message, hint });
+        self.first_failure.get_or_insert(error);
+    }
+
+    fn check_home(&mut self, home: &Home) {
+        let shown = home.path().display();
+        match home.path().ancestors().find(|folder| folder.exists()).map(tempfile::tempfile_in) {
+            Some(Err(error)) => {
+                self.fail("home", Code::StorageFailed.because(format!("cannot write to {shown}: {error}")))
+            }
+            _ => self.ok("home", shown.to_string()),
+        }
+        for file in damaged_journals(home) {
+            let hint = "Close any Agent Window that no session uses, then delete the file.";
+            self.warn("journal", format!("{} was damaged, and is set aside", file.display()), hint);
+        }
+    }
+
+    /// Returns the browsers that it is connected to.
+    async fn check_daemon(&mut self, dialer: Dialer) -> Vec<Value> {
+        let may_start = dialer.may_start;
+        let ask = async {
+            let is_there = crate::ipc::Client::connect(&dialer.home).await?.is_some();
+            Ok(if is_there || !may_start {
+                Some(Dialer { may_start: false, ..dialer }.run_line("status").await)
+            } else {
+                None
+            })
+        };
+        let frozen = || Code::DaemonUnreachable.because("the daemon does not answer").with_hint("End its process.");
+        match tokio::time::timeout(DAEMON_TIMEOUT, ask).await.unwrap_or_else(|_| Err(frozen())) {
+            Ok(None) => self.ok("daemon", "not running; it starts on first use"),
+            Ok(Some(status)) => match status.error() {
+                Some(error) => self.fail("daemon", error),
+                None => {
+                    let summary = status.text.lines().next().unwrap_or_default().trim_start_matches("daemon ");
+                    match status.field("version") == Some(env!("CARGO_PKG_VERSION")) {
+                        true => self.ok("daemon", summary),
+                        false => self.warn("daemon", format!("another version: {summary}"), Code::VersionSkew.hint()),
+                    }
+                    return status.json.get("browsers").and_then(Value::as_array).cloned().unwrap_or_default();
+                }
+            },
+            Err(error) => self.fail("daemon", error),
+        }
+        Vec::new()
+    }
+
+    fn check_browsers(&mut self, profiles: Vec<Profile>, connected: &[Value]) {
+        let mut found: Vec<_> = profiles.into_iter().map(|profile| (profile.reach(), profile)).collect();
+        found.sort_by_key(|&(reach, _)| reach);
+        let any_ready = !connected.is_empty() || found.iter().any(|&(reach, _)| reach == Reach::Ready);
+        if found.is_empty() && !any_ready {
+            self.fail("browser", Code::NoBrowser.because("no Chrome or Firefox was found in the usual places"));
+        }
+        for (reach, profile) in &found {
+            let trouble = profile.unreachable(*reach);
+            match reach {
+                Reach::Ready => self.ok("browser", format!("{} is ready as {}", profile.product, profile.id())),
+                _ if !any_ready => self.fail("browser", trouble),
+                Reach::DebuggingOff => self.warn("browser", &trouble.message, trouble.hint()),
+                Reach::StalePortFile | Reach::NotRunning => {}
+            }
+            self.check_protections(profile, *reach);
+        }
+        for browser in connected {
+            match browser["extension_trouble"].as_str() {
+                Some(steps) => self.warn("extension", "it is missing, so tabs cannot be borrowed", steps),
+                None => self.ok("extension", format!("running in {}", browser["id"].as_str().unwrap_or_default())),
+            }
+        }
+        if found.iter().any(|(_, profile)| profile.kind == Kind::Chrome) || find_program(Kind::Chrome).is_ok() {
+            self.check_mapper(
+                found.iter().any(|(reach, profile)| (*reach, profile.kind) == (Reach::Ready, Kind::Chrome)),
+            );
+        }
+    }
+
+    fn check_protections(&mut self, profile: &Profile, reach: Reach) {
+        let lowered = lowered_protections(profile);
+        if !lowered.is_empty() {
+            let message = format!("Firefox's automation preferences have switched off {}", lowered.join(", "));
+            let hint = "Set remote.prefs.recommended to false in about:config, quit Firefox from its menu and start it \
+                again. If this warning stays, reset app.update.disabledForTesting there and turn the protections back \
+                on in Settings.";
+            self.warn("protections", message, hint);
+        }
+        if reach == Reach::Ready && !profile.asks_for_approval() {
+            let message =
+                format!("{}'s debugging port is open to every user and program on this machine", profile.product);
+            self.warn(
+                "port",
+                message,
+                "Do not use it on a shared machine, and start it normally when no agent needs it.",
+            );
+        }
+    }
+
+    fn check_mapper(&mut self, is_needed: bool) {
+        let whereabouts = mapper::find().and_then(|found| match found {
+            Some(found) => Ok(found.path.display().to_string()),
+            None => mapper::npm().map(|_| format!("npm will fetch {} on first use", mapper::PACKAGE)),
+        });
+        match whereabouts {
+            Ok(message) => self.ok("mapper", message),
+            Err(error) if is_needed => self.fail("mapper", error),
+            Err(error) => self.warn("mapper", &error.message, error.hint()),
+        }
+    }
+
+    fn conclude(mut self) -> Result<Outcome> {
+        let Some(failure) = self.first_failure.take() else { return self.render() };
+        let failed = Outcome::from(failure.with_detail("checks", &self.checks));
+        Ok(Outcome { text: self.render()?.text, ..failed })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Check { name, status, message, hint } in &self.checks {
+            let label = match status {
+                Level::Ok => "ok",
+                Level::Warn => "warn",
+                Level::Fail => "FAIL",
+            };
+            writeln!(f, "{label:4}  {name}: {message}")?;
+            hint.iter().try_for_each(|hint| writeln!(f, "      {hint}"))?;
+        }
+        Ok(())
+    }
+}
