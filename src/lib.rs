@@ -12,6 +12,8 @@ pub mod secrets;
 
 pub mod home;
 
+pub mod net;
+
 pub mod caller;
 
 pub mod bidi;

@@ -16,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Command, Event, json, trace};
 use crate::error::{Code, Context, Error, Result};
+use crate::net::Transport;
 use crate::util::{Locked, one_line};
 
 pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
@@ -100,7 +101,7 @@ struct Reply<'a> {
 }
 
 impl Client {
-    pub fn new(socket: Socket, framing: impl Framing) -> Client {
+    pub fn new(socket: WebSocketStream<impl Transport + 'static>, framing: impl Framing) -> Client {
         let (outgoing, queue) = mpsc::unbounded_channel();
         let shared = Arc::<Shared>::default();
         tokio::spawn(run(socket, framing, queue, shared.clone()));
@@ -161,7 +162,7 @@ impl Drop for Waiting<'_> {
 }
 
 async fn run(
-    socket: Socket,
+    socket: WebSocketStream<impl Transport>,
     mut framing: impl Framing,
     mut queue: mpsc::UnboundedReceiver<(u64, String)>,
     shared: Arc<Shared>,

@@ -6,6 +6,7 @@ mod chrome;
 mod discover;
 mod firefox;
 pub mod gaps;
+mod grid;
 mod launch;
 mod process;
 mod profile;
@@ -17,6 +18,7 @@ use serde_json::{Value, json};
 pub use chrome::mapper;
 pub use discover::{choose, discover};
 pub use firefox::lowered_protections;
+pub use grid::Grid;
 pub use launch::{Launch, Launched, find_program};
 pub use profile::{Kind, Profile, Reach};
 
@@ -41,6 +43,7 @@ pub struct Browser {
 enum Engine {
     Chrome(chrome::Chrome),
     Firefox(firefox::Firefox),
+    Grid(grid::Seat),
 }
 
 impl Browser {
@@ -56,6 +59,11 @@ impl Browser {
         self.profile.kind
     }
 
+    /// Whether someone else runs it, for one session and with no person at it.
+    pub fn is_on_grid(&self) -> bool {
+        matches!(self.engine, Engine::Grid(_))
+    }
+
     /// Opens a blank window without taking the focus.
     pub async fn open_window(&self) -> Result<ContextId> {
         let create = Create { r#type: CreateType::Window, reference_context: None, background: true };
@@ -67,7 +75,7 @@ impl Browser {
         match self.engine {
             // Chrome ignores the reference, and would put the tab into the window that the person used last.
             Engine::Chrome(_) => self.open_window().await,
-            Engine::Firefox(_) => {
+            Engine::Firefox(_) | Engine::Grid(_) => {
                 let reference_context = Some(neighbour.clone());
                 let create = Create { r#type: CreateType::Tab, reference_context, background: true };
                 Ok(self.client.send(&create).await?.context)
@@ -79,7 +87,7 @@ impl Browser {
     pub async fn admit(&self, tab: &ContextId) -> Result<()> {
         match &self.engine {
             Engine::Chrome(chrome) => chrome.admit(&self.client, tab).await,
-            Engine::Firefox(_) => Ok(()),
+            Engine::Firefox(_) | Engine::Grid(_) => Ok(()),
         }
     }
 
@@ -87,7 +95,7 @@ impl Browser {
     pub async fn release(&self, tab: &ContextId) -> Result<()> {
         match &self.engine {
             Engine::Chrome(chrome) => chrome.release(&self.client, tab).await,
-            Engine::Firefox(_) => Ok(()),
+            Engine::Firefox(_) | Engine::Grid(_) => Ok(()),
         }
     }
 
@@ -95,6 +103,9 @@ impl Browser {
     pub async fn disconnect(&self) {
         if let Engine::Firefox(firefox) = &self.engine {
             let _ = tokio::time::timeout(GOODBYE_TIMEOUT, firefox.end_session(&self.client)).await;
+        }
+        if let Engine::Grid(seat) = &self.engine {
+            seat.give_back(&self.client).await;
         }
         self.client.close();
     }

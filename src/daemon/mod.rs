@@ -18,6 +18,7 @@ pub use spawn::{detach, reach};
 use crate::error::{Code, Context, Result};
 use crate::home::{Home, private_file};
 use crate::ipc::{Client, Lines, Listener};
+use crate::remote::Remote;
 use crate::util::shortened_by_env;
 use crate::verbs::Runner;
 
@@ -38,10 +39,11 @@ pub async fn serve(home: Home, exits_when_idle: bool, ready: impl FnOnce()) -> R
     let listener = Listener::bind(&home).or_code(Code::StorageFailed, "cannot open the daemon's socket")?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "daemon started");
     runner.sessions.recover();
+    let remote = Remote::resume(runner.clone()).await;
     ready();
 
     let mut connections = JoinSet::new();
-    accept_until_exit(listener, &runner, &mut connections, exits_when_idle).await;
+    accept_until_exit(listener, &runner, &remote, &mut connections, exits_when_idle).await;
     if tokio::time::timeout(SHUTDOWN_TIMEOUT, runner.sessions.shut_down()).await.is_err() {
         tracing::warn!("some sessions could not be cleaned up in time");
     }
@@ -61,6 +63,7 @@ pub async fn serve(home: Home, exits_when_idle: bool, ready: impl FnOnce()) -> R
 async fn accept_until_exit(
     mut listener: Listener,
     runner: &Arc<Runner>,
+    remote: &Arc<Remote>,
     connections: &mut JoinSet<Lines>,
     exits_when_idle: bool,
 ) {
@@ -74,7 +77,7 @@ async fn accept_until_exit(
             accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS => match accepted {
                 Ok(stream) => {
                     last_busy = Instant::now();
-                    connections.spawn(connection::serve(stream, runner.clone()));
+                    connections.spawn(connection::serve(stream, remote.clone()));
                 }
                 Err(error) => {
                     tracing::warn!(%error, "a connection was turned away");
@@ -82,7 +85,7 @@ async fn accept_until_exit(
                 }
             },
             () = tokio::time::sleep(idle_limit / IDLE_CHECKS) => {
-                if !connections.is_empty() || !runner.sessions.list().is_empty() {
+                if !connections.is_empty() || !runner.sessions.list().is_empty() || remote.is_needed() {
                     last_busy = Instant::now();
                 } else if exits_when_idle && last_busy.elapsed() >= idle_limit {
                     return;

@@ -166,6 +166,22 @@ codes! {
     StaleObservation "stale_observation" Refused "Look again with `tabvalet snapshot` or `tabvalet cooperate sync`, then decide afresh.";
     OriginDenied "origin_denied" Refused "The person refused this session a tab of that site, so it may not open the site either.";
 
+    // Other machines
+    GridUnreachable "grid_unreachable" Unreachable "Check the URL, and that the server is up and can be reached from here.";
+    GridRefused "grid_refused" Refused "Check the URL, and that the server has a browser that fits --browser and --capabilities.";
+    GatewayNotRunning "gateway_not_running" Refused "Start it with `tabvalet gateway start --listen ADDR --public-url URL`.";
+    GatewayFailed "gateway_failed" Refused "Check that the address is this machine's and free, and that the certificate and key belong together.";
+    GatewayUnreachable "gateway_unreachable" Unreachable "Check that the gateway runs, and that its --public-url can be reached from this machine.";
+    InvalidLink "invalid_link" Refused "Copy the whole link that `tabvalet gateway pair` printed on the server.";
+    LinkUsed "link_used" Refused "Make a new link with `tabvalet gateway pair`. If someone else used this one, find them in `tabvalet gateway devices`.";
+    LinkExpired "link_expired" Refused "Make a new link with `tabvalet gateway pair` on the server.";
+    UntrustedServer "untrusted_server" Refused "Nothing was sent. Make a new link; if that fails too, something between the machines answers in the server's place.";
+    NotPaired "not_paired" Refused "`tabvalet gateway devices` lists a server's devices, and `tabvalet status` the servers of this machine.";
+    DeviceOffline "device_offline" Unreachable "It reconnects by itself once it is awake and online; `tabvalet browsers` shows when.";
+    DeviceRevoked "device_revoked" Refused "To work there again, give the person a new link from `tabvalet gateway pair`.";
+    ConnectionLost "connection_lost" Unreachable "The device reconnects by itself; run the command again then.";
+    LocalOnly "local_only" Refused "Only the person can do that, on their own machine.";
+
     // The person's rules
     SiteNotAllowed "site_not_allowed" Refused "The site policy forbids it. Only the person can widen it, in the extension's options.";
     VerbDisabled "verb_disabled" Refused "The person switched this verb off; reach the goal another way, or ask them.";

@@ -102,7 +102,9 @@ impl Extension {
     /// Installs the extension and waits for its settings. Without it the browser is still of use, so this cannot fail.
     pub async fn start(home: &Home, browser: &Browser, verbs: Vec<String>) -> Arc<Extension> {
         let extension = Extension::new(Folder::of(home, &browser.profile));
-        if let Err(error) = extension.install(browser, verbs).await {
+        if browser.is_on_grid() {
+            *extension.absence.locked() = "a browser on a grid has no person to ask".into();
+        } else if let Err(error) = extension.install(browser, verbs).await {
             tracing::warn!("cannot install the extension: {error}");
             *extension.absence.locked() = format!("it could not be installed ({})", error.message);
         }

@@ -3,6 +3,7 @@
 //! The daemon speaks first, with `Hello`; the client sends `Run`, serves what the daemon asks, and confirms `Done`
 //! with `Heard`. Each command has a connection of its own, so a reply cannot reach another caller.
 
+mod attend;
 mod client;
 mod endpoint;
 
@@ -11,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio_util::codec::{Framed, LinesCodec, LinesCodecError};
 
+pub use attend::{Peer, Served, attend};
 pub use client::{Client, Observer};
 pub use endpoint::{Listener, Stream};
 

@@ -59,6 +59,10 @@ fn parse_op_id(text: &str) -> Result<String, String> {
 pub struct Invocation {
     pub row: &'static Row,
     pub options: Options,
+    /// `--op-id`, or a new one.
+    pub op_id: String,
+    /// What it was parsed from, if that was words.
+    pub words: Vec<String>,
     pub(super) matches: ArgMatches,
 }
 
@@ -66,7 +70,7 @@ impl Invocation {
     /// `words` follow `tabvalet`.
     pub fn parse(words: &[String]) -> Result<Invocation> {
         let matches = command(Some(words)).try_get_matches_from(words).map_err(|error| refusal(&error))?;
-        Invocation::from_matches(matches)
+        Ok(Invocation { words: words.to_vec(), ..Invocation::from_matches(matches)? })
     }
 
     pub fn from_matches(mut matches: ArgMatches) -> Result<Invocation> {
@@ -85,7 +89,8 @@ impl Invocation {
         if options.observation.is_some() && row.reach < Reach::Tab {
             return Err(Code::InvalidArgument.because(format!("--observation does not apply to `{name}`")));
         }
-        Ok(Invocation { row, options, matches })
+        let op_id = options.op_id.clone().unwrap_or_else(|| crate::util::random_id(10));
+        Ok(Invocation { row, options, op_id, words: Vec::new(), matches })
     }
 
     /// What the command asks for, however it was spelled and whatever it says about output and patience.

@@ -10,6 +10,7 @@ mod navigation;
 mod operations;
 mod outcome;
 pub mod people;
+pub mod remote;
 mod runner;
 mod scope;
 pub mod see;
@@ -43,6 +44,7 @@ pub fn table() -> impl Iterator<Item = &'static Row> {
         operations::VERBS,
         people::VERBS,
         audit::VERBS,
+        remote::VERBS,
         status::VERBS,
     ]
     .into_iter()
@@ -58,6 +60,7 @@ const GROUPS: &[(&str, &str)] = &[
     ("cooperate", "Take up the work again after the person has used the tab"),
     ("record", "Turn what the person does in the Agent Window into a flow"),
     ("audit", "Read and delete the record of what agents did"),
+    ("gateway", "Let browsers on other machines connect to this one"),
     ("daemon", "Start or stop the background process"),
 ];
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::{Class, Outcome, Request, Row};
+use crate::caller::Principal;
 use crate::error::{Code, Result};
 use crate::session::{Call, EffectState, Session};
 use crate::util::Locked;
@@ -23,6 +24,7 @@ pub struct Operation {
     id: String,
     /// Whose it is. An id that a caller chose can be guessed, so only its session may ask for it.
     owner: Option<String>,
+    principal: Principal,
     is_action: bool,
     call: std::sync::Weak<Call>,
     outcome: watch::Receiver<Option<Outcome>>,
@@ -85,7 +87,14 @@ impl Operations {
         }
         let (receipt, outcome) = watch::channel(None);
         let (id, is_action) = (call.op_id.clone(), class.is_action());
-        let operation = Operation { id, owner, is_action, call: Arc::downgrade(call), outcome };
+        let operation = Operation {
+            id,
+            owner,
+            principal: call.caller.principal.clone(),
+            is_action,
+            call: Arc::downgrade(call),
+            outcome,
+        };
         if operations.len() >= MAX_RECEIPTS {
             let oldest_done = operations.iter().position(|known| known.outcome.borrow().is_some());
             oldest_done.map(|index| operations.remove(index));
@@ -94,10 +103,10 @@ impl Operations {
         Ok(Begun::New(operation, Receipt(receipt)))
     }
 
-    fn find(&self, id: &str, session: Option<&str>) -> Option<Operation> {
+    fn find(&self, id: &str, session: Option<&str>, principal: &Principal) -> Option<Operation> {
         let is_meant =
             |known: &&Operation| known.id == id && (known.owner.is_none() || known.owner.as_deref() == session);
-        self.0.locked().iter().rev().find(is_meant).cloned()
+        self.0.locked().iter().rev().filter(|known| known.principal == *principal).find(is_meant).cloned()
     }
 }
 
@@ -141,7 +150,8 @@ impl super::Verb for GetReceipt {
     type Output = Outcome;
 
     async fn run(self, request: Request) -> Result<Outcome> {
-        let operation = request.runner.operations.find(&self.operation, request.session_id());
+        let operation =
+            request.runner.operations.find(&self.operation, request.session_id(), &request.call.caller.principal);
         let unknown = || Code::UnknownOperation.because(format!("no receipt {:?} is kept", self.operation));
         let patience = if self.wait { request.call.timeout } else { Duration::ZERO };
         Ok(operation.ok_or_else(unknown)?.wait(Some(patience)).await)

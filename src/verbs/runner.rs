@@ -1,7 +1,7 @@
 //! Runs a command from its words to its outcome: queue, clock, cancellation, receipt and trace.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use clap::ArgMatches;
@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::operations::{Begun, Operations};
 use super::scope::session_required;
-use super::{Invocation, Outcome, Reach, Request, Row};
+use super::{Invocation, Outcome, Reach, Request, Row, remote};
 use crate::bidi::Listening;
 use crate::bidi::trace::{self, Trace};
 use crate::caller::Caller;
@@ -19,7 +19,6 @@ use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::page;
 use crate::session::{Call, EffectState, Intent, Library, Session, Sessions, audit};
-use crate::util::random_id;
 
 /// How long past its deadline a verb has to say, in its own words, what it was waiting for.
 const GRACE: Duration = Duration::from_secs(2);
@@ -31,6 +30,8 @@ pub struct Runner {
     /// Cancelled to make the daemon exit.
     pub exit: CancellationToken,
     pub started: Instant,
+    /// Set by the daemon as it starts.
+    pub remote: OnceLock<Arc<dyn remote::Control>>,
     pub(super) operations: Operations,
 }
 
@@ -54,6 +55,7 @@ impl Runner {
             sessions,
             exit: CancellationToken::new(),
             started: Instant::now(),
+            remote: OnceLock::new(),
             operations: Operations::default(),
         })
     }
@@ -79,9 +81,8 @@ impl Runner {
         caller: Caller,
         cancel: CancellationToken,
     ) -> Reply {
-        let Invocation { row, options, .. } = &invocation;
-        let op_id = options.op_id.clone().unwrap_or_else(|| random_id(10));
-        let call = Arc::new(cast(Call::new(op_id, caller, options.timeout.unwrap_or(row.timeout))));
+        let Invocation { row, options, op_id, .. } = &invocation;
+        let call = Arc::new(cast(Call::new(op_id.clone(), caller, options.timeout.unwrap_or(row.timeout))));
         let intent = Intent { verb: row.name, class: row.class, tab: options.tab_id };
         let request =
             Request { runner: self.clone(), call: call.clone(), options: options.clone(), intent, session: None };
@@ -92,8 +93,10 @@ impl Runner {
 
     async fn begin(&self, invocation: Invocation, mut request: Request, cancel: CancellationToken) -> Result<Outcome> {
         let (row, call) = (invocation.row, request.call.clone());
+        remote::admit(&invocation, &call.caller.principal)?;
         if row.reach != Reach::Daemon {
-            request.session = Some(self.sessions.get(request.session_id().ok_or_else(|| session_required(row.name))?)?);
+            let id = request.session_id().ok_or_else(|| session_required(row.name))?;
+            request.session = Some(self.sessions.get(id, &call.caller.principal)?);
         }
         let trace_file = match &request.options.trace {
             Some(path) => Some(call.caller.destination(path, true).await?),
@@ -181,7 +184,11 @@ async fn on_the_clock(row: &'static Row, matches: ArgMatches, request: Request) 
     let call = request.call.clone();
     let floor = if request.options.timeout.is_some() { Duration::ZERO } else { MIN_DEFAULT_LIMIT };
     let limit = (call.timeout + GRACE).max(floor);
-    tokio::time::timeout(limit, (row.run)(matches, request)).await.unwrap_or_else(|_| Err(call.timed_out()))
+    tokio::select! {
+        biased;
+        result = (row.run)(matches, request) => result,
+        () = tokio::time::sleep(limit).then(|()| call.caller.transfers_at_rest()) => Err(call.timed_out()),
+    }
 }
 
 fn conclude(row: &Row, call: &Call, result: Result<Outcome>) -> Outcome {

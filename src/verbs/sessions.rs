@@ -48,7 +48,9 @@ impl Verb for StartSession {
     async fn run(self, request: Request) -> Result<Started> {
         let (sessions, call) = (&request.runner.sessions, &request.call);
         let session = match self.request_id {
-            Some(token) => sessions.start_request(token.parse()?, self.start, call.clone()).await?,
+            Some(token) => {
+                sessions.start_request(Token::parse(&token, &call.caller.principal)?, self.start, call.clone()).await?
+            }
             None => {
                 let session = sessions.start(self.start, call, |_| {}).await?;
                 let unheard = session.clone();
@@ -109,7 +111,8 @@ impl Verb for List {
     type Output = Listed;
 
     async fn run(self, request: Request) -> Result<Listed> {
-        let summaries = request.runner.sessions.list().into_iter().map(|(session, state)| Summary {
+        let sessions = request.runner.sessions.seen_by(&request.call.caller.principal);
+        let summaries = sessions.into_iter().map(|(session, state)| Summary {
             prefix: session.prefix().to_owned(),
             name: session.name.clone(),
             state,
@@ -166,10 +169,10 @@ impl Verb for Stop {
     type Output = Stopped;
 
     async fn run(self, request: Request) -> Result<Stopped> {
-        let sessions = &request.runner.sessions;
+        let (sessions, principal) = (&request.runner.sessions, &request.call.caller.principal);
         let chosen = match self.id.as_deref().or(request.session_id()) {
-            _ if self.all => sessions.list().into_iter().map(|(session, _)| session).collect(),
-            Some(id) => vec![sessions.by_prefix(id.trim())?],
+            _ if self.all => sessions.seen_by(principal).into_iter().map(|(session, _)| session).collect(),
+            Some(id) => vec![sessions.by_prefix(id.trim(), principal)?],
             None => return Err(Code::SessionRequired.because("`session stop` needs a session's id, or --all")),
         };
         let stops = chosen.iter().map(async |session| {
@@ -214,7 +217,7 @@ impl Verb for Requested {
     type Output = RequestState;
 
     async fn run(self, request: Request) -> Result<RequestState> {
-        let (sessions, token) = (&request.runner.sessions, self.token.parse::<Token>()?);
+        let (sessions, token) = (&request.runner.sessions, Token::parse(&self.token, &request.call.caller.principal)?);
         match self {
             Requested { prepare: true, .. } => sessions.prepare_request(&token)?,
             Requested { claim: true, .. } => sessions.claim_request(&token)?,

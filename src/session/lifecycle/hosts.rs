@@ -106,6 +106,11 @@ impl Hosts {
         Ok(host)
     }
 
+    /// A grid's browser, which is for one session and so is not listed.
+    pub async fn adopt(&self, browser: Browser) -> Result<Arc<Host>> {
+        Host::attach(browser, true, self.library.clone(), &self.home, Vec::new()).await
+    }
+
     /// Lets go of the person's browsers, and ends those that were launched.
     pub async fn close(&self) {
         self.closing.cancel();

@@ -21,6 +21,7 @@ pub use start::Start;
 pub use token::Token;
 
 use super::{Host, Library, PREFIX_LENGTH, Session, WoundDown, audit, policy};
+use crate::caller::Principal;
 use crate::error::{Code, Context, Error, Result};
 use crate::home::Home;
 use crate::util::Locked;
@@ -43,7 +44,7 @@ pub struct Sessions {
     hosts: Arc<Hosts>,
     requests: requests::Requests,
     live: Mutex<Vec<Live>>,
-    ended: Mutex<VecDeque<(String, Error)>>,
+    ended: Mutex<VecDeque<(String, Principal, Error)>>,
 }
 
 struct Live {
@@ -89,26 +90,32 @@ impl Sessions {
         self.live.locked().iter().map(|live| (live.session.clone(), live.state())).collect()
     }
 
+    /// A paired server knows of its own sessions only.
+    pub fn seen_by(&self, principal: &Principal) -> Vec<(Arc<Session>, State)> {
+        self.list().into_iter().filter(|(session, _)| principal.sees(&session.policy.principal)).collect()
+    }
+
     /// The session that this whole id gives the use of.
-    pub fn get(&self, id: &str) -> Result<Arc<Session>> {
-        match self.list().into_iter().find(|(session, _)| session.id == id) {
+    pub fn get(&self, id: &str, principal: &Principal) -> Result<Arc<Session>> {
+        match self.seen_by(principal).into_iter().find(|(session, _)| session.id == id) {
             Some((_, State::Starting)) => Err(Code::SessionNotActive.because("the session is still starting")),
             Some((session, _)) => session.why_ended().cloned().map_or(Ok(session), Err),
-            None => Err(self.why_not_found(id, |known| known == id)),
+            None => Err(self.why_not_found(id, principal, |known| known == id)),
         }
     }
 
     /// The session that an id, or the prefix in a listing, names. It serves to stop it and for nothing else.
-    pub fn by_prefix(&self, prefix: &str) -> Result<Arc<Session>> {
+    pub fn by_prefix(&self, prefix: &str, principal: &Principal) -> Result<Arc<Session>> {
         let prefix = prefix.trim_end_matches(['…', '.']);
         // Only these two lengths, or trying longer and longer prefixes would spell out the id.
         let names = |id: &str| id == prefix || id[..PREFIX_LENGTH] == *prefix;
-        let found = self.list().into_iter().find(|(session, _)| names(&session.id));
-        found.map(|(session, _)| session).ok_or_else(|| self.why_not_found(prefix, names))
+        let found = self.seen_by(principal).into_iter().find(|(session, _)| names(&session.id));
+        found.map(|(session, _)| session).ok_or_else(|| self.why_not_found(prefix, principal, names))
     }
 
-    fn why_not_found(&self, id: &str, names: impl Fn(&str) -> bool) -> Error {
-        let ended = self.ended.locked().iter().rev().find(|(known, _)| names(known)).map(|(_, why)| why.clone());
+    fn why_not_found(&self, id: &str, principal: &Principal, names: impl Fn(&str) -> bool) -> Error {
+        let is_meant = |(known, owner, _): &&(String, Principal, Error)| names(known) && principal.sees(owner);
+        let ended = self.ended.locked().iter().rev().find(is_meant).map(|(.., why)| why.clone());
         ended.unwrap_or_else(|| Code::UnknownSession.because(format!("there is no session {id:?}")))
     }
 
@@ -136,13 +143,17 @@ impl Sessions {
             Err(error) if error.code == Code::ReturnFailed => return Err(error),
             Err(error) => return Err(Code::StopIncomplete.because(error.message)),
         };
+        if session.host.browser.is_on_grid() {
+            session.host.detach().await;
+        }
         // Perhaps only the connection has gone, and the next one finds the tabs still there.
         session.journal.close(!session.host.browser.client.is_closed());
         let code = session.why_ended().map(|why| why.code).filter(|&code| code != Code::SessionEnded);
         self.note(session, audit::Done::event("session stop", code.map(Code::name)));
         self.live.locked().retain(|live| !Arc::ptr_eq(&live.session, session));
         let mut ended = self.ended.locked();
-        ended.extend(session.why_ended().map(|why| (session.id.clone(), why.clone())));
+        ended
+            .extend(session.why_ended().map(|why| (session.id.clone(), session.policy.principal.clone(), why.clone())));
         if ended.len() > REMEMBERED {
             ended.pop_front();
         }

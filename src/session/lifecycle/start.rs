@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{Journal, Live, Sessions};
 use crate::bidi::trace;
-use crate::browser::{Kind, Launch, Profile, Reach, choose, discover};
+use crate::browser::{Grid, Kind, Launch, Profile, Reach, choose, discover};
+use crate::caller::Principal;
 use crate::error::{Code, Context, Result};
 use crate::extension::Folder;
 use crate::session::policy::Policy;
@@ -21,13 +22,13 @@ pub struct Start {
     #[arg(long, value_name = "chrome|firefox|ID")]
     pub browser: Option<String>,
     /// The user-data directory of a running browser, if it is not in a usual place
-    #[arg(long, value_name = "DIR", conflicts_with = "launch")]
+    #[arg(long, value_name = "DIR", conflicts_with = "separate")]
     pub profile: Option<PathBuf>,
     /// Start a separate browser, on a profile of its own that has none of the person's sign-ins
-    #[arg(long)]
+    #[arg(long, group = "separate")]
     pub launch: bool,
     /// Launch it without windows
-    #[arg(long, requires = "launch")]
+    #[arg(long, requires = "separate")]
     pub headless: bool,
     /// Bring the Agent Window to the front
     #[arg(long)]
@@ -39,21 +40,27 @@ pub struct Start {
     #[arg(long = "policy", value_enum, default_value_t, value_name = "POLICY")]
     pub sharing: Sharing,
     #[command(flatten)]
+    pub grid: Grid,
+    #[command(flatten)]
     pub policy: Policy,
 }
 
 impl Sessions {
-    /// `registered` is told of the session before its window opens.
+    /// `on_registered` is told of the session before its window opens.
     pub async fn start(
         self: &Arc<Self>,
-        start: Start,
+        mut start: Start,
         call: &Call,
-        registered: impl FnOnce(&Arc<Session>),
+        on_registered: impl FnOnce(&Arc<Session>),
     ) -> Result<Arc<Session>> {
+        start.policy.principal = call.caller.principal.clone();
         let host = self.find_host(&start, call).await?;
-        host.admit_session()?;
-        let session = self.register(host, &start)?;
-        registered(&session);
+        let registered = host.admit_session().and_then(|()| self.register(host.clone(), &start));
+        if registered.is_err() && host.browser.is_on_grid() {
+            host.detach().await;
+        }
+        let session = registered?;
+        on_registered(&session);
         tokio::spawn(self.clone().supervise(session.clone()));
         let abandoned = Abandoned(Some(session.clone()));
         let opening = session.clone();
@@ -84,7 +91,22 @@ impl Sessions {
         tokio::task::spawn_blocking(look).await.unwrap_or_default()
     }
 
+    /// Connects to a running browser, without starting a session in it.
+    pub async fn attach(&self, profile: Profile, call: &Call) -> Result<Arc<Host>> {
+        self.hosts.connect(profile, None, call).await
+    }
+
     async fn find_host(&self, start: &Start, call: &Call) -> Result<Arc<Host>> {
+        if let Principal::Server(server) = &call.caller.principal {
+            return self.attach(Profile::at(&server.profile)?, call).await;
+        }
+        if start.launch || start.grid.is_named() {
+            self.permit_second_browser()?;
+        }
+        if start.grid.is_named() {
+            call.waiting_for("the grid to provide a browser");
+            return self.hosts.adopt(start.grid.open(start.browser.as_deref(), start.headless).await?).await;
+        }
         let wanted = start.browser.as_deref();
         if start.launch {
             let launch = self.plan_launch(start, call)?;
@@ -108,16 +130,20 @@ impl Sessions {
         self.hosts.connect(profile, None, call).await
     }
 
-    fn plan_launch(&self, start: &Start, call: &Call) -> Result<Launch> {
-        // A second browser would be a way round Stop all, too.
-        if let Some(settings) =
-            Folder::all(&self.home).map(|kept| kept.kept_settings()).find(|s| s.stopped || !s.allow_launch)
-        {
-            return Err(match settings.stopped {
-                true => Code::StoppedByPerson.because("the person has stopped all agents"),
-                false => Code::LaunchNotAllowed.because("the person does not allow a second browser to be launched"),
-            });
+    /// A second browser would be a way round Stop all, too.
+    fn permit_second_browser(&self) -> Result<()> {
+        for settings in Folder::all(&self.home).map(|kept| kept.kept_settings()) {
+            if settings.stopped {
+                return Err(Code::StoppedByPerson.because("the person has stopped all agents"));
+            }
+            if !settings.allow_launch {
+                return Err(Code::LaunchNotAllowed.because("the person does not allow a second browser"));
+            }
         }
+        Ok(())
+    }
+
+    fn plan_launch(&self, start: &Start, call: &Call) -> Result<Launch> {
         let kind = match &start.browser {
             Some(name) => clap::ValueEnum::from_str(name, true)
                 .map_err(|_| Code::InvalidArgument.because("with --launch, --browser is chrome or firefox"))?,
@@ -142,6 +168,7 @@ impl Sessions {
             }
         };
         let name = start.name.as_deref().map(|name| one_line(&printable(name), 60));
+        let name = start.policy.principal.introduce(name);
         let journal = Journal::new(&self.home, &host);
         let session = Session::new(id, name, host, start.policy.clone(), start.sharing, journal);
         live.push(Live { session: session.clone(), started: false, wound_down: Arc::default() });

@@ -1,11 +1,11 @@
 //! Request tokens and what may happen to each: the rules alone, with no IO and no clock.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::caller::Principal;
 use crate::error::{Code, Error, Result};
 
 const MAX_LIFE_MS: u64 = 10 * 60 * 1000;
@@ -20,14 +20,13 @@ pub struct Token {
     pub key: String,
 }
 
-impl FromStr for Token {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Token> {
+impl Token {
+    /// The same text from another principal is another token.
+    pub fn parse(text: &str, principal: &Principal) -> Result<Token> {
         let parts = text.trim().split_once(':');
         let parts = parts.and_then(|(expiry, id)| Some((expiry.parse().ok()?, uuid::Uuid::parse_str(id).ok()?)));
         let (expiry_ms, id) = parts.ok_or_else(|| Code::InvalidToken.because("this is not a request token"))?;
-        Ok(Token { expiry_ms, key: hex::encode(Sha256::digest(format!("{expiry_ms}:{id}"))) })
+        Ok(Token { expiry_ms, key: hex::encode(Sha256::digest(format!("{expiry_ms}:{id}:{principal:?}"))) })
     }
 }
 
@@ -159,6 +158,10 @@ mod tests {
 
     const ID: &str = "67e55044-10b1-426f-9247-bb680e5fe0c8";
 
+    fn parse(text: &str) -> Result<Token> {
+        Token::parse(text, &Principal::default())
+    }
+
     #[derive(Debug, Clone)]
     enum Step {
         Prepare,
@@ -183,7 +186,7 @@ mod tests {
 
         #[test]
         fn a_token_opens_at_most_one_window_and_only_when_it_may(steps in prop::collection::vec(any_step(), 0..14)) {
-            let token: Token = format!("1000:{ID}").parse().unwrap();
+            let token = parse(&format!("1000:{ID}")).unwrap();
             let (mut tokens, mut now) = (Tokens::default(), 0);
             let (mut prepared, mut cancelled, mut first) = (false, false, None);
             for step in steps {
@@ -215,9 +218,9 @@ mod tests {
     #[test]
     fn a_token_is_an_expiry_within_ten_minutes_and_a_uuid() {
         for text in ["", "5", ID, &format!("soon:{ID}"), &format!("-5:{ID}"), "5:not-a-uuid"] {
-            assert_eq!(text.parse::<Token>().unwrap_err().code, Code::InvalidToken, "{text}");
+            assert_eq!(parse(text).unwrap_err().code, Code::InvalidToken, "{text}");
         }
-        let token = |text: String| text.parse::<Token>().unwrap();
+        let token = |text: String| parse(&text).unwrap();
         assert_eq!(token(format!("5:{ID}")), token(format!("5:{}", ID.to_uppercase())));
         let prepare = |expiry: u64| Tokens::default().prepare(&token(format!("{expiry}:{ID}")), 10).map_err(|e| e.code);
         assert_eq!([10, 600_010, 700_000].map(prepare), [Err(Code::TokenExpired), Ok(()), Err(Code::InvalidToken)]);

@@ -90,7 +90,7 @@ impl Session {
         let roster = &self.host.roster;
         let open = self.host.extension.call(&ListTabs {}).await?;
         roster.prune(&open);
-        let show_titles = self.host.settings().show_titles;
+        let show_titles = self.host.settings().show_titles && self.policy.principal.is_local();
         let listed = |tab: TabInfo| {
             let url = Url::parse(&tab.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
             if policy::permit_frame(self, &tab.url).is_err_and(|refusal| refusal.code != Code::OriginDenied) {

@@ -13,9 +13,10 @@ pub use address::parse_address;
 pub use domain::Domain;
 pub use requests::refusal_of_navigation;
 pub(super) use requests::{guard, observe, unguard};
-pub use uploads::permit_upload;
+pub use uploads::{check_upload, permit_upload};
 
 use super::{Class, HeldTab, Holding, Intent, Session, Turn};
+use crate::caller::Principal;
 use crate::error::{Code, Result};
 
 /// What a session gives up for itself. It can add restrictions to the person's, and never lift one.
@@ -30,6 +31,9 @@ pub struct Policy {
     /// Navigate and look, but send no input and run no script
     #[arg(long)]
     pub read_only: bool,
+    /// Who started the session.
+    #[arg(skip)]
+    pub principal: Principal,
 }
 
 pub(super) fn permit_verb(session: &Session, intent: Intent) -> Result<()> {
@@ -46,7 +50,7 @@ pub(super) fn permit_verb(session: &Session, intent: Intent) -> Result<()> {
 
 /// Checks an address that the agent wants to open.
 pub async fn permit_destination(turn: &Turn, url: &Url) -> Result<()> {
-    address::check_destination(url, turn.session.host.settings().allow_file_urls)?;
+    address::check_destination(url, may_open_files(&turn.session))?;
     sites::check(&turn.session, url)?;
     guard_all(&turn.session).await;
     ask_if_new(turn, url).await
@@ -66,8 +70,12 @@ pub(super) async fn permit_page(turn: &Turn, tab: &HeldTab) -> Result<()> {
 /// Checks a document before it is read or acted on.
 pub fn permit_frame(session: &Session, url: &str) -> Result<()> {
     let Ok(url) = Url::parse(url) else { return Ok(()) };
-    address::check_page(&url, session.host.settings().allow_file_urls)?;
+    address::check_page(&url, may_open_files(session))?;
     sites::check(session, &url)
+}
+
+fn may_open_files(session: &Session) -> bool {
+    session.host.settings().allow_file_urls && session.policy.principal.is_local()
 }
 
 /// Applies changed rules to tabs that are held already.

@@ -3,23 +3,30 @@
 use std::path::{Path, PathBuf};
 
 use crate::browser::discover;
+use crate::caller::Copies;
 use crate::error::{Code, Result};
 use crate::home::Home;
 use crate::session::Turn;
 
 /// The real path of a file that the caller named, if it may be uploaded. Give the browser this path, not the named one.
-pub fn permit_upload(turn: &Turn, named: &Path) -> Result<PathBuf> {
+pub async fn permit_upload(turn: &Turn, named: &Path) -> Result<PathBuf> {
     let (caller, host) = (&turn.call.caller, &turn.session.host);
+    if !caller.principal.is_local() {
+        let folder = Home::from_env()?.folder(Copies::FOLDER)?;
+        let copy = turn.session.memory::<Copies>().fetch(caller, named, &folder).await;
+        turn.call.start_clock();
+        return copy;
+    }
     let mut allowed = host.settings().upload_folders.clone();
     if allowed.is_empty() {
         allowed = vec![caller.environment.working_folder.clone(), caller.environment.temporary_folder.clone()];
     }
     let profiles = discover().into_iter().chain([host.browser.profile.clone()]).map(|profile| profile.folder);
     let protected: Vec<_> = profiles.chain([Home::from_env()?.path().to_owned()]).collect();
-    check(&caller.absolute(named), &allowed, &protected)
+    check_upload(&caller.absolute(named), &allowed, &protected)
 }
 
-fn check(named: &Path, allowed: &[PathBuf], protected: &[PathBuf]) -> Result<PathBuf> {
+pub fn check_upload(named: &Path, allowed: &[PathBuf], protected: &[PathBuf]) -> Result<PathBuf> {
     let shown = named.display();
     let real = named.canonicalize().map_err(|error| Code::FileNotFound.because(format!("{shown}: {error}")))?;
     let is_inside = |folder: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
@@ -53,7 +60,7 @@ mod tests {
         {
             std::os::unix::fs::symlink(at(target), at(link)).unwrap();
         }
-        let check = |name| check(&at(name), &[at("work")], &[at("work/profile")]).map_err(|error| error.code);
+        let check = |name| check_upload(&at(name), &[at("work")], &[at("work/profile")]).map_err(|error| error.code);
         assert_eq!(check("work/b"), Ok(at("work/a.txt")));
         for name in ["work-old/b.txt", "work/../work-old/b.txt", "work/out/b.txt", "work/in", "work/profile/Cookies"] {
             assert_eq!(check(name), Err(Code::PathNotAllowed), "{name}");
