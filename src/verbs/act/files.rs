@@ -33,8 +33,10 @@ impl Action for Upload {
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let permit = |named: &PathBuf| policy::permit_upload(actor.tab().turn(), named);
-        let paths = self.files.iter().map(permit).collect::<Result<Vec<_>>>()?;
+        let mut paths = Vec::new();
+        for named in &self.files {
+            paths.push(policy::permit_upload(actor.tab().turn(), named).await?);
+        }
         let way = actor.upload(&Subject::Named(self.target.clone()), &paths, self.mode).await?;
         let names: Vec<_> = paths.iter().filter_map(|path| path.file_name()?.to_str()).collect();
         Ok(Acted::on(&format!("gave {names:?} to"), &way.target).with("mode", way.mode).with("files", names))
