@@ -1,8 +1,12 @@
 //! The command line: the verb table's commands, and the few that run without a daemon.
 
+mod completions;
 mod daemon_start;
+mod demo;
 mod doctor;
+mod install_skill;
 mod logs;
+mod serve_mcp;
 mod terminal;
 
 use std::process::ExitCode;
@@ -11,13 +15,12 @@ use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
 use tokio_util::sync::CancellationToken;
 
 use crate::caller::Environment;
-use crate::daemon;
+use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
 use crate::home::Home;
 use crate::ipc::Client;
-use crate::session::EffectState;
-use crate::util::random_id;
-use crate::verbs::{self, Exited, Invocation, Options, Outcome, Output, StopDaemon, Verb};
+use crate::skill::Skill;
+use crate::verbs::{self, Exited, Invocation, Options, Output, StopDaemon, Verb};
 use daemon_start::StartDaemon;
 use terminal::Terminal;
 
@@ -26,6 +29,10 @@ use terminal::Terminal;
 enum Local {
     Doctor(doctor::Doctor),
     Logs(logs::Logs),
+    Demo(demo::Demo),
+    InstallSkill(install_skill::InstallSkill),
+    Mcp(serve_mcp::ServeMcp),
+    Completions(completions::Completions),
 }
 
 pub fn main() -> ExitCode {
@@ -43,7 +50,7 @@ pub fn main() -> ExitCode {
     };
     let options = Options::from_arg_matches(&matches).unwrap_or_default();
     let mut terminal = Terminal::new(options.json, options.quiet);
-    dispatch(&words, matches, &mut terminal).unwrap_or_else(|error| terminal.finish(&error.into()))
+    dispatch(&words, matches, &options, &mut terminal).unwrap_or_else(|error| terminal.finish(&error.into()))
 }
 
 /// The whole grammar, or as much of it as `words` need.
@@ -56,34 +63,39 @@ pub fn command(words: Option<&[String]>) -> Command {
         .after_help("Start with `tabvalet demo`, or `tabvalet session start`. Each command's --help has an example.")
 }
 
-fn dispatch(words: &[String], matches: ArgMatches, terminal: &mut Terminal) -> Result<ExitCode> {
+fn dispatch(words: &[String], matches: ArgMatches, options: &Options, terminal: &mut Terminal) -> Result<ExitCode> {
     if let Some(start) = matches.subcommand_matches("daemon").and_then(|daemon| daemon.subcommand_matches("start")) {
         return StartDaemon::from_arg_matches(start).or_code(Code::InvalidArgument, "daemon start")?.run(terminal);
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.or_code(Code::Internal, "cannot start")?.block_on(async {
+    let runtime = runtime.or_code(Code::Internal, "cannot start")?;
+    let status = runtime.block_on(async {
         let outcome = match Local::from_arg_matches(&matches) {
             Ok(Local::Doctor(doctor)) => doctor.run().await?,
             Ok(Local::Logs(logs)) => logs.run(&Home::from_env()?).render()?,
+            Ok(Local::Demo(demo)) => demo.run(options).await?,
+            Ok(Local::InstallSkill(install)) => install.run(&Skill::new(&command(None)))?.render()?,
+            Ok(Local::Mcp(server)) => return Ok(server.run(options.json).await),
+            Ok(Local::Completions(completions)) => completions.run(command(None)).render()?,
             Err(_) => return send(words, &Invocation::from_matches(matches)?, terminal).await,
         };
         Ok(terminal.finish(&outcome))
-    })
+    });
+    // A read of standard input cannot be cancelled, and must not keep the process alive.
+    runtime.shutdown_background();
+    status
 }
 
 async fn send(words: &[String], invocation: &Invocation, terminal: &mut Terminal) -> Result<ExitCode> {
-    let home = Home::from_env()?;
+    let mut dialer = Dialer::from_env()?;
     let stops_daemon = invocation.row.name == StopDaemon::NAME;
-    if stops_daemon && Client::connect(&home).await?.is_none() {
+    if stops_daemon && Client::connect(&dialer.home).await?.is_none() {
         return Ok(terminal.finish(&Exited::NEVER_RAN.render()?));
     }
-    let mut client = match daemon::reach(&home, may_start_daemon() && !stops_daemon).await {
+    dialer.may_start &= !stops_daemon;
+    let mut client = match dialer.connect(invocation).await {
         Ok(client) => client,
-        Err(error) => {
-            let op_id = invocation.options.op_id.clone().unwrap_or_else(|| random_id(10));
-            let action = invocation.row.class.is_action().then_some((op_id.as_str(), EffectState::None));
-            return Ok(terminal.finish(&Outcome::new(Err(error), action)));
-        }
+        Err(unsent) => return Ok(terminal.finish(&unsent)),
     };
     let interrupted = interruption();
     let environment = Environment::of_this_process();
@@ -98,10 +110,6 @@ async fn send(words: &[String], invocation: &Invocation, terminal: &mut Terminal
         client.heard().await;
     }
     Ok(status)
-}
-
-fn may_start_daemon() -> bool {
-    !matches!(std::env::var("TABVALET_AUTO_START").as_deref(), Ok("0" | "false" | "no" | "off"))
 }
 
 /// Cancelled by Ctrl-C or a polite kill, so that the command can still say what it had done.
