@@ -1,1 +1,8 @@
-//! The skill, MCP and installation.
+//! The ways in: the demo, MCP, the skill, help and the docs.
+
+mod demo;
+mod docs;
+mod help;
+mod mcp;
+mod mcp_host;
+mod skill;
