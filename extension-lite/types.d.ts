@@ -50,6 +50,13 @@ interface Activity {
   outcome: string;
 }
 
+/** A server whose agents may work in this browser. */
+interface ServerView {
+  id: string;
+  address: string;
+  connected: boolean;
+}
+
 type Question = { asker: Asker; until_ms: number } & (
   | { kind: 'borrow'; tab: number; reason: string; lease_ms: number; renewal: boolean; read_only: boolean }
   | { kind: 'help'; tab: number; prompt: string; scripted: boolean }
@@ -69,5 +76,6 @@ interface Overview {
   sessions: SessionView[];
   /** The sessions that have a question on screen, each with that window. */
   asking: { session: string; window: number }[];
+  servers: ServerView[];
   activity: Activity[];
 }

@@ -13,8 +13,8 @@ import { closeAllWitnesses, closeWitness, openWitness } from './witness.js';
 /** Chrome ends a background script that has been quiet for 30 s, and its socket with it. */
 const HEARTBEAT_MS = 5000;
 
-/** @type {Activity[]} */
-let activity = [];
+/** What the daemon has the popup list besides its sessions. @type {Pick<Overview, 'servers' | 'activity'>} */
+let lists = { servers: [], activity: [] };
 
 /** @type {import('./link.js').Handlers} */
 const FOR_THE_DAEMON = {
@@ -39,16 +39,18 @@ const FOR_THE_DAEMON = {
     showSessions(sessions);
     await closeSpareCovers(agentWindows());
   },
-  show_activity: ({ entries }) => void (activity = entries),
+  show_servers: ({ servers }) => void (lists.servers = servers),
+  show_activity: ({ entries }) => void (lists.activity = entries),
 };
 
 /** @type {Record<string, (params: any) => unknown>} */
 const FOR_OUR_PAGES = {
   /** @returns {Overview} */
-  overview: () => ({ linked: isLinked(), sessions: currentSessions(), asking: openQuestions(), activity }),
+  overview: () => ({ linked: isLinked(), sessions: currentSessions(), asking: openQuestions(), ...lists }),
   question: questionById,
   answer: answerQuestion,
   pause: ({ session, paused }) => tell('paused', { session, paused }),
+  disconnect: ({ server }) => tell('disconnect', { server }),
   async take_back({ tab }) {
     tell('taken_back', { tab });
     await returnLoans(({ seat }) => seat.tab === tab);
@@ -67,7 +69,7 @@ async function returnLoans(isDue) {
 async function onLinkLost() {
   const returned = returnLoans(() => true);
   showSessions([]);
-  activity = [];
+  lists = { servers: [], activity: [] };
   await Promise.all([returned, closeAllWitnesses(), closeSpareCovers([])]);
 }
 

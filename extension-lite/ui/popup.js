@@ -55,6 +55,15 @@ function drawSession(row, { session, name, since_ms, paused, trouble, tabs }, qu
   drawRows(find('ul', Element, row), 'tab', new Map(tabs.map((held) => [String(held.tab), held])), drawTab);
 }
 
+/**
+ * @param {HTMLElement} row
+ * @param {ServerView} server
+ */
+function drawServer(row, { id, address, connected }) {
+  fill(row, { address, state: connected ? 'Its agents can work here' : 'Reconnecting' });
+  find('button', HTMLElement, row).onclick = () => background('disconnect', { server: id });
+}
+
 /** @param {Activity[]} activity oldest first */
 function drawActivity(activity) {
   const entries = new Map(activity.toReversed().map((entry, position) => [String(position), entry]));
@@ -85,8 +94,10 @@ async function refresh() {
   drawRows(find('#sessions', Element), 'session', sessions, (row, view) => {
     drawSession(row, view, overview.asking.find(({ session }) => session === view.session)?.window);
   });
+  drawRows(find('#servers', Element), 'server', new Map(overview.servers.map((view) => [view.id, view])), drawServer);
   find('#activity', HTMLElement).hidden = !activity;
   drawActivity(overview.activity);
+  document.title = `tabvalet: ${statusOf(overview, stopped)}`;
 }
 
 find('#options', HTMLElement).onclick = () => api.runtime.openOptionsPage().then(close);

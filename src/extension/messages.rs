@@ -39,6 +39,7 @@ requests! {
     OpenWitness<'_>, "open_witness" => TabNumber;
     CloseWitness, "close_witness" => bool;
     ShowSessions<'_>, "show_sessions" => IgnoredAny;
+    ShowServers<'_>, "show_servers" => IgnoredAny;
     ShowActivity<'_>, "show_activity" => IgnoredAny;
 }
 
@@ -284,6 +285,19 @@ pub struct LoanView {
     pub read_only: bool,
 }
 
+/// Replaces the popup's list of the servers whose agents may work in this browser.
+#[derive(Serialize)]
+pub struct ShowServers<'a> {
+    pub servers: &'a [ServerView],
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct ServerView {
+    pub id: String,
+    pub address: String,
+    pub connected: bool,
+}
+
 /// Replaces the popup's list, oldest first.
 #[derive(Serialize)]
 pub struct ShowActivity<'a> {
@@ -306,4 +320,5 @@ pub(super) enum Told {
     Settings { settings: Settings },
     Paused { session: String, paused: bool },
     TakenBack { tab: TabNumber },
+    Disconnect { server: String },
 }

@@ -51,6 +51,10 @@ pub enum Event {
         session: String,
         paused: bool,
     },
+    /// The person wants no more agents from the server with this id.
+    Disconnect {
+        server: String,
+    },
     /// By the popup's button, or by dragging the tab out of the Agent Window.
     TakenBack {
         tab: TabNumber,

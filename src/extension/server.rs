@@ -98,6 +98,7 @@ impl Server {
             Told::Alive => return,
             Told::Settings { settings } => return self.extension.adopt(settings),
             Told::Paused { session, paused } => Event::Paused { session, paused },
+            Told::Disconnect { server } => Event::Disconnect { server },
             Told::TakenBack { tab } => Event::TakenBack { tab },
         };
         let _ = self.extension.events.send(event);

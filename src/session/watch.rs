@@ -56,7 +56,7 @@ impl Session {
         }
         let session = self.clone();
         // What opens from a page while the person is using it, or from one that is only lent to be read, is theirs.
-        if opener.control.is_persons() || opener.lease().is_some_and(|lease| lease.read_only) {
+        if opener.control.gives_popups_to_person() || opener.lease().is_some_and(|lease| lease.read_only) {
             let theirs = popup.context.clone();
             tokio::spawn(async move { session.host.browser.release(&theirs).await });
             return;

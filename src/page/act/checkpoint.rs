@@ -3,7 +3,8 @@
 use super::Point;
 use crate::error::Result;
 use crate::page::Node;
-use crate::session::InputTab;
+use crate::page::people::sight;
+use crate::session::{EffectState, InputTab, Sharing};
 
 /// How an action chose where its input goes.
 #[derive(Debug, Clone, Copy)]
@@ -18,8 +19,32 @@ pub enum Intent<'a> {
     Script,
 }
 
+/// Refuses an action if the person has the say, or if the agent has not seen what it relies on.
+///
 /// Passed again by each attempt, and by each step of an action that has several.
 pub async fn pass(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
-    tracing::debug!(tab = %tab.id(), ?intent, "about to act");
+    let control = tab.control();
+    control.permit_acting()?;
+    // The later steps of an action follow from its earlier ones.
+    if tab.effect().state() == EffectState::None {
+        require_fresh_sight(tab, intent).await?;
+    }
+    if let Intent::Script = intent {
+        control.script_ran_at(&tab.url());
+    }
     Ok(())
+}
+
+async fn require_fresh_sight(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
+    let frame = match intent {
+        Intent::Targeted(node) | Intent::Point(node, _) | Intent::Keys(node) => &node.frame,
+        Intent::Script => tab.context(),
+    };
+    let needs_observation = matches!(intent, Intent::Point(..)) || tab.session().sharing == Sharing::Strict;
+    tab.control().permit_in([tab.context(), frame], needs_observation)?;
+    match intent {
+        Intent::Targeted(_) | Intent::Script => Ok(()),
+        Intent::Keys(node) => sight::require_same_focus(tab, node).await,
+        Intent::Point(node, point) => sight::require_same_view(tab, node, point).await,
+    }
 }

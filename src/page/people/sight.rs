@@ -1,9 +1,22 @@
 //! What the agent last knew of a page, so that an action which relies on it can be refused once it no longer holds.
 
 use std::sync::Mutex;
+use std::time::Duration;
 
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared, join_all};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::error::{Code, Result};
+use crate::page::act::{Point, focused};
+use crate::page::{Node, script};
 use crate::session::{EffectState, Moment, Tab};
 use crate::util::Locked;
+
+/// A snapshot of a larger page does not pay for remembering its layout. A screenshot always does.
+const CHEAP_LAYOUT_ELEMENTS: usize = 2000;
+const LAYOUT_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum View {
@@ -18,6 +31,8 @@ struct Sight(Mutex<Known>);
 struct Known {
     /// The command that is showing the agent the page.
     showing: Option<(String, View, Moment)>,
+    /// Where the focus was at the last observation or action.
+    focus: Option<Shared<BoxFuture<'static, Option<Node>>>>,
 }
 
 /// Call just before reading a page for the agent: the command's reply then counts as an observation.
@@ -46,5 +61,58 @@ pub fn conclude(tab: &Tab, began: Moment, succeeded: bool) -> News {
     if let Some((_, _, began_to_look)) = shown {
         control.observed(began_to_look, op_id);
     }
+    if acted || shown.is_some() {
+        remember(tab, shown.as_ref().map(|(_, view, _)| *view));
+    }
     News { observation_id: shown.map(|(id, ..)| id), new_page: new_page.then(|| tab.url()) }
+}
+
+/// In the background, so that the reply does not wait for it; only an action that relies on it does.
+fn remember(tab: &Tab, view: Option<View>) {
+    let page = tab.clone();
+    let noting = tokio::spawn(async move {
+        let most = json!({"most": (view == Some(View::Outline)).then_some(CHEAP_LAYOUT_ELEMENTS)});
+        let frames = if view.is_some() { page.frames() } else { Vec::new() };
+        let layouts = frames.iter().map(|(frame, _)| script::call::<()>(&page, frame, "rememberLayout", &most));
+        // A frame that hangs holds up neither the focus nor the other frames for long.
+        let layouts = tokio::time::timeout(LAYOUT_TIMEOUT, join_all(layouts));
+        tokio::join!(focused(&page), layouts).0.ok()
+    });
+    tab.memory::<Sight>().0.locked().focus = Some(noting.map(|focus| focus.ok().flatten()).boxed().shared());
+}
+
+async fn remembered_focus(tab: &Tab) -> Option<Node> {
+    let focus = tab.memory::<Sight>().0.locked().focus.clone();
+    focus?.await
+}
+
+pub async fn require_same_focus(tab: &Tab, now: &Node) -> Result<()> {
+    match remembered_focus(tab).await {
+        Some(before) if before == *now => Ok(()),
+        _ => Err(Code::StaleObservation
+            .because("the focus is not where the last snapshot or action left it")
+            .with_hint("Name the target, or look again with `tabvalet snapshot`.")),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Comparison {
+    Same,
+    Changed,
+    Unseen,
+}
+
+pub async fn require_same_view(tab: &Tab, hit: &Node, Point { x, y }: Point) -> Result<()> {
+    // The layouts are noted together with the focus.
+    remembered_focus(tab).await;
+    let why =
+        match script::call(tab, &hit.frame, "comparePoint", &json!({"element": hit.handle, "x": x, "y": y})).await? {
+            Comparison::Same => return Ok(()),
+            Comparison::Changed => "what lies under that point has changed since the last observation",
+            Comparison::Unseen => "the last observation did not show what lies under that point",
+        };
+    Err(Code::StaleObservation
+        .because(why)
+        .with_hint("Take a new `tabvalet screenshot`, and choose the point in that."))
 }

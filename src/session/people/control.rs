@@ -43,6 +43,8 @@ struct State {
     /// The person said that they are done, so there is no need to wait for quiet.
     handed_back: bool,
     helping: bool,
+    /// What the person does here is being recorded, under a sign that says so.
+    recorded: bool,
     worked_in: bool,
     /// New documents that no reply has told of, by frame.
     untold: HashMap<ContextId, Instant>,
@@ -111,6 +113,15 @@ impl Control {
     pub fn is_persons(&self) -> bool {
         let state = self.0.borrow();
         state.helping || state.revoked_at.is_some()
+    }
+
+    pub fn set_recorded(&self, recorded: bool) {
+        self.change(|state| state.recorded = recorded);
+    }
+
+    /// Whether a popup that opens now is the person's. One that opens in a recording is part of it.
+    pub(in crate::session) fn gives_popups_to_person(&self) -> bool {
+        self.is_handed_over() || (self.is_persons() && !self.0.borrow().recorded)
     }
 
     pub(in crate::session) fn was_worked_in(&self) -> bool {

@@ -58,6 +58,7 @@ fn act_on(host: &Host, event: Event) {
             let why = Code::TabNotOwned.because("the extension went away, which ends every loan");
             tokio::spawn(async move { session.end_all_loans(&why).await });
         }),
+        Event::Disconnect { .. } => {}
         Event::Linked => {
             host.roster.changed();
             sessions.for_each(|session| drop(tokio::spawn(reseat_owed(session))));

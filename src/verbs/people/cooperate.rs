@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::error::{Code, Result};
 use crate::page::people::sight::{self, View};
 use crate::page::script::{self, Identity};
+use crate::page::see;
 use crate::session::{Tab, TabId, Turn};
 use crate::util::one_line;
 use crate::verbs::{Class, Verb};
@@ -50,6 +51,8 @@ pub struct Sync {}
 pub struct Synced {
     #[serde(flatten)]
     page: Identity,
+    /// What has changed since the last snapshot, or the whole page if it is new.
+    changes: String,
 }
 
 impl Verb for Sync {
@@ -63,18 +66,20 @@ impl Verb for Sync {
         if !tab.control().is_quiet() {
             return Err(Code::PersonHasControl.because("the person is still using this tab"));
         }
-        sight::observing(&tab, View::Picture);
-        let page = match tab.dialog() {
-            // A dialog that the person left open can be answered only once control is back.
-            Some(_) => Identity { url: tab.url(), title: String::new() },
-            None => script::identify(&tab).await?,
-        };
-        Ok(Synced { page })
+        // A dialog that the person left open can be answered only once control is back.
+        if let Some(dialog) = tab.dialog() {
+            sight::observing(&tab, View::Outline);
+            let changes =
+                format!("The page waits on a dialog ({}): {:?}", dialog.r#type, one_line(&dialog.message, 500));
+            return Ok(Synced { page: Identity { url: tab.url(), title: String::new() }, changes });
+        }
+        let (page, changes) = tokio::try_join!(script::identify(&tab), see::changes(&tab))?;
+        Ok(Synced { page, changes })
     }
 }
 
 impl fmt::Display for Synced {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "in control of {:?} at {}", one_line(&self.page.title, 200), one_line(&self.page.url, 300))
+        write!(f, "in control at {}\n{}", one_line(&self.page.url, 300), self.changes)
     }
 }
