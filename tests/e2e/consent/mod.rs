@@ -1,1 +1,12 @@
-//! Loans, help and shared control.
+//! Two parties in one browser. xdotool is the person, and a second extension reports on their tabs.
+
+mod asking;
+mod gate;
+pub mod hands;
+mod help;
+pub mod person;
+mod popup;
+mod returning;
+mod sharing;
+mod strangers;
+mod toolbar;

@@ -70,6 +70,24 @@ impl Screen {
         });
     }
 
+    /// Every window on screen, also menus and popups, which the window manager does not list.
+    pub fn surfaces(&self) -> Vec<String> {
+        let found = self.try_xdotool(&["search", "--onlyvisible", "--maxdepth", "1", "--name", ""]).unwrap_or_default();
+        found.lines().map(String::from).collect()
+    }
+
+    /// Width and height, unless the window has closed.
+    pub fn size_of(&self, window: &str) -> Option<(i32, i32)> {
+        let geometry = self.try_xdotool(&["getwindowgeometry", window])?;
+        let (width, height) = geometry.rsplit(' ').next()?.split_once('x')?;
+        Some((width.parse().ok()?, height.parse().ok()?))
+    }
+
+    /// Does nothing if the window has closed.
+    pub fn click_at(&self, window: &str, x: i32, y: i32) {
+        self.try_xdotool(&["mousemove", "--window", window, &x.to_string(), &y.to_string(), "click", "1"]);
+    }
+
     pub fn press(&self, keys: &str) {
         self.xdotool(&["key", keys]);
     }

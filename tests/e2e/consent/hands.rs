@@ -1,0 +1,63 @@
+//! `fixtures/consent/hands`: a second extension, through which a test arranges and sees the person's tabs.
+
+use std::cell::RefCell;
+use std::net::{TcpListener, TcpStream};
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::{Message, WebSocket, accept, connect};
+
+use crate::support::{Browser, Desk, PATIENCE, eventually};
+
+pub struct Hands(RefCell<WebSocket<TcpStream>>);
+
+impl Hands {
+    /// Before the daemon connects, since Firefox serves one client at a time.
+    pub fn install(desk: &Desk) -> Hands {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let mut manifest = json!({"name": "hands", "version": "1", "permissions": ["tabs", "tabGroups"]});
+        (manifest["manifest_version"], manifest["background"]) = match desk.browser {
+            Browser::Chrome => (json!(3), json!({"service_worker": "hands.js"})),
+            Browser::Firefox => (json!(2), json!({"scripts": ["hands.js"]})),
+        };
+        desk.write("hands/manifest.json", manifest.to_string());
+        desk.write("hands/hands.js", include_str!("../../../fixtures/consent/hands/hands.js"));
+        desk.write("hands/test.json", json!({"port": listener.local_addr().unwrap().port()}).to_string());
+        match desk.browser {
+            Browser::Chrome => {
+                drop(desk.cdp().call(None, "Extensions.loadUnpacked", json!({"path": desk.path("hands")})))
+            }
+            Browser::Firefox => install_in_firefox(&desk.profile(), &desk.path("hands")),
+        }
+        let (stream, _) = eventually("the second extension to call in", || listener.accept().ok());
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        Hands(RefCell::new(accept(stream).unwrap()))
+    }
+
+    /// Calls a WebExtension function, such as `tabs.move`.
+    #[track_caller]
+    pub fn call(&self, name: &str, args: Value) -> Value {
+        let mut socket = self.0.borrow_mut();
+        socket.send(Message::text(json!({"name": name, "args": args}).to_string())).unwrap();
+        let mut reply: Value = serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap();
+        assert!(reply["error"].is_null(), "{name} {args}: {reply}");
+        reply["result"].take()
+    }
+}
+
+fn install_in_firefox(profile: &Path, folder: &Path) {
+    let read = || serde_json::from_slice::<Value>(&std::fs::read(profile.join("WebDriverBiDiServer.json")).ok()?).ok();
+    let (mut socket, _) =
+        connect(format!("ws://127.0.0.1:{}/session", eventually("the port", read)["ws_port"])).unwrap();
+    for (method, params) in [
+        ("session.new", json!({"capabilities": {}})),
+        ("webExtension.install", json!({"extensionData": {"type": "path", "path": folder}})),
+        ("session.end", json!({})),
+    ] {
+        socket.send(Message::text(json!({"id": 1, "method": method, "params": params}).to_string())).unwrap();
+        let reply = socket.read().unwrap();
+        assert!(reply.to_text().unwrap().contains(r#""type":"success""#), "{method}: {reply}");
+    }
+    while socket.read().is_ok() {}
+}

@@ -1,0 +1,70 @@
+//! The popup's controls, and settings that outlast the browser and the extension.
+
+use serde_json::json;
+
+use super::person::*;
+use crate::support::{Browser, Desk, Page};
+
+on_both_browsers!(the_person_pauses_and_stops_agents, restrictions_outlast_the_browser_and_the_extension);
+
+fn the_person_pauses_and_stops_agents(browser: Browser) {
+    let person = Person::at(browser);
+    let tab = person.open("lent");
+    let strip = person.strip();
+    let session = person.session();
+
+    use_popup(&person, PAUSE);
+    await_refusal(&session, &["cooperate", "sync"], "session_paused");
+    assert_eq!(session.run(&["tab", "create"]).fails("session_paused", 1)["effect_state"], "none");
+    session.run(&["cooperate", "wait", "--timeout", "200ms"]).fails("timeout", 4);
+    let waiting = session.spawn(&["cooperate", "wait"]);
+    use_popup(&person, PAUSE);
+    waiting.finish().ok();
+
+    person.lend(&session, &tab, &[]);
+    let other = person.session();
+    let never = person.server.route("never", |_| {
+        std::thread::park();
+        Page::html("")
+    });
+    let hanging = other.spawn(&["navigate", &never, "--timeout", "10m"]);
+    crate::support::until("the navigation to begin", || {
+        person.server.take_requests().iter().any(|url| url.ends_with("/never"))
+    });
+    use_popup(&person, STOP_ALL);
+    assert_eq!(hanging.finish().json["code"], "stopped_by_person");
+    person.await_strip(&strip);
+    person.screen.await_window_count(1);
+    session.run(&["tab", "list"]).fails("stopped_by_person", 1);
+    person.run(&["session", "start"]).fails("stopped_by_person", 1);
+
+    use_popup(&person, STOP_ALL);
+    await_setting(&person, "stopped", json!(false));
+    person.session();
+}
+
+fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
+    let mut desk = Desk::private(browser);
+    let help_outcome = |desk: &Desk| desk.session().ok(&["request-help", "--prompt", "Sign in"])["outcome"].take();
+    drop(desk.session());
+    use_popup(&desk, ALLOW_HELP);
+    await_setting(&desk, "allow_help", json!(false));
+
+    // The extension is the authority: an edit of the daemon's copy does not last.
+    desk.restart_browser();
+    let folder = extension_folder(&desk);
+    desk.write(folder.join("settings.json"), r#"{"version": 1, "confirm_borrows": false}"#);
+    assert_eq!(help_outcome(&desk), "disabled");
+    await_setting(&desk, "confirm_borrows", json!(true));
+
+    // With a file in its folder's place, the extension cannot be installed.
+    desk.restart_browser();
+    std::fs::remove_dir_all(folder.join("unpacked")).unwrap();
+    desk.write(folder.join("unpacked"), "");
+    assert_eq!(help_outcome(&desk), "disabled");
+    let session = desk.session();
+    session.navigate(&desk.server.url("whoami"));
+    desk.screen.window("person=ada-lovelace");
+    session.run(&["tab", "list", "--scope", "user"]).fails("cannot_ask", 1);
+    assert_eq!(ask_for(&session, "4000", &[]).finish().fails("cannot_ask", 1)["effect_state"], "none");
+}

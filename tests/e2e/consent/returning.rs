@@ -1,0 +1,125 @@
+//! What is lent comes back, to its seat.
+
+use serde_json::{Value, json};
+
+use super::person::*;
+use crate::support::{Browser, Session, until};
+
+on_both_browsers!(a_tab_returns_to_its_exact_seat, a_loan_ends_in_every_way);
+
+/// For a person who has switched confirmation off.
+#[track_caller]
+fn take(person: &Person, session: &Session, tab: &Value) -> String {
+    let id = person.id_of(session, tab);
+    assert_eq!(ask_for(session, &id, &[]).finish().ok()["moved"], true);
+    id
+}
+
+fn a_tab_returns_to_its_exact_seat(browser: Browser) {
+    let person = Person::at(browser);
+    let names = ["pinned", "also-pinned", "middle", "head", "tail", "alone", "asleep", "last"];
+    let [pinned, also_pinned, middle, head, tail, alone, asleep, last] = names.map(|name| person.open(name));
+    for tab in [&pinned, &also_pinned] {
+        person.hands.call("tabs.update", json!([tab, {"pinned": true}]));
+    }
+    for (title, tabs) in [("Pair", json!([head, tail])), ("Solo", json!([alone]))] {
+        let group =
+            person.hands.call("tabs.group", json!([{"tabIds": tabs, "createProperties": {"windowId": person.window}}]));
+        person.hands.call("tabGroups.update", json!([group, {"title": title}]));
+    }
+    let session = person.session();
+    let agent_window = person.tab_titled("Agent Window")["windowId"].take();
+    use_popup(&person, CONFIRM_BORROWS);
+    await_setting(&person, "confirm_borrows", json!(false));
+
+    let strip = person.strip();
+    for tab in [&middle, &pinned, &head, &tail, &alone, &last, &middle] {
+        let title = person.title(tab);
+        let id = take(&person, &session, tab);
+        assert_eq!(person.tab(tab)["windowId"], agent_window);
+        assert_eq!(title_read_by(&session, &id), title, "the page is not reloaded");
+        assert_eq!(session.ok(&["tab", "return", &id])["returned"], "to_seat");
+        assert_eq!(person.strip(), strip, "after {title}");
+        session.run(&["cooperate", "sync", "--tab-id", &id]).fails("tab_not_owned", 1);
+    }
+    person.assert_person_has_focus();
+
+    // Borrowing the tab in front does not wake its sleeping neighbour; borrowing that one does.
+    person.hands.call("tabs.discard", json!([asleep]));
+    let asleep = person.tab_titled("asleep")["id"].take();
+    person.hands.call("tabs.update", json!([last, {"active": true}]));
+    let strip = person.strip();
+    let taken = [take(&person, &session, &last), take(&person, &session, &middle)];
+    assert_eq!(person.tab(&asleep)["discarded"], true);
+    let id = take(&person, &session, &asleep);
+    assert!(title_read_by(&session, &id).starts_with("asleep"));
+    for id in taken.iter().chain([&id]) {
+        session.ok(&["tab", "return", id]);
+    }
+    assert_eq!(person.strip(), strip);
+
+    // The seat is beside the old neighbour, wherever that has gone.
+    let id = take(&person, &session, &last);
+    person.hands.call("tabs.move", json!([asleep, {"index": 2}]));
+    session.ok(&["tab", "return", &id]);
+    assert_eq!(person.tab(&last)["index"], 3);
+
+    let doomed = person.hands.call("windows.create", json!([{"focused": false}]))["id"].take();
+    let orphan = person.open_in(&doomed, "orphan");
+    let id = take(&person, &session, &orphan);
+    person.hands.call("windows.remove", json!([doomed]));
+    assert!(session.text(&["tab", "return", &id]).contains("another window"));
+    assert_eq!(person.tab(&orphan)["windowId"], person.window);
+    session.run(&["tab", "return"]).fails("tab_not_borrowed", 1);
+}
+
+fn a_loan_ends_in_every_way(browser: Browser) {
+    let person = Person::at(browser);
+    let [tab, _, dragged_in] = ["lent", "beside", "dragged"].map(|name| person.open(name));
+    let (title, strip) = (person.title(&tab), person.strip());
+    let session = person.session();
+    let is_out_of_reach = |id: &str| await_refusal(&session, &["cooperate", "sync", "--tab-id", id], "tab_not_owned");
+
+    let id = person.lend(&session, &tab, &["--for", "3s"]);
+    is_out_of_reach(&id);
+    person.await_strip(&strip);
+    // A command that was meant for it does not land in another tab.
+    assert!(
+        session.run(&["cooperate", "sync"]).fails("tab_not_owned", 1)["message"].as_str().unwrap().contains("ran out")
+    );
+
+    person.lend(&session, &tab, &[]);
+    use_popup(&person, PAUSE + 2);
+    is_out_of_reach(&id);
+    person.await_strip(&strip);
+
+    // Dragging out, a borrowed tab and one of the agent's own.
+    person.lend(&session, &tab, &[]);
+    person.hands.call("tabs.move", json!([tab, {"windowId": person.window, "index": 1}]));
+    is_out_of_reach(&id);
+    let own_id = session.ok(&["tab", "create", &person.page("own")])["tab_id"].to_string();
+    let (own, agent_window) = (person.tab_titled("own"), person.tab_titled("Agent Window")["windowId"].take());
+    assert_eq!(own["windowId"], agent_window);
+    person.hands.call("tabs.move", json!([own["id"], {"windowId": person.window, "index": -1}]));
+    is_out_of_reach(&own_id);
+
+    // What the person opens in the Agent Window, or drags there, is theirs.
+    person.hands.call("tabs.move", json!([dragged_in, {"windowId": agent_window, "index": -1}]));
+    person.screen.activate(&person.screen.window("Agent Window"));
+    person.screen.press("ctrl+t");
+    let in_agent_window =
+        || person.hands.call("tabs.query", json!([{"windowId": agent_window}])).as_array().unwrap().len();
+    until("their new tab", || in_agent_window() == 3);
+    let strip = person.strip();
+    person.lend(&session, &tab, &[]);
+    let stopped = person.run(&["session", "stop", &session.id]).ok()["stopped"][0].take();
+    assert_eq!((&stopped["closed_tabs"], &stopped["returned_tabs"][0]["returned"]), (&json!(1), &json!("to_seat")));
+    assert_eq!((person.strip(), in_agent_window()), (strip.clone(), 2));
+
+    let session = person.session();
+    person.lend(&session, &tab, &[]);
+    assert_ne!(person.strip(), strip);
+    person.kill_daemon();
+    person.await_strip(&strip);
+    assert_eq!(person.title(&tab), title);
+}
