@@ -108,6 +108,13 @@ impl Grid {
     }
 }
 
+impl Browser {
+    /// Chromedriver's own mapper never delivers what a sandboxed preload script says on its channel.
+    pub fn hears_preloaded_sandboxes(&self) -> bool {
+        !(self.is_on_grid() && self.kind() == Kind::Chrome)
+    }
+}
+
 impl Seat {
     pub(super) async fn give_back(&self, client: &Client) {
         match self {
