@@ -4,6 +4,9 @@ export const api = Reflect.get(globalThis, 'browser') ?? chrome;
 /** The toolbar button, which Manifest V2 knows by another name. @type {typeof chrome.action} */
 export const toolbar = api.action ?? Reflect.get(api, 'browserAction');
 
+/** Of the consent window. */
+export const QUESTION_SIZE = { width: 480, height: 490 };
+
 /**
  * The tab, or nothing if it has been closed.
  * @param {number} id

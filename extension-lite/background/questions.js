@@ -1,9 +1,7 @@
 // Puts a question to the person in a window of the extension's own, which neither a page nor an agent can reach.
 
-import { api, bringForward, originOf } from '../api.js';
+import { api, bringForward, originOf, QUESTION_SIZE as SIZE } from '../api.js';
 import { onSettings, readSettings } from '../settings.js';
-
-const SIZE = { width: 480, height: 490 };
 
 /** @typedef {{ question: Question, origin?: string, window?: number, settle: (reply: Reply) => void }} Open */
 
@@ -55,6 +53,8 @@ export async function ask(question, withdrawn) {
   try {
     const url = api.runtime.getURL(`ui/ask.html#${id}`);
     entry.window = (await api.windows.create({ url, type: 'popup', ...SIZE }))?.id;
+    // A Chrome that was started with --window-size gives every new window that size. The person may be quicker.
+    await api.windows.update(Number(entry.window), SIZE).catch(() => {});
     return await reply;
   } finally {
     open.delete(id);

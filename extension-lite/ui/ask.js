@@ -1,6 +1,6 @@
 // The consent window: a loan, a request for help, or a plain yes or no.
 
-import { api, mustStay, originOf } from '../api.js';
+import { api, mustStay, originOf, QUESTION_SIZE as SIZE } from '../api.js';
 import { background, duration, fill, find } from './page.js';
 
 /** How long the window must have had the focus, with no stray key or click, before its buttons work. */
@@ -89,9 +89,8 @@ function wording(question, tab) {
 async function standAside(tab) {
   const [page, own] = await Promise.all([api.windows.get(tab.windowId), api.windows.getCurrent()]);
   const { left = 0, top = 0, width = 0 } = page;
-  const fitsLeft = left >= outerWidth;
-  const beside = fitsLeft ? left - outerWidth : Math.min(left + width, screen.availWidth - outerWidth);
-  await api.windows.update(Number(own.id), { left: beside, top: top + TOOLBAR_HEIGHT });
+  const beside = left >= SIZE.width ? left - SIZE.width : Math.min(left + width, screen.availWidth - SIZE.width);
+  await api.windows.update(Number(own.id), { ...SIZE, left: beside, top: top + TOOLBAR_HEIGHT });
 }
 
 /**
@@ -107,7 +106,8 @@ async function show(question) {
   const tab = 'tab' in question ? await api.tabs.get(question.tab) : undefined;
   const { session, name } = question.asker;
   const texts = wording(question, tab);
-  fill(document, { ...texts, asker: name ? `Session ${session}, “${name}” (self-declared)` : `Session ${session}` });
+  const who = session ? `Session ${session}` : 'A command on this computer';
+  fill(document, { ...texts, asker: name ? `${who}, “${name}” (self-declared)` : who });
   for (const part of document.querySelectorAll('.choices')) {
     if (part.getAttribute('data-kind') !== question.kind) part.remove();
   }

@@ -66,6 +66,7 @@ async function start() {
   await bindSettings(({ disabled_verbs }) => {
     for (const { verb, box } of boxes) box.checked = !disabled_verbs.includes(verb);
   });
+  document.title = 'tabvalet settings';
 }
 
 start();

@@ -80,7 +80,9 @@ impl Turn {
         self.session.refuse_if_paused()?;
         let held = self.session.held(self.intent.tab)?;
         held.control.permit_reading()?;
-        self.session.standing.visits.fetch_add(1, Ordering::Relaxed);
+        if self.intent.tab.is_none() {
+            self.session.standing.visits.fetch_add(1, Ordering::Relaxed);
+        }
         Ok(held)
     }
 

@@ -147,7 +147,7 @@ impl Session {
             let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
             let (subscribed, preload_script, (), ()) = tokio::try_join!(
                 client.send(&subscribe),
-                self.host.library.preload(client, &tab.context),
+                self.host.library.preload(&self.host.browser, &tab.context),
                 recorder::start(client, tab),
                 policy::guard(self, tab),
             )?;

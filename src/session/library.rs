@@ -7,6 +7,7 @@ use crate::bidi::script::{
     AddPreloadScript, CallFunction, LocalValue, RemoteValue, SANDBOX, SerializationOptions, Target,
 };
 use crate::bidi::{Client, ContextId};
+use crate::browser::Browser;
 use crate::error::{Code, Result};
 use crate::util::one_line;
 
@@ -33,10 +34,12 @@ impl Library {
     }
 
     /// Has every new document of the tab start with the library. Returns the preload script's id.
-    pub(super) async fn preload(&self, client: &Client, tab: &ContextId) -> Result<String> {
+    pub(super) async fn preload(&self, browser: &Browser, tab: &ContextId) -> Result<String> {
         let (arguments, contexts) = (&[channel()], [tab.clone()]);
-        let add = AddPreloadScript { function_declaration: &self.install, arguments, contexts, sandbox: SANDBOX };
-        Ok(client.send(&add).await?.script)
+        // Otherwise the first call in each document installs it.
+        let function_declaration = if browser.hears_preloaded_sandboxes() { &self.install } else { "() => {}" };
+        let add = AddPreloadScript { function_declaration, arguments, contexts, sandbox: SANDBOX };
+        Ok(browser.client.send(&add).await?.script)
     }
 
     /// Does nothing in a document that has the library.

@@ -36,7 +36,7 @@ use memory::Memory;
 use policy::Policy;
 
 /// Enough of an id to tell sessions apart and to stop one, but not to use one.
-const PREFIX_LENGTH: usize = 4;
+pub const PREFIX_LENGTH: usize = 4;
 
 pub struct Session {
     id: String,

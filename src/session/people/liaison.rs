@@ -61,12 +61,14 @@ fn act_on(host: &Host, event: Event) {
         Event::Disconnect { .. } => {}
         Event::Linked => {
             host.roster.changed();
-            sessions.for_each(|session| drop(tokio::spawn(reseat_owed(session))));
+            sessions.for_each(|session| drop(tokio::spawn(catch_up(session))));
         }
     }
 }
 
-async fn reseat_owed(session: Arc<Session>) {
+/// Does what could not be done while the extension was missing.
+async fn catch_up(session: Arc<Session>) {
+    session.locate_all().await;
     for id in session.owed_tabs().await {
         // A failure is kept for the next `tab return` or stop.
         let _ = session.reseat(id).await;

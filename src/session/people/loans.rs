@@ -41,8 +41,8 @@ impl Turn {
             );
         }
         session.refuse_if_paused()?;
-        let visits = || session.standing.visits.load(Ordering::Relaxed);
-        let visits_before = visits();
+        let other_work = || (session.current_tab_id(), session.standing.visits.load(Ordering::Relaxed));
+        let work_before = other_work();
         terms.read_only |= session.policy.read_only;
         let tab = match session.host.roster.holder(|tab| tab.id == id) {
             None => self.borrow_anew(id, &terms).await?,
@@ -50,7 +50,7 @@ impl Turn {
             Some(_) => return Err(Code::TabInUse.because(format!("another session holds tab {id}"))),
         };
         self.call.effect.committed();
-        if visits() == visits_before {
+        if other_work() == work_before {
             session.make_current(id);
         }
         Ok(tab)
@@ -158,6 +158,11 @@ impl Session {
         if let Err(error) = taking.await {
             self.give_back(&tab, error.clone()).await?;
             return Err(error);
+        }
+        // If the loan ended meanwhile, some of the above came after the tab's release.
+        if let Err(ended) = self.held(Some(tab.id)) {
+            self.release(&tab, ended.clone()).await;
+            return Err(ended);
         }
         Ok(tab)
     }

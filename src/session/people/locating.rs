@@ -27,6 +27,16 @@ impl Session {
         }
     }
 
+    /// For a session that started before the extension was loaded.
+    pub(super) async fn locate_all(&self) {
+        for tab in self.tabs().iter().filter(|tab| tab.number.get().is_none()) {
+            if let Ok(found) = self.find_by_title(tab).await {
+                self.standing.window.get_or_init(|| found.window);
+                self.identify(tab, found.id);
+            }
+        }
+    }
+
     /// Also moves the tab into the Agent Window, if the browser opened it in a window of its own.
     pub(in crate::session) async fn locate_new_tab(&self, tab: &HeldTab) -> Result<()> {
         let Some(&window) = self.standing.window.get() else { return Ok(()) };

@@ -39,7 +39,7 @@ pub(super) struct Standing {
     /// Loans that have ended, but whose tabs are not back in their seats.
     owed: tokio::sync::Mutex<Vec<returns::Owed>>,
     trouble: Mutex<Option<String>>,
-    /// How many commands have reached a tab.
+    /// How many commands have gone to whichever tab was current.
     pub(super) visits: AtomicU64,
 }
 
