@@ -8,7 +8,7 @@ use crate::support::{Browser, Page, until};
 on_both_browsers!(only_allow_grants_a_loan, the_loan_is_of_the_approved_tab_on_the_persons_terms);
 
 fn only_allow_grants_a_loan(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let tab = person.open("secret");
     let (session, rival) = (person.session_with(&["--name", "Tester"]), person.session());
     let id = person.id_of(&session, &tab);
@@ -52,12 +52,12 @@ fn only_allow_grants_a_loan(browser: Browser) {
 }
 
 fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let (first, second) = (person.open("twin"), person.open("twin"));
     let untitled = person.server.page("untitled", Page::html("<script>report('untitled')</script>"));
     person.hands.call("tabs.create", json!([{"url": format!("{untitled}?token=1"), "active": false}]));
     person.server.await_report("untitled");
-    open_private_window(&person);
+    let private = open_private_window(&person);
 
     let (session, rival) = (person.session(), person.session());
     rival.navigate(&person.page("rival"));
@@ -68,6 +68,8 @@ fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
     tabs.iter_mut().for_each(|tab| drop(tab.as_object_mut().unwrap().shift_remove("tab_id")));
     let titles = ["The person's page", &person.title(&first), &person.title(&second), ""];
     assert_eq!(tabs, titles.map(expected));
+    person.screen.activate(&private);
+    person.screen.press("ctrl+w");
 
     let id = person.id_of(&session, &first);
     let asking = ask_for(&session, &id, &[]);
@@ -105,7 +107,7 @@ fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
     assert_eq!(title_read_by(&rival, &id), person.title(&second));
 }
 
-fn open_private_window(person: &Person) {
+fn open_private_window(person: &Person) -> String {
     person.screen.press(if person.browser == Browser::Chrome { "ctrl+shift+n" } else { "ctrl+shift+p" });
     let private =
         person.screen.window(if person.browser == Browser::Chrome { "Incognito" } else { "Private Browsing" });
@@ -117,4 +119,5 @@ fn open_private_window(person: &Person) {
         std::thread::sleep(std::time::Duration::from_secs(1));
         person.server.take_requests().iter().any(|request| request.ends_with("/private"))
     });
+    private
 }

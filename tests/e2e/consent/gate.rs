@@ -8,7 +8,7 @@ use crate::support::Browser;
 on_both_browsers!(every_verb_is_refused_on_a_foreign_tab);
 
 fn every_verb_is_refused_on_a_foreign_tab(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let tab = person.open("theirs");
     let (session, other) = (person.session(), person.session());
     other.navigate(&person.page("others"));

@@ -38,11 +38,17 @@ impl Hands {
     /// Calls a WebExtension function, such as `tabs.move`.
     #[track_caller]
     pub fn call(&self, name: &str, args: Value) -> Value {
+        match self.try_call(name, args.clone()) {
+            Ok(result) => result,
+            Err(error) => panic!("{name} {args}: {error}"),
+        }
+    }
+
+    pub fn try_call(&self, name: &str, args: Value) -> Result<Value, Value> {
         let mut socket = self.0.borrow_mut();
         socket.send(Message::text(json!({"name": name, "args": args}).to_string())).unwrap();
         let mut reply: Value = serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap();
-        assert!(reply["error"].is_null(), "{name} {args}: {reply}");
-        reply["result"].take()
+        if reply["error"].is_null() { Ok(reply["result"].take()) } else { Err(reply["error"].take()) }
     }
 }
 

@@ -12,7 +12,7 @@ fn ask(session: &Session, flags: &[&str]) -> Running {
 }
 
 fn a_request_for_help_has_five_outcomes(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let session = person.session();
     session.navigate(&person.page("form"));
     let is_up = || {

@@ -1,6 +1,7 @@
 //! The person at the desk: their tabs, and what they do in the extension's windows.
 
 use std::ops::Deref;
+use std::sync::Mutex;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -25,7 +26,7 @@ pub const NOTE: Control = Control(240, 100);
 pub const IN_PLACE: Control = Control(400, 84);
 pub const READ_ONLY: Control = Control(400, 112);
 
-/// Derefs to their desk, which no other test shares.
+/// Derefs to their desk.
 pub struct Person {
     pub desk: Desk,
     pub hands: Hands,
@@ -41,7 +42,48 @@ impl Deref for Person {
     }
 }
 
+static IDLE_PEOPLE: Mutex<Vec<Person>> = Mutex::new(Vec::new());
+
+/// Spares the next test the browser's start.
+pub struct SharedPerson(Option<Person>);
+
+impl Deref for SharedPerson {
+    type Target = Person;
+
+    fn deref(&self) -> &Person {
+        self.0.as_ref().unwrap()
+    }
+}
+
+impl Drop for SharedPerson {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return;
+        }
+        let first = self.tab_titled("The person's page")["id"].take();
+        until("their other tabs to close", || {
+            let tabs = self.hands.call("tabs.query", json!([{}]));
+            let others: Vec<_> =
+                tabs.as_array().unwrap().iter().map(|tab| &tab["id"]).filter(|id| **id != first).collect();
+            self.hands.try_call("tabs.remove", json!([others])).is_ok() && others.is_empty()
+        });
+        self.screen.await_window_count(1);
+        self.screen.activate(&self.person_window);
+        self.server.take_reports();
+        self.server.take_requests();
+        IDLE_PEOPLE.lock().unwrap().extend(self.0.take());
+    }
+}
+
 impl Person {
+    /// For a test that leaves the settings as it found them. Their other tabs and windows are closed after it.
+    pub fn shared(browser: Browser) -> SharedPerson {
+        let mut idle = IDLE_PEOPLE.lock().unwrap();
+        let found = idle.iter().position(|person| person.browser == browser).map(|index| idle.remove(index));
+        drop(idle);
+        SharedPerson(Some(found.unwrap_or_else(|| Person::at(browser))))
+    }
+
     pub fn at(browser: Browser) -> Person {
         let desk = Desk::private(browser);
         let hands = Hands::install(&desk);

@@ -8,7 +8,7 @@ use crate::support::{Browser, Desk, Page};
 on_both_browsers!(the_person_pauses_and_stops_agents, restrictions_outlast_the_browser_and_the_extension);
 
 fn the_person_pauses_and_stops_agents(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let tab = person.open("lent");
     let strip = person.strip();
     let session = person.session();
@@ -46,7 +46,7 @@ fn the_person_pauses_and_stops_agents(browser: Browser) {
 fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
     let mut desk = Desk::private(browser);
     let help_outcome = |desk: &Desk| desk.session().ok(&["request-help", "--prompt", "Sign in"])["outcome"].take();
-    drop(desk.session());
+    set_policies(&desk);
     use_popup(&desk, ALLOW_HELP);
     await_setting(&desk, "allow_help", json!(false));
 
@@ -65,6 +65,23 @@ fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
     let session = desk.session();
     session.navigate(&desk.server.url("whoami"));
     desk.screen.window("person=ada-lovelace");
+    session.run(&["navigate", &desk.server.other_origin_url("whoami")]).fails("site_not_allowed", 1);
     session.run(&["tab", "list", "--scope", "user"]).fails("cannot_ask", 1);
     assert_eq!(ask_for(&session, "4000", &[]).finish().fails("cannot_ask", 1)["effect_state"], "none");
+}
+
+/// On the options page, from the keyboard, while a session runs.
+fn set_policies(desk: &Desk) {
+    let session = desk.session();
+    use_popup(desk, MORE_SETTINGS);
+    desk.screen.activate(&desk.screen.window("tabvalet settings"));
+    desk.screen.xdotool(&["type", "\thttp://LocalHost.:80/path"]);
+    await_setting(desk, "denied_domains", json!(["localhost"]));
+    session.run(&["navigate", &desk.server.other_origin_url("whoami")]).fails("site_not_allowed", 1);
+
+    desk.screen.xdotool(&["type", "\t\t\t\t\t "]);
+    await_setting(desk, "show_titles", json!(false));
+    let listed = session.ok(&["tab", "list", "--scope", "user"])["tabs"].take();
+    assert_eq!(json!([listed[0]["title"], listed[1]]), json!(["", null]));
+    desk.screen.press("ctrl+w");
 }

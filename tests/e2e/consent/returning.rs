@@ -16,7 +16,7 @@ fn take(person: &Person, session: &Session, tab: &Value) -> String {
 }
 
 fn a_tab_returns_to_its_exact_seat(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let names = ["pinned", "also-pinned", "middle", "head", "tail", "alone", "asleep", "last"];
     let [pinned, also_pinned, middle, head, tail, alone, asleep, last] = names.map(|name| person.open(name));
     for tab in [&pinned, &also_pinned] {
@@ -43,6 +43,10 @@ fn a_tab_returns_to_its_exact_seat(browser: Browser) {
         session.run(&["cooperate", "sync", "--tab-id", &id]).fails("tab_not_owned", 1);
     }
     person.assert_person_has_focus();
+    if browser == Browser::Chrome {
+        let attached = person.cdp().pages().into_iter().filter(|page| page["attached"] == true);
+        assert_eq!(attached.filter(|page| page["url"].as_str().unwrap().starts_with("http")).count(), 0);
+    }
 
     // Borrowing the tab in front does not wake its sleeping neighbour; borrowing that one does.
     person.hands.call("tabs.discard", json!([asleep]));
@@ -71,16 +75,18 @@ fn a_tab_returns_to_its_exact_seat(browser: Browser) {
     assert!(session.text(&["tab", "return", &id]).contains("another window"));
     assert_eq!(person.tab(&orphan)["windowId"], person.window);
     session.run(&["tab", "return"]).fails("tab_not_borrowed", 1);
+    use_popup(&person, CONFIRM_BORROWS);
+    await_setting(&person, "confirm_borrows", json!(true));
 }
 
 fn a_loan_ends_in_every_way(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let [tab, _, dragged_in] = ["lent", "beside", "dragged"].map(|name| person.open(name));
     let (title, strip) = (person.title(&tab), person.strip());
     let session = person.session();
     let is_out_of_reach = |id: &str| await_refusal(&session, &["cooperate", "sync", "--tab-id", id], "tab_not_owned");
 
-    let id = person.lend(&session, &tab, &["--for", "3s"]);
+    let id = person.lend(&session, &tab, &["--for", "6s"]);
     is_out_of_reach(&id);
     person.await_strip(&strip);
     // A command that was meant for it does not land in another tab.
@@ -122,4 +128,27 @@ fn a_loan_ends_in_every_way(browser: Browser) {
     person.kill_daemon();
     person.await_strip(&strip);
     assert_eq!(person.title(&tab), title);
+}
+
+/// Only Chrome lets a second client take the extension away and give it back.
+#[test]
+fn a_failed_return_keeps_the_session_until_the_tab_is_back() {
+    let person = Person::shared(Browser::Chrome);
+    let [tab, _] = ["lent", "beside"].map(|name| person.open(name));
+    let strip = person.strip();
+    let session = person.session();
+    let id = person.lend(&session, &tab, &[]);
+
+    person.cdp().call(None, "Extensions.uninstall", json!({"id": "mohalkhnocbdfbhplegkppepeicgogng"}));
+    await_refusal(&session, &["snapshot", "--tab-id", &id], "tab_not_owned");
+    person.run(&["session", "stop", &session.id]).fails("return_failed", 3);
+    assert_eq!(person.run(&["session", "list"]).ok()["sessions"][0]["state"], "cleanup");
+
+    // A session that starts meanwhile has its tabs told from the person's once the extension is back.
+    let late = person.session();
+    late.navigate(&person.page("late"));
+    person.cdp().call(None, "Extensions.loadUnpacked", json!({"path": extension_folder(&person).join("unpacked")}));
+    person.await_strip(&strip);
+    person.run(&["session", "stop", &session.id]).ok();
+    until("the late session's tab to be known", || !late.text(&["tab", "list", "--scope", "user"]).contains("late"));
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use super::person::*;
-use crate::support::{Browser, Desk, Page, Session, until};
+use crate::support::{Browser, Page, Session, until};
 
 on_both_browsers!(the_persons_input_takes_control, an_action_needs_a_current_picture);
 
@@ -15,7 +15,7 @@ fn is_refused(session: &Session, words: &[&str], code: &str) {
 }
 
 fn the_persons_input_takes_control(browser: Browser) {
-    let person = Person::at(browser);
+    let person = Person::shared(browser);
     let session = person.session();
     session.navigate(&person.page("shared"));
     let window = person.screen.window("shared");
@@ -71,7 +71,7 @@ fn the_persons_input_takes_control(browser: Browser) {
 }
 
 fn an_action_needs_a_current_picture(browser: Browser) {
-    let desk = Desk::shared(browser);
+    let desk = Person::shared(browser);
     let orders = Arc::new(Mutex::new(String::new()));
     let next_order = orders.clone();
     desk.server.route("orders", move |_| Page::new("text/plain", std::mem::take(&mut *next_order.lock().unwrap())));

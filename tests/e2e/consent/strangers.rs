@@ -1,14 +1,17 @@
-//! Only the paired extension gets through to the daemon.
+//! The daemon and the extension each accept only the other.
+
+use std::net::TcpListener;
 
 use serde_json::{Value, json};
+use tokio_tungstenite::tungstenite::{Message, accept};
 
 use super::person::*;
-use crate::support::{Browser, Page};
+use crate::support::{Browser, PATIENCE, Page, eventually};
 
-on_both_browsers!(a_page_and_another_extension_are_turned_away);
+on_both_browsers!(strangers_are_turned_away);
 
-fn a_page_and_another_extension_are_turned_away(browser: Browser) {
-    let person = Person::at(browser);
+fn strangers_are_turned_away(browser: Browser) {
+    let person = Person::shared(browser);
     let session = person.session();
     let pairing = std::fs::read(extension_folder(&person).join("unpacked/pairing.json")).unwrap();
     let port = serde_json::from_slice::<Value>(&pairing).unwrap()["port"].take();
@@ -28,12 +31,23 @@ fn a_page_and_another_extension_are_turned_away(browser: Browser) {
     };
     assert_eq!(person.hands.call("knock", json!([port])), heard);
     assert_eq!(session.ok(&["tab", "list", "--scope", "user"])["tabs"][0]["title"], "The person's page");
+
+    // Whoever takes over the port of a daemon that has died hears a nonce, and nothing after it.
+    person.kill_daemon();
+    let impostor = eventually("the port to be free", || TcpListener::bind(format!("127.0.0.1:{port}")).ok());
+    impostor.set_nonblocking(true).unwrap();
+    let (stream, _) = eventually("the extension to call again", || impostor.accept().ok());
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    let mut socket = accept(stream).unwrap();
+    assert!(socket.read().unwrap().to_text().unwrap().starts_with(r#"{"nonce":"#));
+    socket.send(Message::text(json!({"nonce": "n", "proof": "00".repeat(32), "build": ""}).to_string())).unwrap();
+    assert!(socket.read().unwrap().is_close());
 }
 
 /// Chrome ends a background script after 30 quiet seconds. Were the link to drop, the loan would end.
 #[test]
 fn the_link_survives_idling_in_chrome() {
-    let person = Person::at(Browser::Chrome);
+    let person = Person::shared(Browser::Chrome);
     let session = person.session();
     let id = session.ok(&["tab", "list", "--scope", "user"])["tabs"][0]["tab_id"].to_string();
     let asking = ask_for(&session, &id, &[]);
