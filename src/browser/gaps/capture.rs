@@ -32,6 +32,32 @@ impl Gap for Screenshot {
     }
 }
 
+/// Has Chrome draw a tab that nobody sees. Without it, a capture of a minimised window may never come.
+pub struct KeepDrawing {
+    /// Whether the page should also think itself visible, without which it loads nothing lazily.
+    pub as_if_seen: bool,
+}
+
+impl ReadingGap for KeepDrawing {}
+
+impl Gap for KeepDrawing {
+    type Output = ();
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+        if browser.kind() != Kind::Chrome {
+            return Ok(());
+        }
+        let session = browser.cdp_session(tab).await?;
+        if self.as_if_seen {
+            browser.cdp(Some(&session), "Emulation.setFocusEmulationEnabled", json!({"enabled": true})).await?;
+        }
+        // A screencast whose frames are never sent. Starting it fails if it already runs.
+        let unseen_cast = json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000});
+        let _ = browser.cdp(Some(&session), "Page.startScreencast", unseen_cast).await;
+        Ok(())
+    }
+}
+
 async fn by_cdp(browser: &Browser, tab: &ContextId, area: Option<Area>) -> Result<String> {
     let session = browser.cdp_session(tab).await?;
     let mut params = json!({"format": "png", "optimizeForSpeed": true});

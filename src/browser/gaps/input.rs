@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::Gap;
+use super::capture::KeepDrawing;
 use crate::bidi::ContextId;
 use crate::browser::{Browser, Kind};
 use crate::error::Result;
@@ -28,16 +29,8 @@ impl Gap for Wake {
 
     async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Abilities> {
         let chrome = browser.kind() == Kind::Chrome;
-        if chrome {
-            let session = browser.cdp_session(tab).await?;
-            // Without the first, a hidden tab takes five seconds over a click and gets no focus events. Without the
-            // second, a tab that nobody sees draws once a second, and each pointer move waits for that.
-            let unseen_cast = json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000});
-            tokio::try_join!(
-                browser.cdp(Some(&session), "Emulation.setFocusEmulationEnabled", json!({"enabled": true})),
-                browser.cdp(Some(&session), "Page.startScreencast", unseen_cast),
-            )?;
-        }
+        // Otherwise a hidden tab takes five seconds over a click, and gets no focus events.
+        KeepDrawing { as_if_seen: true }.fill(browser, tab).await?;
         Ok(Abilities { routes_pointer: chrome, moves_focus: chrome, inserts_text: chrome, drops: chrome })
     }
 }

@@ -13,7 +13,8 @@ use crate::session::Tab;
 pub struct Layout {
     pub viewport: Area,
     pub page: Area,
-    pub pixel_ratio: f64,
+    /// A picture's pixels to a CSS pixel.
+    pub scale: f64,
     /// The fields that show a secret.
     pub secrets: Vec<Area>,
     /// By ref.
@@ -44,7 +45,7 @@ pub async fn measure(tab: &Tab, target: Option<&Node>, controls: bool) -> Result
     let args = json!({"target": target.map(|node| &node.handle), "controls": controls});
     let surveyed: Survey<Measured> = survey::whole_page(tab, "layout", &args).await?;
     let Measured { viewport, page, pixel_ratio, .. } = surveyed.found;
-    let mut layout = Layout { viewport, page, pixel_ratio, ..Layout::default() };
+    let mut layout = Layout { viewport, page, scale: pixel_ratio, ..Layout::default() };
     layout.add(tab, &surveyed, Placement { area: viewport, scale: 1.0 }, None);
     Ok(layout)
 }

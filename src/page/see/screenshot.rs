@@ -2,11 +2,13 @@
 
 use std::sync::Mutex;
 
+use tokio::sync::OnceCell;
+
 use super::layout::{self, Layout, overlap};
 use super::picture::{Colour, Picture, Pixels, png_size};
 use super::scrolling::{Screen, Scrolling};
 use crate::bidi::capture::Area;
-use crate::browser::gaps::capture::Screenshot;
+use crate::browser::gaps::capture::{KeepDrawing, Screenshot};
 use crate::caller::Progress;
 use crate::error::{Code, Result};
 use crate::page::Node;
@@ -45,6 +47,10 @@ impl LastScreenshot {
     }
 }
 
+/// Set once the tab has been told to keep drawing.
+#[derive(Default)]
+struct Drawing(OnceCell<()>);
+
 pub struct Camera<'a> {
     pub tab: &'a Tab,
     /// Whether to draw the refs that snapshots have given out.
@@ -55,27 +61,27 @@ pub struct Camera<'a> {
 
 impl Camera<'_> {
     pub async fn viewport(&self) -> Result<Shot> {
-        let (layout, png) = tokio::try_join!(self.measure(None), self.capture(None))?;
+        let (layout, png) = self.screen(None).await?;
         if self.annotate || layout.secrets.iter().any(|&secret| overlap(secret, layout.viewport).is_some()) {
             return self.develop(Picture::decode(&png)?, layout.viewport, &layout);
         }
         let (width, height) = png_size(&png)?;
-        self.remember(Some((layout.viewport, layout.pixel_ratio)));
-        Ok(Shot { png, width, height, scale: layout.pixel_ratio, refs: Vec::new(), cut_at: None })
+        self.remember(Some((layout.viewport, layout.scale)));
+        Ok(Shot { png, width, height, scale: layout.scale, refs: Vec::new(), cut_at: None })
     }
 
     pub async fn element(&self, node: &Node) -> Result<Shot> {
         let scrolling = Scrolling::begin(self.tab, Some(node)).await?;
         scrolling.bring_into_picture(node).await?;
-        let layout = self.measure(Some(node)).await?;
+        let (layout, png) = self.screen(Some(node)).await?;
         let hidden = || Code::TargetHidden.because("the element takes up no room on the page");
         let area = layout.target.and_then(|area| overlap(area, layout.page)).ok_or_else(hidden)?;
         let on_screen = overlap(area, layout.viewport).unwrap_or_default();
         let shot = if on_screen.width + 1.0 > area.width && on_screen.height + 1.0 > area.height {
-            let screen = Picture::decode(&self.capture(None).await?)?;
-            self.develop(screen.cropped(pixels(area, layout.viewport, layout.pixel_ratio)), area, &layout)
+            let screen = Picture::decode(&png)?;
+            self.develop(screen.cropped(pixels(area, layout.viewport, layout.scale)), area, &layout)
         } else {
-            self.beyond_viewport(area, layout.pixel_ratio).await
+            self.beyond_viewport(area, layout.scale).await
         };
         scrolling.undo().await;
         shot
@@ -83,8 +89,8 @@ impl Camera<'_> {
 
     pub async fn full_page(&self) -> Result<Shot> {
         let scrolling = Scrolling::begin(self.tab, None).await?;
-        let layout = self.measure(None).await?;
-        let bound = self.height_bound(layout.viewport.width, layout.pixel_ratio);
+        let (layout, _) = self.screen(None).await?;
+        let bound = self.height_bound(layout.viewport.width, layout.scale);
         let mut pane = Picture::default();
         let (mut reached, mut pane_refs) = (0.0, Vec::new());
         let last = loop {
@@ -107,11 +113,11 @@ impl Camera<'_> {
             self.remember(None);
             pane_refs.sort_unstable();
             pane_refs.dedup();
-            Shot::of(&pane, layout.pixel_ratio, pane_refs)?
+            Shot::of(&pane, layout.scale, pane_refs)?
         } else {
             // Fixed and sticky elements are pictured where they stand at the top.
             scrolling.load_screen_at(0.0).await?;
-            self.beyond_viewport(Area { height, ..layout.page }, layout.pixel_ratio).await?
+            self.beyond_viewport(Area { height, ..layout.page }, layout.scale).await?
         };
         scrolling.undo().await;
         shot.cut_at = shot.cut_at.or((last.total_height > height + 1.0).then_some(height as u32));
@@ -120,13 +126,13 @@ impl Camera<'_> {
 
     /// Adds the part of the pane's present screenful that the picture lacks.
     async fn extend_pane(&self, picture: &mut Picture, pane: Area, screen: &Screen, bound: f64) -> Result<Vec<u64>> {
-        let (layout, png) = tokio::try_join!(self.measure(None), self.capture(None))?;
+        let (layout, png) = self.screen(None).await?;
         let mut whole = Picture::decode(&png)?;
         let refs = mark(&mut whole, layout.viewport, &layout);
-        let pictured = f64::from(picture.height) / layout.pixel_ratio;
+        let pictured = f64::from(picture.height) / layout.scale;
         let new = Area { y: pane.y + pictured - screen.top, height: bound - pictured, ..pane };
         if let Some(new) = overlap(new, pane) {
-            picture.append(whole.cropped(pixels(new, Area::default(), layout.pixel_ratio)))?;
+            picture.append(whole.cropped(pixels(new, Area::default(), layout.scale)))?;
         }
         Ok(refs)
     }
@@ -141,7 +147,8 @@ impl Camera<'_> {
             picture.append(Picture::decode(&self.capture(Some(strip)).await?)?)?;
         }
         // Measured last, because Chrome takes the scroll bars away for such a capture, which moves things.
-        let shot = self.develop(picture, area, &self.measure(None).await?)?;
+        let layout = Layout { scale, ..layout::measure(self.tab, None, self.annotate).await? };
+        let shot = self.develop(picture, area, &layout)?;
         Ok(Shot { cut_at: (area.height < wanted.height).then_some(area.height as u32), ..shot })
     }
 
@@ -151,19 +158,28 @@ impl Camera<'_> {
 
     fn develop(&self, mut picture: Picture, area: Area, layout: &Layout) -> Result<Shot> {
         let refs = mark(&mut picture, area, layout);
-        self.remember(Some((area, layout.pixel_ratio)));
-        Shot::of(&picture, layout.pixel_ratio, refs)
+        self.remember(Some((area, layout.scale)));
+        Shot::of(&picture, layout.scale, refs)
     }
 
     fn remember(&self, shown: Option<(Area, f64)>) {
         *self.tab.memory::<LastScreenshot>().0.locked() = shown;
     }
 
-    async fn measure(&self, target: Option<&Node>) -> Result<Layout> {
-        layout::measure(self.tab, target, self.annotate).await
+    /// A PNG of the viewport, and the layout at the scale of that picture.
+    async fn screen(&self, target: Option<&Node>) -> Result<(Layout, Vec<u8>)> {
+        let (mut layout, png) = tokio::try_join!(layout::measure(self.tab, target, self.annotate), self.capture(None))?;
+        // Not every browser counts the page's zoom into its pictures.
+        let pictured = f64::from(png_size(&png)?.0) / layout.viewport.width;
+        if (pictured / layout.scale - 1.0).abs() > 0.01 {
+            layout.scale = (pictured * 100.0).round() / 100.0;
+        }
+        Ok((layout, png))
     }
 
     async fn capture(&self, area: Option<Area>) -> Result<Vec<u8>> {
+        let keep_drawing = || self.tab.gap(self.tab.context(), KeepDrawing { as_if_seen: false });
+        self.tab.memory::<Drawing>().0.get_or_try_init(keep_drawing).await?;
         self.tab.gap(self.tab.context(), Screenshot(area)).await
     }
 }
@@ -176,11 +192,11 @@ impl Shot {
 
 /// Paints over secrets and draws refs on a picture of `shown`. Returns the refs drawn.
 fn mark(picture: &mut Picture, shown: Area, layout: &Layout) -> Vec<u64> {
-    let in_picture = |area: Area| pixels(area, shown, layout.pixel_ratio);
+    let in_picture = |area: Area| pixels(area, shown, layout.scale);
     layout.secrets.iter().for_each(|&secret| picture.fill(in_picture(secret), SECRET_COLOUR));
     let controls: Vec<_> = layout.controls.iter().filter(|(_, area)| overlap(*area, shown).is_some()).collect();
     let colour = |number: u64| REF_COLOURS[number as usize % REF_COLOURS.len()];
-    let line = layout.pixel_ratio.round().max(1.0) as i64;
+    let line = layout.scale.round().max(1.0) as i64;
     for &&(number, area) in &controls {
         picture.outline(in_picture(area), line, colour(number));
     }
