@@ -146,7 +146,7 @@ fn ambiguous(tab: &Tab, target: &Target, count: usize, candidates: &[(Node, Stri
     let lines: Vec<_> = candidates.iter().take(MOST_CANDIDATES).map(line).collect();
     let more = if count > lines.len() { "; …" } else { "" };
     let message = format!("{count} elements match {target}: {}{more}", lines.join("; "));
-    Code::TargetAmbiguous.because(message).with_detail("candidates", lines)
+    Code::TargetAmbiguous.because(message).with_detail("matches", count).with_detail("candidates", lines)
 }
 
 #[cfg(test)]

@@ -16,6 +16,8 @@ pub struct Details {
     pub value: Option<String>,
     pub states: Vec<String>,
     pub url: Option<String>,
+    /// The same for a document's links that lead to the same place.
+    pub to: Option<u64>,
     /// A clue to the purpose of a control without a name.
     pub clue: Option<String>,
     /// The entries that hovering shows.

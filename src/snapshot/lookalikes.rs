@@ -35,9 +35,7 @@ fn groups(lines: &[Line]) -> Vec<Vec<usize>> {
             groups.entry((&line.role, &line.name, &line.details.clue, line.behind_modal)).or_default().push(index);
         }
     }
-    let destination = |&index: &usize| {
-        lines[index].details.url.as_deref().filter(|url| !matches!(*url, "" | "#") && !url.starts_with("javascript:"))
-    };
+    let destination = |&index: &usize| lines[index].details.to;
     let differ = |group: &Vec<usize>| {
         let first = destination(&group[0]);
         group.len() > 1 && (first.is_none() || group.iter().any(|index| destination(index) != first))

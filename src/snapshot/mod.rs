@@ -71,6 +71,8 @@ fn join_frames<Key>(document: Document<Key>, ref_of: &mut impl FnMut(&Key, u64) 
 fn place_in_frame(line: &mut Line, frame: &Line) {
     line.depth += frame.depth + 1;
     line.fork += frame.fork + 1;
+    // Each document numbers its destinations for itself.
+    line.details.to = line.details.to.map(|to| to.wrapping_add(frame.reference.unwrap_or(0) << 32));
     line.behind_modal |= frame.behind_modal;
     line.details.on_screen &= frame.details.on_screen;
     if !frame.has_state("focused") {

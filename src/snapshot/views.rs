@@ -25,6 +25,25 @@ impl Outline {
         Listing::new(rows)
     }
 
+    /// The index and ref of what is worth hovering over: what is marked so, then the navigation's controls.
+    pub fn hover_candidates(&self) -> Vec<(usize, u64)> {
+        let parents = parents(self.lines.iter().map(|line| line.depth));
+        let is_marked = |index: usize| self.lines[index].details.may_hover;
+        let in_navigation = |index: usize| {
+            let mut lineage = std::iter::successors(Some(index), |&index| parents[index]);
+            lineage.any(|index| matches!(self.lines[index].role.as_str(), "banner" | "menubar" | "navigation"))
+        };
+        let open = |line: &Line| line.details.on_screen && !line.behind_modal && line.details.menu.is_none();
+        let lines = self
+            .lines
+            .iter()
+            .enumerate()
+            .filter(|(index, line)| open(line) && (is_marked(*index) || in_navigation(*index)));
+        let mut candidates: Vec<_> = lines.filter_map(|(index, line)| Some((index, line.reference?))).collect();
+        candidates.sort_by_key(|&(index, _)| !is_marked(index));
+        candidates
+    }
+
     /// The lines that hold the text, whatever its case, with the rows they are in; and the number of matches.
     pub fn find(&self, text: &str, with_urls: bool) -> (Listing, usize) {
         let parents = parents(self.lines.iter().map(|line| line.depth));

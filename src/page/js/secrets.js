@@ -20,7 +20,7 @@ const secretValues = new Map();
 const typeChanges = new MutationObserver(noteFormerPasswords);
 watchSecretsIn(document);
 lifetime.signal.addEventListener('abort', () => typeChanges.disconnect());
-for (const type of ['input', 'focusin', 'pointerdown']) {
+for (const type of ['input', 'focusin', 'pointerdown', 'click']) {
   addEventListener(type, noteSecretsNear, { capture: true, passive: true, signal: lifetime.signal });
 }
 

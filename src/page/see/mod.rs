@@ -1,6 +1,7 @@
-//! Looking at a page: its outline, its content and its picture. Nothing here sends input.
+//! Looking at a page: its outline, its content and its picture. Only `probe_hover` sends input.
 
 pub mod content;
+mod hover;
 mod layout;
 mod observation;
 mod picture;
@@ -8,7 +9,8 @@ pub mod screenshot;
 mod scrolling;
 pub mod survey;
 
-pub use observation::{Observation, Wanted, changes, observe, replace_baseline};
+pub use hover::probe_hover;
+pub use observation::{Observation, Wanted, baseline_marks_hover, changes, observe, replace_baseline};
 pub use screenshot::LastScreenshot;
 
 pub const SCRIPTS: &[&str] = &[

@@ -11,13 +11,13 @@ use crate::page::people::sight::{View, observing};
 use crate::page::script::Identity;
 use crate::page::{Node, refs};
 use crate::session::Tab;
-use crate::snapshot::{DEFAULT_TOKENS, Document, Item, Outline, fence};
+use crate::snapshot::{DEFAULT_TOKENS, Document, Item, Line, Outline, fence};
 use crate::util::Locked;
 
 /// What an outline should hold beyond the usual.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct Wanted {
-    /// Whole URLs, where otherwise links have them as the page wrote them.
+    /// Where each link leads.
     pub urls: bool,
     /// Marks on what opens a menu on hover.
     pub hover: bool,
@@ -64,9 +64,18 @@ pub fn replace_baseline(tab: &Tab, observation: &Arc<Observation>) -> Option<Arc
     earlier.filter(|earlier| earlier.document == observation.document && earlier.scope == observation.scope)
 }
 
+/// Whether the last view had lines only because they open a hover menu. The next diff needs them too, or they would seem to have gone.
+pub fn baseline_marks_hover(tab: &Tab) -> bool {
+    let is_hoverable = |line: &Line| line.role == "hoverable" || line.has_state("hoverable");
+    tab.memory::<Baselines>().0[0]
+        .locked()
+        .as_ref()
+        .is_some_and(|earlier| earlier.outline.lines.iter().any(is_hoverable))
+}
+
 /// What has changed since the last view, or all of a page that has had none, to add to an action's reply.
 pub async fn changes(tab: &Tab) -> Result<String> {
-    let now = Arc::new(observe(tab, None, Wanted::default()).await?);
+    let now = Arc::new(observe(tab, None, Wanted { urls: false, hover: baseline_marks_hover(tab) }).await?);
     let listing = match replace_baseline(tab, &now) {
         Some(earlier) => now.outline.changes_since(&earlier.outline, false),
         None => now.outline.usable(false, false),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Within;
 use super::paging::{Budget, Shown, framed};
 use crate::error::{Code, Result};
-use crate::page::see::{Observation, Wanted, observe, replace_baseline};
+use crate::page::see::{Observation, Wanted, baseline_marks_hover, observe, probe_hover, replace_baseline};
 use crate::session::Tab;
 use crate::verbs::{Class, Verb};
 
@@ -43,7 +43,7 @@ impl Verb for Snapshot {
         if let Some(part) = self.budget.continuation(&tab) {
             return part;
         }
-        let observation = self.look(&tab, false).await?;
+        let observation = self.look(&tab, self.diff && baseline_marks_hover(&tab)).await?;
         self.show(&tab, observation).await
     }
 }
@@ -89,11 +89,14 @@ impl Snapshot {
 pub struct Observe {
     #[command(flatten)]
     snapshot: Snapshot,
+    /// Really hover over what may open a menu, to see what does. This is input to the page
+    #[arg(long)]
+    probe_hover: bool,
 }
 
 impl Verb for Observe {
     const NAME: &str = "observe";
-    const EXAMPLE: &str = "observe";
+    const EXAMPLE: &str = "observe --probe-hover";
     const CLASS: Class = Class::Read;
     const TIMEOUT: Duration = Duration::from_secs(60);
     type On = Tab;
@@ -103,8 +106,15 @@ impl Verb for Observe {
         if let Some(part) = self.snapshot.budget.continuation(&tab) {
             return part;
         }
-        let observation = self.snapshot.look(&tab, true).await?;
-        self.snapshot.show(&tab, observation).await
+        let mut observation = self.snapshot.look(&tab, true).await?;
+        if !self.probe_hover {
+            return self.snapshot.show(&tab, observation).await;
+        }
+        let input = tab.turn().raised_to(Class::Input)?.input_tab().await?;
+        let untried = probe_hover(&input, &mut observation).await?;
+        let mut shown = self.snapshot.show(&tab, observation).await?;
+        shown.note = shown.note.or((untried > 0).then(|| format!("{untried} more candidates were not hovered over.")));
+        Ok(shown)
     }
 }
 

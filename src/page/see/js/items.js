@@ -5,6 +5,7 @@
  * @property {string} [value]
  * @property {string[]} [states]
  * @property {string} [url]
+ * @property {number} [to] the same for links that lead to the same place
  * @property {string} [clue] to the purpose of a control without a name
  * @property {string} [menu] the entries that hovering shows
  * @property {boolean} [may_hover]
@@ -17,6 +18,7 @@
  *
  * @typedef {object} Place Where in the page an item or a piece of text stands.
  * @property {Element} box the nearest element that has a box
+ * @property {boolean} offScreen whether it is known to be, which spares measuring it
  * @property {number} depth among items
  * @property {number} level in the DOM
  * @property {boolean} preformatted
@@ -56,7 +58,7 @@ class ItemList {
    */
   push(place, role, name, id, details) {
     this.flush();
-    this.#append([place.depth, this.#fork, role, name, id], details, place.box);
+    this.#append([place.depth, this.#fork, role, name, id], details, place);
     this.#fork = place.level;
   }
 
@@ -97,17 +99,17 @@ class ItemList {
     const text = maskSecrets(running.trimEnd().replace(/\u{10fffd}$/u, '').replaceAll(CELL_END, ' | '));
     const lines = place.preformatted ? text.split('\n').filter((line) => line.trim()) : [oneLine(text)];
     lines.forEach((line, index) => {
-      this.#append([place.depth, index === 0 ? start.fork : place.level, 'text', line.trimEnd(), 0], {}, place.box);
+      this.#append([place.depth, index === 0 ? start.fork : place.level, 'text', line.trimEnd(), 0], {}, place);
     });
   }
 
   /**
    * @param {Item} item
    * @param {ItemDetails} details
-   * @param {Element} box
+   * @param {Place} place
    */
-  #append(item, details, box) {
-    if (isOnScreen(box)) details.on_screen = true;
+  #append(item, details, place) {
+    if (!place.offScreen && isOnScreen(place.box)) details.on_screen = true;
     if (Object.keys(details).length > 0) item[5] = details;
     this.items.push(item);
   }

@@ -205,7 +205,7 @@ function looksLikeSurroundings(element) {
 
 expose({
   markdown: survey((/** @type {{ scope: Handle | null }} */ { scope }, frames) => {
-    const main = scope ? elementOf(scope) : findMainContent();
+    const main = scope ? scopeElement(scope) : findMainContent();
     const leavesOut = (/** @type {Element} */ element) =>
       !scope && ((SURROUNDING_ROLES.has(roleOf(element)) && !element.querySelector('h1')) || (!main && looksLikeSurroundings(element)));
     return { ...pageIdentity(), markdown: new MarkdownWriter(leavesOut, frames).write(main ?? scopeElement(null)) };

@@ -27,6 +27,8 @@ class Outliner {
   list = new ItemList();
   /** @type {Set<Element>} */
   #listedByLabel = new Set();
+  /** @type {Map<string, number>} */
+  #destinations = new Map();
   #focused = deepActiveElement();
   #backdrop = findBackdrop();
   #undeclaredDialog = findUndeclaredDialog(this.#backdrop);
@@ -36,7 +38,7 @@ class Outliner {
    * @param {Element[]} frames
    */
   constructor(options, frames) {
-    this.resolvesUrls = options.urls;
+    this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
     this.frames = frames;
   }
@@ -49,6 +51,7 @@ class Outliner {
     const scope = {
       ...outer,
       box: display === 'contents' ? outer.box : element,
+      offScreen: outer.offScreen && (display === 'inline' || style.position !== 'fixed'),
       level: outer.level + 1,
       preformatted: outer.preformatted || tag === 'pre',
       visible: style.visibility === 'visible',
@@ -126,7 +129,7 @@ class Outliner {
    * @param {OutlineScope} scope
    */
   #listFrame(element, scope) {
-    const details = { frame: this.frames.push(element) - 1, url: element.getAttribute('src') ?? '' };
+    const details = { frame: this.frames.push(element) - 1, url: shorten(element.getAttribute('src') ?? '', 200) };
     this.#list(element, 'frame', nameOf(element), scope, true, details);
   }
 
@@ -140,7 +143,7 @@ class Outliner {
     const hasRef = affordance !== null;
     const details = affordance ? { states: [affordance] } : {};
     if (role === 'heading' || role === 'img') {
-      const name = nameOf(element, role);
+      const name = role === 'img' ? nameOf(element, role) : headingText(element);
       if (!hasRef && scope.said.includes(squeezed(name))) return;
       this.#list(element, role === 'img' ? role : `h${headingLevel(element)}`, name, scope, hasRef, details);
       scope.said = squeezed(name);
@@ -177,12 +180,14 @@ class Outliner {
     if (states.length > 0) details.states = states;
     const value = shownValue(element, role);
     if (value) details.value = value;
-    if (role === 'link') details.url = this.#destinationOf(element);
+    if (role === 'link') this.#addDestination(element, details);
     if (hasRef && !withoutIcons(name)) details.clue = clueTo(element);
     const menu = this.hoverTriggers?.get(element);
     if (menu !== undefined) Object.assign(details, menu ? { menu } : { may_hover: true });
 
     this.list.push(scope, role, name, hasRef ? idOf(element) : 0, details);
+    // Larger containers are not trusted so: their content may overflow them.
+    if (role === 'row' || /^h\d/.test(role)) scope.offScreen = !details.on_screen;
     scope.depth += 1;
     scope.encloses = true;
     return details;
@@ -190,11 +195,14 @@ class Outliner {
 
   /**
    * @param {Element} link
-   * @returns {string}
+   * @param {ItemDetails} details
    */
-  #destinationOf(link) {
-    const href = link.getAttribute('href') ?? '';
-    return maskSecrets(this.resolvesUrls && href ? (URL.parse(href, link.baseURI)?.href ?? href) : href);
+  #addDestination(link, details) {
+    const href = link.getAttribute('href');
+    if (!href || href === '#' || href.startsWith('javascript:')) return;
+    if (!this.#destinations.has(href)) this.#destinations.set(href, this.#destinations.size);
+    details.to = this.#destinations.get(href);
+    if (this.withUrls) details.url = maskSecrets(URL.parse(href, link.baseURI)?.href ?? href);
   }
 }
 
@@ -221,6 +229,17 @@ function headingLevel(heading) {
 }
 
 /**
+ * A heading's name. The browser's own text is far cheaper, and is taken where nothing can make the two differ much.
+ * @param {Element} heading
+ * @returns {string}
+ */
+function headingText(heading) {
+  const special = 'img, svg, slot, [aria-label], [aria-labelledby]';
+  const text = heading.matches(special) || heading.querySelector(special) ? '' : /** @type {HTMLElement} */ (heading).innerText;
+  return text && squeezed(text) === squeezed(heading.textContent) ? maskSecrets(oneLine(text)) : nameOf(heading, 'heading');
+}
+
+/**
  * The name that the author gave, leaving aside the content.
  * @param {Element} element
  * @returns {string}
@@ -243,7 +262,7 @@ expose({
     const outliner = new Outliner(options, frames);
     /** @type {OutlineScope} */
     const outermost = {
-      box: root, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
+      box: root, offScreen: false, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
       visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
     };
     walkRendered(root, outermost, outliner);

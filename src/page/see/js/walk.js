@@ -76,7 +76,11 @@ function isOnScreen(element) {
  * @returns {Element}
  */
 function scopeElement(scope) {
-  return scope ? elementOf(scope) : (document.body ?? document.documentElement);
+  if (!scope) return document.body ?? document.documentElement;
+  const element = shownFaceOf(elementOf(scope));
+  const box = flatClosest(element, (above) => getComputedStyle(above).display !== 'contents');
+  if (!box?.checkVisibility()) throw new Refusal('target_hidden', `${describe(element)} is not displayed`);
+  return element;
 }
 
 /** @returns {{ title: string, url: string }} */
