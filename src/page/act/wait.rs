@@ -72,30 +72,32 @@ impl ElementStates {
 }
 
 pub async fn for_state(tab: &Tab, target: &Target, state: State) -> Result<()> {
+    until(tab, || is_in_state(tab, target, state)).await
+}
+
+pub async fn is_in_state(tab: &Tab, target: &Target, state: State) -> Result<bool> {
     let absence_will_do = matches!(state, State::Hidden | State::Detached);
-    until(tab, || async {
-        match async { ElementStates::of(tab, &resolve(tab, target).await?).await }.await {
-            Ok(states) => Ok(states.is(state)),
-            Err(error) if error.code == Code::StaleRef && target.is_ref() && !absence_will_do => Err(error),
-            Err(error) if error.code == Code::StaleRef => Ok(absence_will_do && target.is_ref()),
-            Err(error) if error.code == Code::TargetNotFound => Ok(absence_will_do),
-            // Of several rows or spinners, some are still there.
-            Err(error) if error.code == Code::TargetAmbiguous && (absence_will_do || state == State::Attached) => {
-                Ok(!absence_will_do)
-            }
-            Err(error) => Err(error),
+    match async { ElementStates::of(tab, &resolve(tab, target).await?).await }.await {
+        Ok(states) => Ok(states.is(state)),
+        Err(error) if error.code == Code::StaleRef && target.is_ref() && !absence_will_do => Err(error),
+        Err(error) if error.code == Code::StaleRef => Ok(absence_will_do && target.is_ref()),
+        Err(error) if error.code == Code::TargetNotFound => Ok(absence_will_do),
+        // Of several rows or spinners, some are still there.
+        Err(error) if error.code == Code::TargetAmbiguous && (absence_will_do || state == State::Attached) => {
+            Ok(!absence_will_do)
         }
-    })
-    .await
+        Err(error) => Err(error),
+    }
 }
 
 /// Waits until some frame shows the text or, without `shown`, none does.
 pub async fn for_text(tab: &Tab, text: &str, shown: bool) -> Result<()> {
-    until(tab, || async {
-        let answers = ask_frames::<bool>(tab, "showsText", &json!({"text": text})).await?;
-        Ok(if shown { answers.contains(&Some(true)) } else { answers.iter().all(|answer| *answer == Some(false)) })
-    })
-    .await
+    until(tab, || shows_text(tab, text, shown)).await
+}
+
+pub async fn shows_text(tab: &Tab, text: &str, shown: bool) -> Result<bool> {
+    let answers = ask_frames::<bool>(tab, "showsText", &json!({"text": text})).await?;
+    Ok(if shown { answers.contains(&Some(true)) } else { answers.iter().all(|answer| *answer == Some(false)) })
 }
 
 /// `pattern` is a part of the URL or, with a `*` for any characters, the whole of it.
