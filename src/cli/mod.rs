@@ -6,6 +6,7 @@ mod demo;
 mod doctor;
 mod install_skill;
 mod logs;
+mod run;
 mod serve_mcp;
 mod terminal;
 
@@ -28,6 +29,7 @@ use terminal::Terminal;
 #[derive(Subcommand)]
 enum Local {
     Doctor(doctor::Doctor),
+    Run(Box<run::RunFlow>),
     Logs(logs::Logs),
     Demo(demo::Demo),
     InstallSkill(install_skill::InstallSkill),
@@ -72,6 +74,7 @@ fn dispatch(words: &[String], matches: ArgMatches, options: &Options, terminal: 
     let status = runtime.block_on(async {
         let outcome = match Local::from_arg_matches(&matches) {
             Ok(Local::Doctor(doctor)) => doctor.run().await?,
+            Ok(Local::Run(run)) => run.run(options).await?,
             Ok(Local::Logs(logs)) => logs.run(&Home::from_env()?).render()?,
             Ok(Local::Demo(demo)) => demo.run(options).await?,
             Ok(Local::InstallSkill(install)) => install.run(&Skill::new(&command(None)))?.render()?,

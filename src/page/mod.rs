@@ -1,6 +1,7 @@
 //! Targets, input, waits and capture on a `Tab`. It knows nothing of the connection.
 
 pub mod act;
+pub mod flows;
 pub mod navigation;
 pub mod people;
 pub mod refs;
@@ -28,7 +29,13 @@ pub struct Node {
 
 /// The page library's files, as the body of one function.
 pub fn library_source() -> String {
-    [&[include_str!("js/core.js"), include_str!("js/edits.js")], see::SCRIPTS, act::SCRIPTS, people::SCRIPTS]
-        .concat()
-        .join("\n")
+    [
+        &[include_str!("js/core.js"), include_str!("js/edits.js")],
+        see::SCRIPTS,
+        act::SCRIPTS,
+        people::SCRIPTS,
+        flows::SCRIPTS,
+    ]
+    .concat()
+    .join("\n")
 }

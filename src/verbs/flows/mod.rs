@@ -1,5 +1,15 @@
-//! The verbs that run and record several steps.
+//! The verbs that run and record several steps, and the format that they share.
 
-use super::Row;
+mod assert;
+mod batch;
+pub mod format;
+mod record;
+mod transcript;
 
-pub const VERBS: &[Row] = &[];
+pub(super) use batch::Batch;
+use record::StartRecording;
+
+use super::{Row, row};
+
+pub const VERBS: &[Row] =
+    &[row::<assert::Assert>(), row::<Batch>(), row::<StartRecording>(), row::<record::StopRecording>()];

@@ -71,7 +71,7 @@ impl Browser {
         CHROME_FLAGS.iter().copied().chain(rustix::process::geteuid().is_root().then_some("--no-sandbox")).collect()
     }
 
-    pub(super) fn command(self, home: &ScratchHome, setup: &Setup) -> Command {
+    pub fn command(self, home: &ScratchHome, setup: &Setup) -> Command {
         let profile = self.profile(home);
         let mut command = home.program(self.program());
         let usual_flags: &[&str] = match self {

@@ -1,0 +1,262 @@
+//! Hears what is done in a tab, across its navigations and frames, as deeds.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::time::{Instant, timeout, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use crate::bidi::{ContextId, Event};
+use crate::page::script;
+use crate::page::see::survey;
+use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
+use crate::util::unix_ms;
+
+/// A frame that is busy, or held up by a dialog, must not hold up the recording.
+const FRAME_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Something that was done in a tab, or that followed from it.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "does", rename_all = "snake_case")]
+pub enum Deed {
+    Click {
+        subject: Subject,
+        button: String,
+        modifiers: Vec<String>,
+        at: Option<String>,
+    },
+    /// The last two clicks were a double click.
+    Double,
+    Hover {
+        subject: Subject,
+    },
+    Drag {
+        subject: Subject,
+        from: String,
+        onto: Subject,
+        to: String,
+    },
+    Check {
+        subject: Subject,
+        checked: bool,
+    },
+    /// Without a value if it is a secret.
+    Fill {
+        subject: Subject,
+        value: Option<String>,
+    },
+    Select {
+        subject: Subject,
+        values: Option<Vec<String>>,
+    },
+    Upload {
+        subject: Subject,
+        files: Vec<String>,
+    },
+    Press {
+        subject: Option<Subject>,
+        key: String,
+    },
+    Traverse {
+        back: bool,
+    },
+    /// The page itself is going elsewhere.
+    Leave,
+    Unrecordable {
+        what: String,
+    },
+    #[serde(skip)]
+    SetOut {
+        url: String,
+    },
+    #[serde(skip)]
+    Arrive {
+        url: String,
+    },
+    #[serde(skip)]
+    Answer {
+        accepted: bool,
+        text: Option<String>,
+        question: String,
+    },
+    #[serde(skip)]
+    Open(TabId),
+    #[serde(skip)]
+    Download,
+}
+
+/// Messages of several frames and the browser's events overtake one another, so only this gives their order.
+#[derive(Debug, Deserialize)]
+pub struct Timed {
+    /// In Unix milliseconds.
+    pub when: u64,
+    #[serde(flatten)]
+    pub deed: Deed,
+}
+
+/// An element, as it was when something was done to it.
+#[derive(Debug, Deserialize)]
+pub struct Subject {
+    /// The same for as long as the element lives.
+    pub key: String,
+    pub name: String,
+    /// Best first, and never empty.
+    targets: Vec<Designation>,
+    pub unique: bool,
+}
+
+#[derive(Debug, Deserialize)]
+struct Designation {
+    target: String,
+    locator: Option<Value>,
+}
+
+impl Subject {
+    pub fn target(&self) -> &str {
+        self.targets.first().map_or("", |best| &best.target)
+    }
+}
+
+impl Deed {
+    pub fn subject(&mut self) -> Option<&mut Subject> {
+        match self {
+            Deed::Click { subject, .. }
+            | Deed::Hover { subject }
+            | Deed::Drag { subject, .. }
+            | Deed::Check { subject, .. }
+            | Deed::Fill { subject, .. }
+            | Deed::Select { subject, .. }
+            | Deed::Upload { subject, .. } => Some(subject),
+            Deed::Press { subject, .. } => subject.as_mut(),
+            _ => None,
+        }
+    }
+}
+
+/// A tab whose documents report what is done in them.
+pub struct Listener {
+    pub tab: Tab,
+    events: TabEvents,
+    /// The text of the dialog that is open.
+    question: String,
+    stopped: CancellationToken,
+}
+
+impl Listener {
+    pub async fn start(tab: Tab) -> Listener {
+        let listener =
+            Listener { events: tab.events(), tab, question: String::new(), stopped: CancellationToken::new() };
+        listener.tab.control().set_recorded(true);
+        listener.tell_frames("startRecording").await;
+        discover_closed_roots(&listener.tab).await;
+        listener
+    }
+
+    /// The next event, until the tab is no longer held. Waiting for it may be given up without loss.
+    pub async fn next_event(&mut self) -> Option<TabEvent> {
+        self.events.recv().await
+    }
+
+    /// Ends the recording in the tab, and gives the deeds that were still on their way.
+    pub async fn stop(&mut self) -> Vec<Timed> {
+        self.stopped.cancel();
+        self.tab.control().set_recorded(false);
+        let (mut unheard_frames, mut deeds) = (self.tell_frames("stopRecording").await, Vec::new());
+        let deadline = Instant::now() + FRAME_PATIENCE;
+        while unheard_frames > 0 || !self.events.is_empty() {
+            let Ok(Some(event)) = timeout_at(deadline, self.events.recv()).await else { break };
+            match event {
+                TabEvent::Message { message, .. } if message.kind == "recorded" => {
+                    unheard_frames = unheard_frames.saturating_sub(1)
+                }
+                event => deeds.extend(self.deeds_of(event).await),
+            }
+        }
+        deeds
+    }
+
+    /// Nothing is heard while the person has been asked for help, nor from a site that the session may not read.
+    pub async fn deeds_of(&mut self, event: TabEvent) -> Vec<Timed> {
+        let now = |deed| Timed { when: unix_ms(), deed };
+        let deeds = match event {
+            TabEvent::Popup(id) => vec![now(Deed::Open(id))],
+            TabEvent::Bidi(event) => Vec::from_iter(self.follow(&event).map(now)),
+            TabEvent::Message { frame, message } if message.kind == "deeds" => {
+                let mut deeds = Vec::<Timed>::deserialize(&message.data).unwrap_or_default();
+                for Timed { deed, .. } in &mut deeds {
+                    if let Some(subject) = deed.subject() {
+                        self.rule_out_rivals(subject, &frame).await;
+                    }
+                }
+                deeds
+            }
+            TabEvent::Message { .. } => Vec::new(),
+        };
+        let is_readable = policy::permit_frame(self.tab.session(), &self.tab.url()).is_ok();
+        if is_readable && !self.tab.control().is_handed_over() { deeds } else { Vec::new() }
+    }
+
+    fn follow(&mut self, event: &Event) -> Option<Deed> {
+        let is_top = event.context() == Some(self.tab.context());
+        match event {
+            Event::ContextCreated(info) => self.arm(&info.context, false),
+            Event::NavigationCommitted(info) | Event::DomContentLoaded(info) => self.arm(&info.context, false),
+            Event::Load(info) => self.arm(&info.context, is_top),
+            Event::UserPromptOpened(prompt) => self.question.clone_from(&prompt.message),
+            _ => {}
+        }
+        match event {
+            Event::NavigationStarted(info) if is_top => Some(Deed::SetOut { url: info.url.clone() }),
+            Event::NavigationCommitted(info) if is_top => Some(Deed::Arrive { url: info.url.clone() }),
+            Event::DownloadWillBegin(_) => Some(Deed::Download),
+            Event::UserPromptClosed(closed) => {
+                let question = std::mem::take(&mut self.question);
+                Some(Deed::Answer { accepted: closed.accepted, text: closed.user_text.clone(), question })
+            }
+            _ => None,
+        }
+    }
+
+    fn arm(&self, frame: &ContextId, is_whole: bool) {
+        let (tab, frame) = (self.tab.clone(), frame.clone());
+        tokio::spawn(self.stopped.clone().run_until_cancelled_owned(async move {
+            ask::<()>(&tab, &frame, "startRecording", &Value::Null).await;
+            if is_whole {
+                discover_closed_roots(&tab).await;
+            }
+        }));
+    }
+
+    /// A locator searches every frame, but a document can vouch only for itself.
+    async fn rule_out_rivals(&self, subject: &mut Subject, own_frame: &ContextId) {
+        let others = Vec::from_iter(self.tab.frames().into_iter().map(|(frame, _)| frame).filter(|f| f != own_frame));
+        for (index, Designation { locator, .. }) in subject.targets.iter().enumerate() {
+            let asked = locator.iter().flat_map(|locator| others.iter().map(move |frame| (frame, locator)));
+            let answers = Vec::from_iter(asked.map(|(frame, locator)| ask(&self.tab, frame, "hasRival", locator)));
+            if !join_all(answers).await.contains(&Some(true)) {
+                subject.targets.drain(..index);
+                return;
+            }
+        }
+        subject.unique = false;
+    }
+
+    /// Returns how many answered.
+    async fn tell_frames(&self, name: &str) -> usize {
+        let frames = self.tab.frames();
+        let asked = Vec::from_iter(frames.iter().map(|(frame, _)| ask::<()>(&self.tab, frame, name, &Value::Null)));
+        join_all(asked).await.into_iter().flatten().count()
+    }
+}
+
+async fn discover_closed_roots(tab: &Tab) {
+    let _ = timeout(FRAME_PATIENCE, survey::whole_page::<()>(tab, "discoverClosedRoots", &())).await;
+}
+
+async fn ask<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, args: &Value) -> Option<T> {
+    policy::permit_frame(tab.session(), &tab.frame(frame)?.url).ok()?;
+    timeout(FRAME_PATIENCE, script::call(tab, frame, name, args)).await.ok()?.ok()
+}

@@ -1,0 +1,129 @@
+//! A flow's variables: where their values come from, and which of them are secrets.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::words::{self, Word};
+use super::{Fault, name_of};
+use crate::error::Result;
+use crate::secrets::mask_known;
+
+// The flags by which a caller gives them.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Given {
+    /// Give a variable its value (may be repeated)
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
+    assignments: Vec<(String, String)>,
+    /// Take values from a file of NAME=VALUE lines, or with - from standard input
+    #[arg(long, value_name = "FILE")]
+    var_file: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Variables {
+    values: BTreeMap<String, String>,
+    secrets: Vec<String>,
+    named_by_flag: Vec<String>,
+}
+
+impl Given {
+    /// A flag goes before the file, and the file before `inherited`.
+    pub async fn gather(
+        self,
+        inherited: BTreeMap<String, String>,
+        read: impl AsyncFnOnce(&Path) -> Result<Vec<u8>>,
+    ) -> Result<Variables> {
+        let mut values = inherited;
+        if let Some(path) = &self.var_file {
+            values.extend(assignments_in(&read(path).await?).map_err(|fault| fault.in_file(&name_of(path)))?);
+        }
+        let named_by_flag = self.assignments.iter().map(|(name, _)| name.clone()).collect();
+        values.extend(self.assignments);
+        Ok(Variables { values, secrets: Vec::new(), named_by_flag })
+    }
+}
+
+/// Values are taken as they stand, less one pair of quotes, because a password may hold any character.
+fn assignments_in(bytes: &[u8]) -> Result<Vec<(String, String)>, Fault> {
+    let text = words::decode(bytes)?;
+    let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    let read = |(line, number): (&str, usize)| {
+        let (name, value) = assignment(line.trim_start_matches("export ")).map_err(|why| Fault::at(number, why))?;
+        let value = value.trim_start();
+        let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+        Ok((name, unquoted.unwrap_or(value).to_owned()))
+    };
+    lines.map(read).collect()
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    check_name(name.trim())?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+pub(super) fn check_name(name: &str) -> Result<(), String> {
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name.then_some(()).ok_or_else(|| "a variable's name has letters, digits and _, and no digit first".to_owned())
+}
+
+/// The name and the default of `NAME`, `NAME=VALUE` or `NAME = VALUE`.
+pub(super) fn declaration(arguments: &[Word]) -> Result<(String, Option<Word>), String> {
+    let declared = match arguments {
+        [only] => match only.split_assignment() {
+            Some((name, value)) => Some((name, Some(value))),
+            None => only.literal().map(|name| (name, None)),
+        },
+        [name, equals, value] if *equals == Word::of("=") => name.literal().map(|name| (name, Some(value.clone()))),
+        _ => None,
+    };
+    let (name, default) = declared.ok_or("write NAME or NAME=VALUE, with quotes around a value that has spaces")?;
+    check_name(&name)?;
+    Ok((name, default))
+}
+
+impl Variables {
+    pub(super) fn declare(&mut self, name: &str, default: Option<&Word>, is_secret: bool) -> Result<(), String> {
+        if !self.has(name) {
+            let missing = || format!("{name} needs a value; pass --var {name}=… or --var-file FILE");
+            let value = default.ok_or_else(missing)?.expand(|name| self.value_of(name));
+            self.set(name, value);
+        }
+        if is_secret {
+            self.secrets.push(self.value_of(name).to_owned());
+        }
+        Ok(())
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: String) {
+        self.values.insert(name.to_owned(), value);
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.values.contains_key(name)
+    }
+
+    pub(super) fn value_of(&self, name: &str) -> &str {
+        self.values.get(name).map_or("", String::as_str)
+    }
+
+    pub(super) fn named_by_flag(&self) -> impl Iterator<Item = &String> {
+        self.named_by_flag.iter()
+    }
+
+    pub(super) fn mask(&self, text: &str) -> String {
+        mask_known(text, &self.secrets)
+    }
+
+    pub(super) fn mask_json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.mask(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
+            _ => {}
+        }
+    }
+}
