@@ -97,7 +97,10 @@ impl ScratchHome {
 
     /// Kills the daemon without warning.
     pub fn kill_daemon(&self) {
-        let pid = self.daemon_pid();
+        self.kill_daemon_with_pid(self.daemon_pid());
+    }
+
+    pub fn kill_daemon_with_pid(&self, pid: u64) {
         super::signal("KILL", pid);
         super::until("the daemon to die", || std::fs::read_link(format!("/proc/{pid}/exe")).is_err());
     }

@@ -66,6 +66,21 @@ impl Desk {
         self.screen.await_window_count(0);
     }
 
+    /// Kills the processes of this desk's browser that run web pages, as a crash would end them.
+    pub fn kill_renderers(&self) {
+        for process in std::fs::read_dir("/proc").unwrap().flatten() {
+            let read = |name| String::from_utf8_lossy(&std::fs::read(process.path().join(name)).unwrap_or_default()).into_owned();
+            let group = read("stat").rsplit(") ").next().and_then(|rest| rest.split(' ').nth(2)?.parse().ok());
+            let is_renderer = match self.browser {
+                Browser::Chrome => read("cmdline").contains("--type=renderer") && !read("cmdline").contains("--extension-process"),
+                Browser::Firefox => read("comm").starts_with("Isolated Web"),
+            };
+            if group == Some(self.browser_pid) && is_renderer {
+                signal("KILL", process.file_name().display());
+            }
+        }
+    }
+
     pub fn restart_browser(&mut self) {
         self.end_browser("TERM");
         for name in ["DevToolsActivePort", "WebDriverBiDiServer.json", "MarionetteActivePort"] {

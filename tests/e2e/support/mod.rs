@@ -10,11 +10,11 @@ mod server;
 
 use std::time::{Duration, Instant};
 
-pub use browser::{Browser, Setup};
+pub use browser::{Browser, FIREFOX_PREFERENCES, Setup};
 pub use cdp::Cdp;
 pub use cli::{Reply, Running, Session};
 pub use desk::{Desk, SharedDesk};
-pub use home::{ScratchHome, mapper_archive, signal};
+pub use home::{BINARY, ScratchHome, mapper_archive, signal};
 pub use screen::Screen;
 pub use server::{Page, Server};
 

@@ -1,0 +1,90 @@
+//! Kills the command or the daemon at random moments. `TABVALET_KILL_ROUNDS` and `TABVALET_KILL_SEED` change the run.
+
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::{keep_settings, number_from_env, token_lasting};
+use crate::consent::person::{Person, ask_for};
+use crate::support::{Browser, Running, until};
+
+/// A linear congruential generator, so that a seed means the same run everywhere.
+struct Dice(u64);
+
+impl Dice {
+    /// In `0.0..1.0`.
+    fn roll(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Step {
+    Start,
+    Borrow,
+    Act,
+    Stop,
+}
+
+const STEPS: [Step; 4] = [Step::Start, Step::Borrow, Step::Act, Step::Stop];
+
+on_both_browsers!(no_kill_leaves_a_window_or_loses_a_tab);
+
+fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
+    let (rounds, seed) = (number_from_env("TABVALET_KILL_ROUNDS", 8), number_from_env("TABVALET_KILL_SEED", 1));
+    let person = Person::at(browser);
+    keep_settings(&person, json!({"confirm_borrows": false}));
+    let [_, lent, _] = ["left", "lent", "right"].map(|name| person.open(name));
+    let seats = person.strip();
+    let mut dice = Dice(seed);
+    let mut usual_lengths = [std::time::Duration::ZERO; 4];
+
+    // The first two rounds are not cut short: they warm up, and measure how long each step takes.
+    for round in 0..rounds + 2 {
+        let fatal_step = (round >= 2).then_some(STEPS[round as usize % 4]);
+        let (kills_daemon, moment) = (round / 4 % 2 == 0, dice.roll() * 1.1);
+        println!("seed {seed}, round {round}: {fatal_step:?}, daemon: {kills_daemon}, at {moment:.2}");
+        let token = token_lasting(500_000);
+        person.run(&["session", "request", &token, "--prepare"]).ok();
+        let start = || person.spawn(&["session", "start", "--request-id", &token]);
+        let mut session = None;
+        for (index, step) in STEPS.into_iter().enumerate() {
+            let daemon = person.daemon_pid();
+            let mut running: Running = match (step, &session) {
+                (Step::Borrow, Some(session)) => ask_for(session, &person.id_of(session, &lent), &[]),
+                (Step::Act, Some(session)) => session.spawn(&["tab", "create", &person.server.url("core/form.html")]),
+                (Step::Stop, Some(session)) => person.spawn(&["session", "stop", &session.id]),
+                _ => start(),
+            };
+            let began = Instant::now();
+            if fatal_step == Some(step) {
+                std::thread::sleep(usual_lengths[index].mul_f64(moment));
+                if kills_daemon { person.kill_daemon_with_pid(daemon) } else { running.0.kill().unwrap() }
+                running.finish();
+                break;
+            }
+            let reply = running.finish().ok();
+            usual_lengths[index] = began.elapsed();
+            session.get_or_insert_with(|| person.adopt(&reply));
+        }
+        if fatal_step.is_some() && kills_daemon && dice.roll() < 0.5 {
+            // Recovery itself is cut short.
+            person.run(&["daemon", "start"]).ok();
+            std::thread::sleep(usual_lengths[0].mul_f64(dice.roll() * 2.0));
+            person.kill_daemon();
+        }
+
+        // As a careful caller would: ask again, which must not open a second window, and then give the token up.
+        let again = start().finish();
+        assert!(again.status == 0 || again.json["code"] == "session_ended", "{again:?}");
+        if let (Some(first), 0) = (&session, again.status) {
+            assert_eq!(again.json["session_id"], *first.id);
+        }
+        assert!(person.run(&["session", "list"]).ok()["sessions"].as_array().unwrap().len() <= 1);
+        person.run(&["session", "request", &token, "--cancel"]).ok();
+        person.await_strip(&seats);
+        until("no tab but the person's", || person.hands.call("tabs.query", json!([{}])).as_array().unwrap().len() == seats.len());
+        person.screen.await_window_count(1);
+    }
+}

@@ -1,0 +1,52 @@
+//! What the next daemon makes of a killed one's journal.
+
+use serde_json::{Value, json};
+
+use crate::support::{Browser, Desk, Page, until};
+
+fn journals(desk: &Desk) -> Vec<std::path::PathBuf> {
+    std::fs::read_dir(desk.path(".tabvalet/journal")).unwrap().map(|file| file.unwrap().path()).collect()
+}
+
+on_both_browsers!(the_next_daemon_clears_exactly_what_it_can_prove);
+
+fn the_next_daemon_clears_exactly_what_it_can_prove(browser: Browser) {
+    let mut desk = Desk::private(browser);
+    let opener = desk.server.page("opener", Page::html(r#"<button onclick="open('/whoami', '', 'width=400')">Open</button>"#));
+    let session = desk.session();
+    // The same page as the person's, so that nothing can be told by the address.
+    session.navigate(&desk.server.url("core/person.html"));
+    session.ok(&["tab", "create", &opener]);
+    session.ok(&["click", "button"]);
+    desk.screen.await_window_count(3);
+    let read = |desk: &Desk| serde_json::from_slice::<Value>(&std::fs::read(&journals(desk)[0]).unwrap()).unwrap();
+    until("the popup to be in the journal", || read(&desk)["own_tabs"][2]["number"].is_number());
+    let mut entry = read(&desk);
+    desk.kill_daemon();
+    drop(session);
+
+    let damaged = desk.write(".tabvalet/journal/torn.json", r#"{"version":1,"brow"#);
+    desk.run(&["daemon", "start"]).ok();
+    desk.screen.await_window_count(1);
+    assert_eq!(desk.screen.windows()[0].0, desk.person_window);
+    until("the journal to be cleared", || journals(&desk) == [damaged.with_extension("damaged")]);
+    assert!(desk.run_plain(&["doctor"]).stdout.contains("torn.damaged was damaged"));
+
+    // After a restart the old numbers are other tabs'.
+    let session = desk.session();
+    desk.kill_daemon();
+    drop(session);
+    desk.restart_browser();
+    let persons_tab = |desk: &Desk| desk.session().ok(&["tab", "list", "--scope", "user"])["tabs"][0]["title"].take();
+    let session = desk.session();
+    let agents_number = journals(&desk).iter().find_map(|path| {
+        serde_json::from_slice::<Value>(&std::fs::read(path).ok()?).ok()?["own_tabs"][0]["number"].as_i64()
+    });
+    drop(session);
+    desk.run(&["daemon", "stop"]).ok();
+    let earlier_numbers = (1..20).map(|back| json!({"context": "gone", "number": agents_number.unwrap() - back}));
+    entry["own_tabs"] = earlier_numbers.collect();
+    let old = desk.write(".tabvalet/journal/old.json", entry.to_string());
+    assert_eq!(persons_tab(&desk), "The person's page");
+    assert!(!old.exists());
+}

@@ -1,0 +1,66 @@
+//! Eight sessions at once. `TABVALET_SOAK_COMMANDS=10000` makes it a soak, and `--nocapture` shows the memory.
+
+use serde_json::json;
+
+use super::number_from_env;
+use crate::support::{Browser, Desk};
+
+const SESSIONS: u64 = 8;
+const LAPS: u64 = 5;
+/// Below this, warming up is all that would be measured.
+const COMMANDS_TO_JUDGE_MEMORY: u64 = 5000;
+
+fn daemon_kib(pid: u64) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim().strip_suffix(" kB")?.parse().ok()).unwrap()
+}
+
+fn mapper_kib(desk: &Desk) -> u64 {
+    let mut cdp = desk.cdp();
+    let targets = cdp.call(None, "Target.getTargets", json!({}))["targetInfos"].take();
+    let mapper = targets.as_array().unwrap().iter().find(|target| target["url"] == "about:blank#tabvalet-mapper").unwrap();
+    let attached = cdp.call(None, "Target.attachToTarget", json!({"targetId": mapper["targetId"], "flatten": true}));
+    cdp.call(attached["sessionId"].as_str(), "HeapProfiler.collectGarbage", json!({}));
+    cdp.call(attached["sessionId"].as_str(), "Runtime.getHeapUsage", json!({}))["usedSize"].as_u64().unwrap() / 1024
+}
+
+on_both_browsers!(parallel_sessions_each_get_their_own_replies);
+
+fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
+    let commands = number_from_env("TABVALET_SOAK_COMMANDS", 200);
+    let rounds_a_lap = commands / (LAPS * SESSIONS * 5);
+    let desk = Desk::shared(browser);
+    let starts: Vec<_> = (0..SESSIONS).map(|_| desk.spawn(&["session", "start"])).collect();
+    let sessions: Vec<_> = starts.into_iter().map(|start| desk.adopt(&start.finish().ok())).collect();
+    let mut memory = Vec::new();
+    for lap in 0..LAPS {
+        std::thread::scope(|threads| {
+            for session in &sessions {
+                let form = desk.server.url("core/form.html");
+                threads.spawn(move || {
+                    for round in 0..rounds_a_lap {
+                        let mark = format!("{}-{lap}-{round}", session.prefix());
+                        let url = format!("{form}?{mark}");
+                        assert_eq!(session.navigate(&url)["url"], url);
+                        session.ok(&["fill", "#who", "--value", &mark, "--timeout", "1m"]);
+                        // Two at once, of which one must wait its turn.
+                        let (snapshot, value) = (session.spawn(&["snapshot"]), session.spawn(&["evaluate", "who.value"]));
+                        assert!(snapshot.finish().ok()["text"].as_str().unwrap().contains(&format!("\"{mark}\"")));
+                        assert_eq!(value.finish().ok()["value"], mark);
+                        session.ok(&["click", "button", "--timeout", "1m"]);
+                    }
+                });
+            }
+        });
+        let mut sent = desk.server.take_reports();
+        sent.dedup();
+        assert_eq!(sent.len() as u64, SESSIONS * rounds_a_lap);
+        memory.push([daemon_kib(desk.daemon_pid()), if browser == Browser::Chrome { mapper_kib(&desk) } else { 0 }]);
+    }
+    println!("{browser:?}, {commands} commands; KiB of the daemon and the mapper after each fifth: {memory:?}");
+    if commands >= COMMANDS_TO_JUDGE_MEMORY {
+        for (warm, last) in memory[2].into_iter().zip(memory[4]) {
+            assert!(last <= warm + warm / 10, "memory grows: {memory:?}");
+        }
+    }
+}

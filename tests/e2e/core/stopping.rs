@@ -1,0 +1,74 @@
+//! A session can always be stopped, and ends by itself when it should.
+
+use crate::support::{Browser, Desk, Page, Running, until};
+
+on_both_browsers!(
+    stop_works_whatever_the_page_is_doing,
+    closing_the_agent_window_ends_its_session,
+    an_idle_session_ends_but_leaves_unsent_edits,
+);
+
+fn stop_works_whatever_the_page_is_doing(browser: Browser) {
+    let desk = Desk::private(browser);
+    desk.server.page("plain", Page::html("<button onclick='onbeforeunload = () => true'>Guard</button>"));
+    // Another site than the person's, so that their tab is in another process.
+    let url = desk.server.other_origin_url("plain");
+    for script in ["new Promise(() => {})", "alert('Wait')", "for (;;);"] {
+        let session = desk.session();
+        session.navigate(&url);
+        session.ok(&["click", "button"]);
+        let running = session.spawn(&["evaluate", &format!("report('running'); {script}"), "--timeout", "5m"]);
+        desk.server.await_report("running");
+        assert_eq!(desk.run(&["session", "stop", &session.id]).ok()["stopped"][0]["closed_tabs"], 1, "{script}");
+        desk.screen.await_window_count(1);
+        let interrupted = running.finish();
+        assert_ne!(interrupted.json["effect_state"], "none", "{script}");
+    }
+
+    let session = desk.session();
+    session.navigate(&url);
+    desk.kill_renderers();
+    let refused = session.run(&["snapshot", "--timeout", "2s"]);
+    assert!(refused.json["code"].is_string() || !refused.stdout.contains("Guard"), "{refused:?}");
+    desk.run(&["session", "stop", &session.id]).ok();
+    desk.screen.await_window_count(1);
+    until("a new session to work", || {
+        let started = desk.run(&["session", "start"]);
+        started.status == 0 && desk.adopt(&started.json).run(&["navigate", &url]).status == 0
+    });
+}
+
+fn closing_the_agent_window_ends_its_session(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    desk.screen.activate(&desk.screen.window(&format!("Agent Window {}", session.prefix())));
+    desk.screen.press("alt+F4");
+    until("the session to end", || desk.run(&["session", "list"]).ok()["sessions"] == serde_json::json!([]));
+    assert!(session.run(&["snapshot"]).fails("session_ended", 1)["message"].to_string().contains("closed"));
+}
+
+fn an_idle_session_ends_but_leaves_unsent_edits(browser: Browser) {
+    let desk = Desk::private(browser);
+    Running::start(desk.tabvalet(&["daemon", "start"]).env("TABVALET_SESSION_IDLE", "6s")).finish().ok();
+    let session = desk.session();
+    let form = desk.server.url("core/form.html");
+    for words in [
+        &["navigate", &form][..],
+        &["fill", "#who", "--value", "Sent"],
+        &["press", "Enter"],
+        &["tab", "create", &form],
+        &["fill", "#who", "--value", "A draft"],
+        &["evaluate", "document.title = 'Draft'"],
+    ] {
+        session.ok(words);
+    }
+    // Waiting for the person is not idling.
+    let helped = session.run(&["request-help", "--prompt", "Look at this", "--timeout", "8s"]);
+    assert_eq!(helped.json["outcome"], "timed_out", "{helped:?}");
+
+    until("the session to idle out", || desk.run(&["session", "list"]).ok()["sessions"] == serde_json::json!([]));
+    assert!(session.run(&["snapshot"]).fails("session_ended", 1)["message"].to_string().contains("unsent edits"));
+    let later = desk.session();
+    let theirs = later.ok(&["tab", "list", "--scope", "user"])["tabs"].take();
+    assert_eq!(Vec::from_iter(theirs.as_array().unwrap().iter().map(|tab| &tab["title"])), ["The person's page", "Draft"]);
+}
