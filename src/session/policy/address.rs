@@ -51,7 +51,7 @@ pub fn check_destination(url: &Url, allow_files: bool) -> Result<()> {
         "file" if allow_files => Ok(()),
         "file" => refuse("a file: URL").map_err(|error| {
             error.with_hint(
-                "Serve the file over http, or ask the person to allow file: URLs in the extension's options.",
+                "Serve it over http. The person can allow file: URLs, but never into a profile or tabvalet's home.",
             )
         }),
         "javascript" => refuse("a javascript: URL").map_err(|error| error.with_hint("Use `tabvalet evaluate`.")),

@@ -50,7 +50,7 @@ pub(super) fn permit_verb(session: &Session, intent: Intent) -> Result<()> {
 
 /// Checks an address that the agent wants to open.
 pub async fn permit_destination(turn: &Turn, url: &Url) -> Result<()> {
-    address::check_destination(url, may_open_files(&turn.session))?;
+    address::check_destination(url, may_open_file(&turn.session, url))?;
     sites::check(&turn.session, url)?;
     guard_all(&turn.session).await;
     ask_if_new(turn, url).await
@@ -70,12 +70,20 @@ pub(super) async fn permit_page(turn: &Turn, tab: &HeldTab) -> Result<()> {
 /// Checks a document before it is read or acted on.
 pub fn permit_frame(session: &Session, url: &str) -> Result<()> {
     let Ok(url) = Url::parse(url) else { return Ok(()) };
-    address::check_page(&url, may_open_files(session))?;
+    address::check_page(&url, may_open_file(session, &url))?;
     sites::check(session, &url)
 }
 
-fn may_open_files(session: &Session) -> bool {
-    session.host.settings().allow_file_urls && session.policy.principal.is_local()
+fn may_open_file(session: &Session, url: &Url) -> bool {
+    let is_unprotected = || {
+        let path = url.to_file_path().ok()?;
+        Some(!uploads::is_in_any(
+            &path.canonicalize().unwrap_or(path),
+            &uploads::protected_folders(&session.host).ok()?,
+        ))
+    };
+    let files_are_allowed = session.host.settings().allow_file_urls && session.policy.principal.is_local();
+    url.scheme() == "file" && files_are_allowed && is_unprotected() == Some(true)
 }
 
 /// Applies changed rules to tabs that are held already.

@@ -6,7 +6,7 @@ use crate::browser::discover;
 use crate::caller::Copies;
 use crate::error::{Code, Result};
 use crate::home::Home;
-use crate::session::Turn;
+use crate::session::{Host, Turn};
 
 /// The real path of a file that the caller named, if it may be uploaded. Give the browser this path, not the named one.
 pub async fn permit_upload(turn: &Turn, named: &Path) -> Result<PathBuf> {
@@ -21,21 +21,28 @@ pub async fn permit_upload(turn: &Turn, named: &Path) -> Result<PathBuf> {
     if allowed.is_empty() {
         allowed = vec![caller.environment.working_folder.clone(), caller.environment.temporary_folder.clone()];
     }
+    check_upload(&caller.absolute(named), &allowed, &protected_folders(host)?)
+}
+
+/// Where the person's cookies and tabvalet's secrets are.
+pub(super) fn protected_folders(host: &Host) -> Result<Vec<PathBuf>> {
     let profiles = discover().into_iter().chain([host.browser.profile.clone()]).map(|profile| profile.folder);
-    let protected: Vec<_> = profiles.chain([Home::from_env()?.path().to_owned()]).collect();
-    check_upload(&caller.absolute(named), &allowed, &protected)
+    Ok(profiles.chain([Home::from_env()?.path().to_owned()]).collect())
+}
+
+pub(super) fn is_in_any(real: &Path, folders: &[PathBuf]) -> bool {
+    folders.iter().any(|folder| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder)))
 }
 
 pub fn check_upload(named: &Path, allowed: &[PathBuf], protected: &[PathBuf]) -> Result<PathBuf> {
     let shown = named.display();
     let real = named.canonicalize().map_err(|error| Code::FileNotFound.because(format!("{shown}: {error}")))?;
-    let is_inside = |folder: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
-    if protected.iter().any(is_inside) {
+    if is_in_any(&real, protected) {
         return Err(Code::PathNotAllowed
             .because(format!("{shown} is in a browser profile or in tabvalet's home"))
             .with_hint("Those files are never uploaded."));
     }
-    if !allowed.iter().any(is_inside) {
+    if !is_in_any(&real, allowed) {
         return Err(Code::PathNotAllowed.because(format!("{shown} is outside the folders that uploads may come from")));
     }
     if !real.is_file() {

@@ -29,7 +29,10 @@ fn a_closed_profile_is_never_taken_for_the_one_that_has_its_port_now() {
     let (home, other) = (ScratchHome::default(), TcpListener::bind("127.0.0.1:0").unwrap());
     other.set_nonblocking(true).unwrap();
     home.write(".config/chromium/Local State", "{}");
-    home.write(".config/chromium/DevToolsActivePort", format!("{}\n/devtools/browser/a", other.local_addr().unwrap().port()));
+    home.write(
+        ".config/chromium/DevToolsActivePort",
+        format!("{}\n/devtools/browser/a", other.local_addr().unwrap().port()),
+    );
     home.run(&["session", "start"]).fails("stale_port_file", 2);
     assert!(other.accept().is_err());
 }
@@ -47,7 +50,11 @@ fn a_faulty_command_is_refused_in_the_form_that_was_asked_for() {
         home.run(&["session", "stop", id]).fails("unknown_session", 1);
     }
     let plain = home.run_plain(&["snapshot", "-s", "abc\u{1b}[2J"]);
-    assert!(plain.stdout.is_empty() && plain.stderr.starts_with("error: unknown_session") && !plain.stderr.contains('\u{1b}'));
+    assert!(
+        plain.stdout.is_empty()
+            && plain.stderr.starts_with("error: unknown_session")
+            && !plain.stderr.contains('\u{1b}')
+    );
 }
 
 on_both_browsers!(faulty_addresses_and_selectors_do_nothing);

@@ -7,7 +7,10 @@ use std::time::Duration;
 use crate::support::{Browser, Desk, Page, Running, Setup, eventually, signal, until};
 
 fn with_debugging_flags(browser: Browser, flags: &[&str]) -> Desk {
-    Desk::with(browser, Setup { debugging_flags: Some(flags.iter().map(|&flag| flag.into()).collect()), ..Setup::default() })
+    Desk::with(
+        browser,
+        Setup { debugging_flags: Some(flags.iter().map(|&flag| flag.into()).collect()), ..Setup::default() },
+    )
 }
 
 fn await_ready(desk: &Desk) {
@@ -128,7 +131,8 @@ fn a_browser_that_quits_ends_the_command_and_can_come_back(browser: Browser) {
     desk.run(&["session", "start"]).fails("stale_port_file", 2);
 
     desk.start_browser();
-    let started = eventually("a new session", || Some(desk.run(&["session", "start"])).filter(|reply| reply.status == 0));
+    let started =
+        eventually("a new session", || Some(desk.run(&["session", "start"])).filter(|reply| reply.status == 0));
     let session = desk.adopt(&started.ok());
     session.navigate(&desk.server.url("whoami"));
     desk.screen.window("person=ada-lovelace");

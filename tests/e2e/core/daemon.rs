@@ -139,5 +139,8 @@ fn a_disk_that_takes_no_more_gives_an_error_and_leaves_earlier_state_whole() {
 
     home.kill_daemon();
     let state = |token: &String| home.run(&["session", "request", token]).ok()["state"].take();
-    assert_eq!([state(&tokens[0]), state(&tokens[refused - 1]), state(&tokens[refused])], ["prepared", "prepared", "unknown"]);
+    assert_eq!(
+        [state(&tokens[0]), state(&tokens[refused - 1]), state(&tokens[refused])],
+        ["prepared", "prepared", "unknown"]
+    );
 }

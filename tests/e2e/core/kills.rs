@@ -60,7 +60,11 @@ fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
             let began = Instant::now();
             if fatal_step == Some(step) {
                 std::thread::sleep(usual_lengths[index].mul_f64(moment));
-                if kills_daemon { person.kill_daemon_with_pid(daemon) } else { running.0.kill().unwrap() }
+                if kills_daemon {
+                    person.kill_daemon_with_pid(daemon)
+                } else {
+                    running.0.kill().unwrap()
+                }
                 running.finish();
                 break;
             }
@@ -84,7 +88,9 @@ fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
         assert!(person.run(&["session", "list"]).ok()["sessions"].as_array().unwrap().len() <= 1);
         person.run(&["session", "request", &token, "--cancel"]).ok();
         person.await_strip(&seats);
-        until("no tab but the person's", || person.hands.call("tabs.query", json!([{}])).as_array().unwrap().len() == seats.len());
+        until("no tab but the person's", || {
+            person.hands.call("tabs.query", json!([{}])).as_array().unwrap().len() == seats.len()
+        });
         person.screen.await_window_count(1);
     }
 }

@@ -6,7 +6,8 @@ use std::process::Command;
 use crate::support::{Browser, Desk, FIREFOX_PREFERENCES, Page, Running, ScratchHome, Server, mapper_archive};
 
 fn add_program(home: &ScratchHome, name: &str, script: &str) {
-    let path = home.write(format!("bin/{name}"), format!("#!/bin/sh\nPATH={}\n{script}\n", std::env::var("PATH").unwrap()));
+    let path =
+        home.write(format!("bin/{name}"), format!("#!/bin/sh\nPATH={}\n{script}\n", std::env::var("PATH").unwrap()));
     std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
 }
 
@@ -21,7 +22,8 @@ on_both_browsers!(a_launched_browser_is_separate_and_keeps_its_profile);
 
 fn a_launched_browser_is_separate_and_keeps_its_profile(browser: Browser) {
     let (home, server) = (ScratchHome::default(), Server::default());
-    let launch = || Running::start(&mut with_own_path(&home, &["session", "start", "--launch", "--browser", browser.name()]));
+    let launch =
+        || Running::start(&mut with_own_path(&home, &["session", "start", "--launch", "--browser", browser.name()]));
     launch().finish().fails("launch_failed", 2);
     let name = if browser == Browser::Chrome { "chromium" } else { "firefox" };
     add_program(&home, name, "echo no screen to be had >&2; exit 1");
@@ -64,7 +66,11 @@ fn the_mapper_is_fetched_once_and_only_the_pinned_one_is_used() {
     // An npm that hands over the archive without the network.
     let archive = mapper_archive(&desk.path("tmp"));
     let name = archive.file_name().unwrap().to_str().unwrap();
-    add_program(&desk, "npm", &format!("tar czf {name} -C ~ other.js --transform s,.*,package/out/Default/gen/src/mapperTab.js,"));
+    add_program(
+        &desk,
+        "npm",
+        &format!("tar czf {name} -C ~ other.js --transform s,.*,package/out/Default/gen/src/mapperTab.js,"),
+    );
     start("").fails("mapper_corrupt", 2);
     assert!(!desk.path(".cache/tabvalet").exists());
     add_program(&desk, "npm", &format!("echo \"$1 $2\" >> ~/npm-calls; cp {} .", archive.display()));

@@ -44,7 +44,9 @@ fn attaching_beside_a_hundred_tabs_disturbs_none(browser: Browser) {
     // Most are put to sleep as they load, as in a browser that has been open for weeks.
     for batch in 0..10 {
         let tabs: Vec<_> = (0..10).map(|index| person.hands.call("tabs.create", create(batch * 10 + index))).collect();
-        until("the tabs to load", || query(json!({"title": "person=*", "status": "complete", "discarded": false})).len() == 10 + batch);
+        until("the tabs to load", || {
+            query(json!({"title": "person=*", "status": "complete", "discarded": false})).len() == 10 + batch
+        });
         tabs[1..].iter().for_each(|tab| drop(person.hands.call("tabs.discard", json!([tab["id"]]))));
         until("the tabs to sleep", || query(json!({"discarded": true})).len() == 9 * (batch + 1));
     }

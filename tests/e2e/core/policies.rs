@@ -29,7 +29,10 @@ fn assert_cannot_reach_localhost(desk: &Desk, session: &Session) {
     session.run(&["navigate", &desk.server.page("detour", Page::redirect(&away))]).fails("site_not_allowed", 1);
     session.navigate(&desk.server.url("core/form.html"));
     assert_eq!(session.ok(&["tab", "list"])["tabs"].as_array().unwrap().len(), 1);
-    assert_eq!(Vec::from_iter(desk.server.take_requests().into_iter().filter(|seen| seen.contains("localhost"))), [""; 0]);
+    assert_eq!(
+        Vec::from_iter(desk.server.take_requests().into_iter().filter(|seen| seen.contains("localhost"))),
+        [""; 0]
+    );
 }
 
 on_both_browsers!(a_session_can_narrow_itself, the_persons_rules_bind_every_session, each_new_site_is_asked_about_once);
@@ -94,7 +97,8 @@ fn each_new_site_is_asked_about_once(browser: Browser) {
     waiting.finish().ok();
     session.navigate(&form);
 
-    let redirected = session.spawn(&["navigate", &person.server.page("detour", Page::redirect(&away)), "--timeout", "2m"]);
+    let redirected =
+        session.spawn(&["navigate", &person.server.page("detour", Page::redirect(&away)), "--timeout", "2m"]);
     person.answer(QUESTION, NO);
     redirected.finish().fails("consent_denied", 1);
     session.run(&["navigate", &away]).fails("consent_denied", 1);

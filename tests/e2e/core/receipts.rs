@@ -30,11 +30,14 @@ fn an_action_is_done_once_and_its_receipt_kept(browser: Browser) {
     assert_eq!(behind["effect_state"], "none");
     signal("INT", running.0.id());
     let interrupted = running.finish().fails("cancelled", 6);
-    assert!(interrupted["effect_state"] == "unknown" && interrupted["hint"].to_string().contains("before acting again"));
+    assert!(
+        interrupted["effect_state"] == "unknown" && interrupted["hint"].to_string().contains("before acting again")
+    );
     assert_eq!(session.run(&["receipt", "slow", "--wait"]).fails("cancelled", 6), interrupted);
 
     let timed_out = eventually("a script to be sent before its time is up", || {
-        Some(session.run(&["evaluate", endless, "--timeout", "1s"])).filter(|reply| reply.json["effect_state"] != "none")
+        Some(session.run(&["evaluate", endless, "--timeout", "1s"]))
+            .filter(|reply| reply.json["effect_state"] != "none")
     });
     timed_out.fails("timeout", 6);
     assert!(!desk.server.take_reports().contains(&"too late".to_owned()));

@@ -12,7 +12,8 @@ on_both_browsers!(the_next_daemon_clears_exactly_what_it_can_prove);
 
 fn the_next_daemon_clears_exactly_what_it_can_prove(browser: Browser) {
     let mut desk = Desk::private(browser);
-    let opener = desk.server.page("opener", Page::html(r#"<button onclick="open('/whoami', '', 'width=400')">Open</button>"#));
+    let opener =
+        desk.server.page("opener", Page::html(r#"<button onclick="open('/whoami', '', 'width=400')">Open</button>"#));
     let session = desk.session();
     // The same page as the person's, so that nothing can be told by the address.
     session.navigate(&desk.server.url("core/person.html"));

@@ -18,7 +18,8 @@ fn daemon_kib(pid: u64) -> u64 {
 fn mapper_kib(desk: &Desk) -> u64 {
     let mut cdp = desk.cdp();
     let targets = cdp.call(None, "Target.getTargets", json!({}))["targetInfos"].take();
-    let mapper = targets.as_array().unwrap().iter().find(|target| target["url"] == "about:blank#tabvalet-mapper").unwrap();
+    let mapper =
+        targets.as_array().unwrap().iter().find(|target| target["url"] == "about:blank#tabvalet-mapper").unwrap();
     let attached = cdp.call(None, "Target.attachToTarget", json!({"targetId": mapper["targetId"], "flatten": true}));
     cdp.call(attached["sessionId"].as_str(), "HeapProfiler.collectGarbage", json!({}));
     cdp.call(attached["sessionId"].as_str(), "Runtime.getHeapUsage", json!({}))["usedSize"].as_u64().unwrap() / 1024
@@ -44,7 +45,8 @@ fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
                         assert_eq!(session.navigate(&url)["url"], url);
                         session.ok(&["fill", "#who", "--value", &mark, "--timeout", "1m"]);
                         // Two at once, of which one must wait its turn.
-                        let (snapshot, value) = (session.spawn(&["snapshot"]), session.spawn(&["evaluate", "who.value"]));
+                        let (snapshot, value) =
+                            (session.spawn(&["snapshot"]), session.spawn(&["evaluate", "who.value"]));
                         assert!(snapshot.finish().ok()["text"].as_str().unwrap().contains(&format!("\"{mark}\"")));
                         assert_eq!(value.finish().ok()["value"], mark);
                         session.ok(&["click", "button", "--timeout", "1m"]);

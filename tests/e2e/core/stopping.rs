@@ -70,5 +70,8 @@ fn an_idle_session_ends_but_leaves_unsent_edits(browser: Browser) {
     assert!(session.run(&["snapshot"]).fails("session_ended", 1)["message"].to_string().contains("unsent edits"));
     let later = desk.session();
     let theirs = later.ok(&["tab", "list", "--scope", "user"])["tabs"].take();
-    assert_eq!(Vec::from_iter(theirs.as_array().unwrap().iter().map(|tab| &tab["title"])), ["The person's page", "Draft"]);
+    assert_eq!(
+        Vec::from_iter(theirs.as_array().unwrap().iter().map(|tab| &tab["title"])),
+        ["The person's page", "Draft"]
+    );
 }

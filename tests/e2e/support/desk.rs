@@ -69,10 +69,14 @@ impl Desk {
     /// Kills the processes of this desk's browser that run web pages, as a crash would end them.
     pub fn kill_renderers(&self) {
         for process in std::fs::read_dir("/proc").unwrap().flatten() {
-            let read = |name| String::from_utf8_lossy(&std::fs::read(process.path().join(name)).unwrap_or_default()).into_owned();
+            let read = |name| {
+                String::from_utf8_lossy(&std::fs::read(process.path().join(name)).unwrap_or_default()).into_owned()
+            };
             let group = read("stat").rsplit(") ").next().and_then(|rest| rest.split(' ').nth(2)?.parse().ok());
             let is_renderer = match self.browser {
-                Browser::Chrome => read("cmdline").contains("--type=renderer") && !read("cmdline").contains("--extension-process"),
+                Browser::Chrome => {
+                    read("cmdline").contains("--type=renderer") && !read("cmdline").contains("--extension-process")
+                }
                 Browser::Firefox => read("comm").starts_with("Isolated Web"),
             };
             if group == Some(self.browser_pid) && is_renderer {
