@@ -58,7 +58,7 @@ impl Bootstrap {
                 return match incoming.failure() {
                     Some(why) => Err(Code::BrowserError
                         .because(format!("Chrome could not start the BiDi mapper ({method}: {why})"))
-                        .with_hint("Update the browser: Chrome 144 or later is needed.")),
+                        .with_hint("It needs at least one open window, and version 144 or later.")),
                     None => Ok(incoming.result),
                 };
             }

@@ -122,9 +122,6 @@ pub(super) fn prepare_launch(launch: &Launch) -> Vec<String> {
     if launch.is_headless() {
         flags.push("--headless");
     }
-    if launch.url.is_none() {
-        flags.push("--no-startup-window");
-    }
     if launch.scratch {
         flags.extend(["--disable-background-networking", "--disable-component-update", "--disable-sync"]);
         flags.extend(["--disable-quic", "--password-store=basic", "--use-mock-keychain"]);

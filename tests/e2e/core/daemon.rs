@@ -78,8 +78,8 @@ fn a_sandboxed_agent_uses_the_hosts_daemon_whatever_its_home() {
 
 /// Stands in for a daemon of another release, until it has been sent one request.
 fn other_daemon(home: &ScratchHome, protocol: u32) -> std::thread::JoinHandle<Option<Value>> {
-    let socket = home.write(".tabvalet/daemon.sock", "");
-    std::fs::remove_file(&socket).unwrap();
+    let socket = home.write(".tabvalet/daemon.lock", "").with_extension("sock");
+    let _ = std::fs::remove_file(&socket);
     let listener = UnixListener::bind(&socket).unwrap();
     std::thread::spawn(move || {
         let (mut stream, _) = listener.accept().unwrap();
