@@ -33,12 +33,3 @@ pub struct FailRequest {
     pub request: String,
 }
 command!(FailRequest, "network.failRequest" => Empty);
-
-/// A preload script for the page's own realm.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct AddPagePreloadScript {
-    pub function_declaration: String,
-    pub contexts: [ContextId; 1],
-}
-command!(AddPagePreloadScript, "script.addPreloadScript" => super::script::PreloadScript);

@@ -59,7 +59,11 @@ impl Launch {
         let output_path = self.profile.folder.join(OUTPUT_FILE);
         let output = std::fs::File::create(&output_path).or_code(Code::LaunchFailed, output_path.display())?;
         let mut command = Command::new(&program);
-        command.args(arguments).arg(self.url.as_deref().unwrap_or("about:blank")).envs(&self.display).kill_on_drop(true);
+        command
+            .args(arguments)
+            .arg(self.url.as_deref().unwrap_or("about:blank"))
+            .envs(&self.display)
+            .kill_on_drop(true);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(output);
         let mut child = command.spawn().or_code(Code::LaunchFailed, program.display())?;
 

@@ -6,7 +6,8 @@ use url::Url;
 
 use super::sites::SiteRules;
 use super::{new_sites, permit_frame};
-use crate::bidi::intercept::{AddIntercept, AddPagePreloadScript, ContinueRequest, FailRequest, RemoveIntercept};
+use crate::bidi::emulation::AddPageScript;
+use crate::bidi::intercept::{AddIntercept, ContinueRequest, FailRequest, RemoveIntercept};
 use crate::bidi::network::Exchange;
 use crate::bidi::script::RemovePreloadScript;
 use crate::bidi::{Client, Event};
@@ -43,7 +44,8 @@ pub async fn guard(session: &Arc<Session>, tab: &HeldTab) -> Result<()> {
         // A preload script takes no arguments. These are parsed hosts and ports, not anyone's text.
         let literal = serde_json::to_string(&rules).or_code(Code::Internal, "the site rules")?;
         let function_declaration = format!("() => ({})({literal})", include_str!("popups.js"));
-        guards.popup_script = Some(client.send(&AddPagePreloadScript { function_declaration, contexts }).await?.script);
+        guards.popup_script =
+            Some(client.send(&AddPageScript { function_declaration: &function_declaration, contexts }).await?.script);
         guards.popup_rules = rules;
     }
     Ok(())

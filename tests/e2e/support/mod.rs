@@ -5,6 +5,7 @@ mod cdp;
 mod cli;
 mod desk;
 mod home;
+pub mod schema;
 mod screen;
 mod server;
 
