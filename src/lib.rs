@@ -57,13 +57,16 @@ mod tests {
 
     #[test]
     fn each_module_imports_only_from_those_above_it() {
-        let declared = include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'));
+        let declared =
+            include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'));
         let modules: Vec<_> = declared.collect();
         for (index, module) in modules.iter().enumerate() {
             let text = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module));
             assert!(!text.is_empty(), "{module}");
             for import in text.split("crate::").skip(1) {
-                let named = import.strip_prefix('{').map_or(import.split([':', ';', ' ']).next(), |list| list.split('}').next());
+                let named = import
+                    .strip_prefix('{')
+                    .map_or(import.split([':', ';', ' ']).next(), |list| list.split('}').next());
                 for name in named.unwrap().split(',').map(str::trim) {
                     assert!(!modules[index + 1..].contains(&name), "{module} imports from {name}");
                 }

@@ -27,9 +27,8 @@ fn stop_works_whatever_the_page_is_doing(browser: Browser) {
 
     let session = desk.session();
     session.navigate(&url);
-    desk.kill_renderers();
-    let refused = session.run(&["snapshot", "--timeout", "2s"]);
-    assert!(refused.json["code"].is_string() || !refused.stdout.contains("Guard"), "{refused:?}");
+    desk.crash_page(&url);
+    until("the page to be gone", || !session.run(&["snapshot", "--timeout", "2s"]).stdout.contains("Guard"));
     desk.run(&["session", "stop", &session.id]).ok();
     desk.screen.await_window_count(1);
     until("a new session to work", || {

@@ -87,7 +87,7 @@ fn the_main_job_sends_what_it_did_before(browser: Browser) {
         &["click", "@e2"],
         &["press", "Tab"],
         &["evaluate", "1 + 1"],
-        &["screenshot", "--out", "traced.png", "--overwrite"],
+        &["screenshot", "--out", "traced.png"],
         &["session", "stop"],
     ] {
         let verb = words.iter().take_while(|word| word.chars().all(char::is_lowercase)).copied();
@@ -121,8 +121,8 @@ fn a_tour_of_the_verbs_keeps_to_the_schemas_and_tells_no_secret(browser: Browser
         "click #ask",
         &format!("dialog accept --text {SECRET}"),
         "wheel --delta-y 100",
-        "screenshot --full-page --out tour.png --overwrite",
-        "pdf --out tour.pdf --overwrite",
+        "screenshot --full-page --out tour.png",
+        "pdf --out tour.pdf",
         "emulate --device iphone-14 --locale de-DE --timezone Asia/Tokyo --offline",
         "emulate --off",
         "window resize --width 900 --height 700",

@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
+use serde_json::json;
+
 use super::{Browser, Cdp, ScratchHome, Screen, Server, Setup, signal, until};
 
 /// Derefs to its home, which runs the binary.
@@ -66,20 +68,20 @@ impl Desk {
         self.screen.await_window_count(0);
     }
 
-    /// Kills the processes of this desk's browser that run web pages, as a crash would end them.
-    pub fn kill_renderers(&self) {
+    /// Crashes the process that runs the page at this address; in Firefox, that of every web page.
+    pub fn crash_page(&self, url: &str) {
+        if self.browser == Browser::Chrome {
+            let mut cdp = self.cdp();
+            let page = cdp.pages().into_iter().find(|page| page["url"] == url).unwrap();
+            let attached =
+                cdp.call(None, "Target.attachToTarget", json!({"targetId": page["targetId"], "flatten": true}));
+            cdp.call(attached["sessionId"].as_str(), "Page.navigate", json!({"url": "chrome://kill"}));
+            return;
+        }
         for process in std::fs::read_dir("/proc").unwrap().flatten() {
-            let read = |name| {
-                String::from_utf8_lossy(&std::fs::read(process.path().join(name)).unwrap_or_default()).into_owned()
-            };
-            let group = read("stat").rsplit(") ").next().and_then(|rest| rest.split(' ').nth(2)?.parse().ok());
-            let is_renderer = match self.browser {
-                Browser::Chrome => {
-                    read("cmdline").contains("--type=renderer") && !read("cmdline").contains("--extension-process")
-                }
-                Browser::Firefox => read("comm").starts_with("Isolated Web"),
-            };
-            if group == Some(self.browser_pid) && is_renderer {
+            let stat = std::fs::read_to_string(process.path().join("stat")).unwrap_or_default();
+            let group = stat.rsplit(") ").next().and_then(|rest| rest.split(' ').nth(2)?.parse().ok());
+            if group == Some(self.browser_pid) && stat.contains("(Isolated Web") {
                 signal("KILL", process.file_name().display());
             }
         }
