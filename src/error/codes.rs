@@ -108,7 +108,6 @@ codes! {
     NoSuchTab "no_such_tab" Refused "`tabvalet tab list` shows this session's tabs.";
     TabNotOwned "tab_not_owned" Refused "Use a tab from `tabvalet tab list`, or ask for one of the person's with `tabvalet tab borrow ID --reason …`.";
     TabClosed "tab_closed" Refused "`tabvalet tab list` shows the tabs that remain.";
-    TabCrashed "tab_crashed" Failed "Reload the tab or navigate it elsewhere.";
     LastTab "last_tab" Refused "End the session with `tabvalet session stop`, or create another tab first.";
     FrameGone "frame_gone" Refused "The page changed meanwhile; take a new snapshot.";
     UrlNotAllowed "url_not_allowed" Refused "Agents reach web pages only (http and https).";
@@ -147,7 +146,6 @@ codes! {
     NothingToExtract "nothing_to_extract" Refused "Give a table, or the container of the repeated items, as the target.";
     NoSuchRequest "no_such_request" Refused "List the recorded requests with `tabvalet network`.";
     NotRecorded "not_recorded" Refused "Console and network are recorded only in tabs that the session opened; open the page with `tabvalet tab create`.";
-    UnknownDevice "unknown_device" Refused "`tabvalet emulate --help` lists the devices.";
     CaptureFailed "capture_failed" Failed "Try a smaller part of the page: the viewport or one element.";
 
     // Consent and shared control
