@@ -116,6 +116,7 @@ async fn file_a_claim(stage: &mut Stage, url: &str, profile: &Path, picture: &Pa
     stage.run(&["fill", ref_of(&page, "textbox \"Purpose\"")?, "--value", "Train to Cambridge", "-s", id]).await?;
     stage.run(&["fill", ref_of(&page, "textbox \"Amount\"")?, "--value", "42.50", "-s", id]).await?;
     stage.run(&["click", ref_of(&page, "button \"File claim\"")?, "-s", id]).await?;
+    stage.run(&["wait", "--text", "Filed", "-s", id]).await?;
     stage.run(&["snapshot", "table", "-s", id]).await?;
     stage.run(&["screenshot", "--out", &picture.to_string_lossy(), "-s", id]).await?;
 

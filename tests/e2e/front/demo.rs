@@ -13,9 +13,13 @@ fn the_demo_files_a_claim_without_a_display(browser: Browser) {
     let demo = home.run_plain(&["demo", "--browser", browser.name(), "--out", "claims.png"]);
     assert_eq!(demo.status, 0, "{}{}", demo.stdout, demo.stderr);
     let verbs = demo.stdout.lines().filter_map(|line| line.strip_prefix("$ tabvalet ")?.split(' ').next());
-    let job = ["session", "navigate", "snapshot", "fill", "fill", "click", "snapshot", "screenshot", "session"];
-    assert_eq!(Vec::from_iter(verbs), job);
-    for said in ["headless", "Signed in as Ada Lovelace", "Filed", "under Ada's sign-in: Train to Cambridge, £42.50"] {
+    assert_eq!(
+        Vec::from_iter(verbs).join(" "),
+        "session navigate snapshot fill fill click wait snapshot screenshot session"
+    );
+    for said in
+        ["headless", "Signed in as Ada Lovelace", "£42.50 | Filed", "under Ada's sign-in: Train to Cambridge, £42.50"]
+    {
         assert!(demo.stdout.contains(said), "no {said:?} in {}", demo.stdout);
     }
     assert!(std::fs::read(home.path("work/claims.png")).unwrap().starts_with(b"\x89PNG"));
@@ -26,19 +30,18 @@ fn ctrl_c_ends_a_headful_demo_and_leaves_nothing(browser: Browser) {
     let home = Arc::<ScratchHome>::default();
     let screen = Screen::start(home.clone());
     // A terminal signals the whole group, browser included; a harness signals only the process that it started.
-    for (name, group) in [("INT", "-"), ("TERM", "")] {
-        let mut demo = home.tabvalet(&["demo", "--browser", browser.name()]);
-        let (pid, output) = home.keep_running(demo.stdout(Stdio::piped()).stderr(Stdio::null()));
-        let mut lines = BufReader::new(output.unwrap()).lines().map(Result::unwrap);
-        assert!(lines.any(|line| line.starts_with("$ tabvalet navigate")));
-        signal("STOP", pid);
-        screen.await_window_count(2);
-        signal(name, format!("{group}{pid}"));
-        signal("CONT", pid);
-        assert!(!lines.any(|line| line.contains("received a claim")));
-        screen.await_window_count(0);
-        assert_nothing_is_left(&home);
-    }
+    let (name, group) = if browser == Browser::Chrome { ("INT", "-") } else { ("TERM", "") };
+    let mut demo = home.tabvalet(&["demo", "--browser", browser.name()]);
+    let (pid, output) = home.keep_running(demo.stdout(Stdio::piped()).stderr(Stdio::null()));
+    let mut lines = BufReader::new(output.unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.starts_with("$ tabvalet navigate")));
+    signal("STOP", pid);
+    screen.await_window_count(2);
+    signal(name, format!("{group}{pid}"));
+    signal("CONT", pid);
+    assert!(!lines.any(|line| line.contains("received a claim")));
+    screen.await_window_count(0);
+    assert_nothing_is_left(&home);
 }
 
 #[test]

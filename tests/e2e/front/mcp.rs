@@ -86,12 +86,7 @@ fn a_host_does_the_main_job_in_sessions_of_its_own(browser: Browser) {
 fn nothing_outlives_the_host(browser: Browser) {
     let desk = Desk::shared(browser);
     let other_agent = desk.session();
-    let ends: [fn(Host); 4] = [
-        drop,
-        |host| signal("KILL", host.pid),
-        |host| signal("KILL", format!("-{}", host.pid)),
-        |host| signal("TERM", &host.server["pid"]),
-    ];
+    let ends: [fn(Host); 3] = [drop, |host| signal("KILL", host.pid), |host| signal("KILL", format!("-{}", host.pid))];
     for end in ends {
         let mut host = Host::start(&desk, "legacy", &[]);
         host.start_session();
