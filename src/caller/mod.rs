@@ -38,6 +38,9 @@ pub struct Environment {
     pub session: Option<String>,
     /// What a launched browser needs to find the caller's screen.
     pub display: BTreeMap<String, String>,
+    /// Its standard input is not the command's to read: in the MCP server, it carries the protocol.
+    #[serde(default)]
+    pub without_input: bool,
 }
 
 const DISPLAY_VARIABLES: &[&str] = &["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"];
@@ -51,6 +54,7 @@ impl Environment {
             temporary_folder: as_text(std::env::temp_dir()),
             session: variable("TABVALET_SESSION"),
             display: DISPLAY_VARIABLES.iter().filter_map(|&name| Some((name.to_owned(), variable(name)?))).collect(),
+            without_input: false,
         }
     }
 
@@ -143,7 +147,11 @@ impl Caller {
 
     /// A small file's contents; `-` is the caller's standard input.
     pub async fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let path = if path == Path::new("-") { path.to_owned() } else { self.absolute(path) };
+        let is_input = path == Path::new("-");
+        if is_input && self.environment.without_input {
+            return Err(Code::InvalidArgument.because("there is no standard input here for - to stand for"));
+        }
+        let path = if is_input { path.to_owned() } else { self.absolute(path) };
         match self.ask(FileRequest::Read { path }).await? {
             FileReply::Contents { base64 } => BASE64_STANDARD.decode(base64).or_code(Code::FileError, "the file"),
             _ => Err(Code::FileError.because("the caller did not send the file")),

@@ -32,12 +32,12 @@ impl Dialer {
         })
     }
 
-    /// Runs a command that names its own session: `TABVALET_SESSION` is not passed on.
+    /// Runs a command that names its own session: `TABVALET_SESSION` is not passed on, nor is standard input.
     pub async fn run(&self, words: &[String], observer: Observer<'_>, cancel: &CancellationToken) -> Outcome {
         let run = async {
             let invocation = Invocation::parse(words)?;
             let mut client = self.connect(&invocation).await?;
-            let environment = Environment { session: None, ..Environment::of_this_process() };
+            let environment = Environment { session: None, without_input: true, ..Environment::of_this_process() };
             let outcome = client.run(words, &invocation, environment, observer, cancel).await;
             client.heard().await;
             Ok(outcome)

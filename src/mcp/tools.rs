@@ -115,18 +115,15 @@ impl Tool {
         }
     }
 
+    /// Hosts run read-only tools without asking, so those replace no file.
     fn check_paths(&self, parameter: &Parameter, value: &Value) -> Result<()> {
-        for path in if parameter.is_path() { parameter.texts(value)? } else { Vec::new() } {
-            if path == "-" {
-                return Err(self.refuse("standard input carries MCP, so it cannot stand for a file".to_owned()));
-            }
-            // Hosts run read-only tools without asking.
-            if self.row.class == Class::Read && Path::new(&path).symlink_metadata().is_ok() {
-                let exists = Code::FileExists.because(format!("{path} exists"));
-                return Err(exists.with_hint("Choose another path: a read-only tool replaces no file."));
-            }
+        if self.row.class != Class::Read || !parameter.is_path() {
+            return Ok(());
         }
-        Ok(())
+        match parameter.texts(value)?.into_iter().find(|path| Path::new(path).symlink_metadata().is_ok()) {
+            Some(path) => Err(Code::FileExists.because(format!("{path} exists")).with_hint("Choose another path.")),
+            None => Ok(()),
+        }
     }
 
     fn refuse(&self, cause: String) -> Error {

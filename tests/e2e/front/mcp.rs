@@ -49,6 +49,8 @@ fn a_host_does_the_main_job_in_sessions_of_its_own(browser: Browser) {
     assert!(host.ok("click", json!({"target": save})).contains("committed"));
     desk.server.await_report("saved --json -s \"Ada\"");
 
+    host.fails("fill", json!({"target": "label=Name", "value_file": "-"}), "invalid_argument");
+
     let shot = host.call("screenshot", json!({}));
     assert_eq!(shot["content"][1]["mimeType"], "image/png", "{}", text(&shot));
     assert!(BASE64_STANDARD.decode(shot["content"][1]["data"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
