@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use tabvalet::skill::reference;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -34,10 +34,10 @@ fn every_command_that_is_shown_parses() {
 
 #[test]
 fn a_wrong_command_is_noticed_wherever_it_stands() {
-    let page = "Run `tabvalet sesion\nstart` or `tabvalet tab borrow`.\n```sh\nID=$(tabvalet session start --nope)\n\
+    let page = "Run `tabvalet sesion\nstart` or `tabvalet tab borrow`, see `tabvalet VERB -h`.\n```sh\nID=$(tabvalet session start --nope)\n\
                 tabvalet status | jq . # tabvalet is fine\n$ tabvalet navigate \\\n  a b\ntabvalet navigate\n```";
     let faulty = commands_in(page).into_iter().map(|shown| shown.fault().is_some());
-    assert_eq!(Vec::from_iter(faulty), [true, false, true, false, true, true]);
+    assert_eq!(Vec::from_iter(faulty), [true, false, false, true, false, true, true]);
 }
 
 fn pages_in(folder: &str) -> impl Iterator<Item = PathBuf> {
@@ -48,7 +48,7 @@ fn pages_in(folder: &str) -> impl Iterator<Item = PathBuf> {
 struct Shown {
     /// What follows `tabvalet`.
     text: String,
-    /// A sentence may name a command without all that it needs.
+    /// A sentence may name a command without all that it needs, or with a PLACEHOLDER.
     in_prose: bool,
 }
 
@@ -58,7 +58,10 @@ impl Shown {
         // `ID` and `N` stand for a session's id or for a number.
         let words = words.iter().map(|word| if ["ID", "N"].contains(&word.as_str()) { "1" } else { word });
         let error = tabvalet::cli::command(None).try_get_matches_from(words).err()?;
+        let unfit = error.get(ContextKind::InvalidValue).or(error.get(ContextKind::InvalidSubcommand));
+        let is_placeholder = |word: String| word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase());
         match error.kind() {
+            _ if self.in_prose && unfit.is_some_and(|word| is_placeholder(word.to_string())) => None,
             ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => None,
             ErrorKind::MissingRequiredArgument | ErrorKind::MissingSubcommand if self.in_prose => None,
             _ => Some(tabvalet::verbs::refusal(&error).message),
