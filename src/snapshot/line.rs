@@ -40,6 +40,8 @@ pub struct Line {
     pub details: Details,
     /// The nearby text that tells this control from its look-alikes.
     pub context: Option<String>,
+    /// Whether it is one of very many look-alikes, each in a row that shows its context anyway.
+    pub context_is_in_row: bool,
     /// Its place among look-alikes that no text tells apart.
     pub ordinal: Option<(usize, usize)>,
     /// Why this frame's content is missing.

@@ -10,6 +10,8 @@ const LONGEST_CONTEXT: usize = 32;
 /// How many lines on each side of a control are searched for its context.
 const REACH: usize = 60;
 const MOST_CANDIDATES: usize = 8;
+/// In a table with more rows than this, repeating each row's text on its controls costs more than it helps.
+const LONG_TABLE: usize = 50;
 
 pub(super) fn tell_apart(lines: &mut [Line]) {
     for group in groups(lines) {
@@ -21,6 +23,9 @@ pub(super) fn tell_apart(lines: &mut [Line]) {
             let place = seen.entry(context).or_default();
             *place += 1;
             let twins = counts[context.as_str()];
+            let container = lines[..index].iter().rev().take(REACH).find(|line| line.depth < lines[index].depth);
+            let in_row = container.is_some_and(|container| container.role == "row");
+            lines[index].context_is_in_row = in_row && twins == 1 && group.len() > LONG_TABLE;
             lines[index].ordinal = (twins > 1).then_some((*place, twins));
             lines[index].context = Some(context.clone()).filter(|context| !context.is_empty());
         }

@@ -56,7 +56,7 @@ fn a_frame_that_could_not_be_read_is_named() {
 
 #[test]
 fn the_first_part_starts_from_the_screen() {
-    let part = rows(100, 50..51).usable(false, false).part(0, 70);
+    let part = rows(100, 50..51).complete(false).part(0, 70);
     insta::assert_snapshot!(part.text, @r#"
     table
      … 98 lines

@@ -9,7 +9,7 @@ const MOST_LINES_OF_ENTRY: usize = 16;
 impl Outline {
     /// Every line, with nothing folded.
     pub fn complete(&self, with_urls: bool) -> Listing {
-        Listing::new(self.rows(|_| true, with_urls))
+        Listing::new(self.rows(|_| true, |line| line.written(with_urls)))
     }
 
     /// The page as a person can use it: what lies behind a modal dialog is folded to one line.
@@ -17,7 +17,11 @@ impl Outline {
         let wanted = |line: &Line| {
             !only_controls || line.reference.is_some() || line.role == "options" || line.role.ends_with("dialog")
         };
-        let mut rows = self.rows(|index| !self.lines[index].behind_modal && wanted(&self.lines[index]), with_urls);
+        let write = |line: &Line| match line.context_is_in_row && !only_controls {
+            true => Line { context: None, ..line.clone() }.written(with_urls),
+            false => line.written(with_urls),
+        };
+        let mut rows = self.rows(|index| !self.lines[index].behind_modal && wanted(&self.lines[index]), write);
         let folded = self.lines.iter().filter(|line| line.behind_modal).count();
         if folded > 0 {
             rows.push(Row { depth: 0, text: format!("… behind the dialog: {folded} lines"), on_screen: true });
@@ -62,7 +66,7 @@ impl Outline {
                 shown[control] = true;
             }
         }
-        let mut rows = self.rows(|index| shown[index], with_urls);
+        let mut rows = self.rows(|index| shown[index], |line| line.written(with_urls));
         let lines = self.lines.iter().zip(&shown).filter(|(_, shown)| **shown);
         for (row, (line, _)) in rows.iter_mut().zip(lines) {
             row.on_screen = false;
@@ -90,13 +94,13 @@ impl Outline {
     }
 
     /// The chosen lines, each indented under those of its ancestors that are chosen too.
-    fn rows(&self, chosen: impl Fn(usize) -> bool, with_urls: bool) -> Vec<Row> {
+    fn rows(&self, chosen: impl Fn(usize) -> bool, write: impl Fn(&Line) -> String) -> Vec<Row> {
         let mut open: Vec<usize> = Vec::new();
         let mut rows = Vec::new();
         for (index, line) in self.lines.iter().enumerate() {
             while open.pop_if(|depth| *depth >= line.depth).is_some() {}
             if chosen(index) {
-                rows.push(Row { depth: open.len(), text: line.written(with_urls), on_screen: line.details.on_screen });
+                rows.push(Row { depth: open.len(), text: write(line), on_screen: line.details.on_screen });
                 open.push(line.depth);
             }
         }

@@ -18,7 +18,8 @@ const MOST_CANDIDATES = 10;
 function fitOf(text, sought) {
   const [found, wanted] = [oneLine(text), oneLine(sought.text)];
   if (found === wanted) return FIT.exact;
-  if (found.toLowerCase() === wanted.toLowerCase()) return FIT.otherCase;
+  // Labels often end in a colon, or in the star of a required field.
+  if ([found, found.replace(/[ :*]{1,4}$/, '')].some((whole) => whole.toLowerCase() === wanted.toLowerCase())) return FIT.otherCase;
   return !sought.whole && found.toLowerCase().includes(wanted.toLowerCase()) ? FIT.part : FIT.none;
 }
 

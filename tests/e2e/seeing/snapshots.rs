@@ -70,6 +70,7 @@ fn a_large_page_is_handed_out_from_the_screen_onwards(browser: Browser) {
     let mut reply = session.ok(&["snapshot", "--save", saved.to_str().unwrap()]);
     let first = reply["text"].as_str().unwrap().to_owned();
     assert!(first.contains("\"Select order 300\"") && !first.contains("\"Select order 1\""), "{first}");
+    assert!(first.contains("button \"Delete\"\n"), "in a long table, the row gives the context");
     assert!((20_000..30_000).contains(&first.len()), "{}", first.len());
 
     let controls = |text: &str| text.lines().filter(|line| line.trim_start().starts_with("@e")).count();
@@ -84,6 +85,7 @@ fn a_large_page_is_handed_out_from_the_screen_onwards(browser: Browser) {
 
     let small = session.text(&["snapshot", "--interactive", "--max-tokens", "400"]);
     assert!(small.len() < 1600 && small.contains("--cursor") && !small.contains("Customer"), "{small}");
+    assert!(small.contains(r#"button "Delete" in "Order 300""#), "{small}");
     session.run(&["snapshot", "--cursor", &first_cursor]).fails("stale_cursor", 1);
     insta::assert_snapshot!("one-row", seen(&session, &["snapshot", "--urls", "tr:nth-child(3)"]));
     insta::assert_snapshot!("found", seen(&session, &["find", "customer 4193"]));

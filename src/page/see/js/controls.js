@@ -42,7 +42,7 @@ function nativeValue(element) {
  */
 function statesOf(element, role) {
   const states = element.localName === 'a' ? [] : nativeStates(element);
-  if (CHECKABLE_ROLES.has(role)) states.push(checkedState(element));
+  if (CHECKABLE_ROLES.has(role) && checkedState(element) !== 'unchecked') states.push(checkedState(element));
   for (const attribute of element.getAttributeNames()) {
     const state = attribute.startsWith('aria-') && ariaState(attribute, element.getAttribute(attribute) ?? '');
     if (state && !states.includes(state)) states.push(state);
