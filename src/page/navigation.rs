@@ -42,7 +42,7 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
             Code::BrowserError => {
                 // The attempt is over and certain, and an error page may stand where the old page was.
                 tab.effect().committed();
-                return Err(Code::NavigationFailed.because(error.message));
+                return Err(policy::refusal_of_navigation(tab).unwrap_or(Code::NavigationFailed.because(error.message)));
             }
             _ => return Err(error),
         },

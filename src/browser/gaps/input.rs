@@ -1,5 +1,7 @@
 //! How input differs between the browsers, and the CDP that Chrome needs for it.
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use super::Gap;
@@ -11,7 +13,7 @@ use crate::error::Result;
 /// What the browser does with input by itself. For the rest, the page library stands in.
 #[derive(Debug, Clone, Copy)]
 pub struct Abilities {
-    /// Pointer input goes to the tab, and the browser finds the frame. Otherwise it must be sent to the frame.
+    /// Pointer input that is sent to a page goes on into its frames of other origins.
     pub routes_pointer: bool,
     /// A window in the background still gets `focus`, `blur` and `change`.
     pub moves_focus: bool,
@@ -19,6 +21,11 @@ pub struct Abilities {
     pub inserts_text: bool,
     /// Releasing the button ends an HTML drag with a drop.
     pub drops: bool,
+    /// `input.setFiles` works. In Firefox it needs a preference that lets every page's process read files.
+    pub sets_files: bool,
+    /// A dialog that opens this soon after another is neither reported nor can be answered. Firefox adds a "block
+    /// further dialogs" box to it, which makes it a kind that its BiDi does not know.
+    pub blind_after_dialog: Duration,
 }
 
 /// Readies a tab for input, once.
@@ -31,7 +38,14 @@ impl Gap for Wake {
         let chrome = browser.kind() == Kind::Chrome;
         // Otherwise a hidden tab takes five seconds over a click, and gets no focus events.
         KeepDrawing { as_if_seen: true }.fill(browser, tab).await?;
-        Ok(Abilities { routes_pointer: chrome, moves_focus: chrome, inserts_text: chrome, drops: chrome })
+        Ok(Abilities {
+            routes_pointer: chrome,
+            moves_focus: chrome,
+            inserts_text: chrome,
+            drops: chrome,
+            sets_files: chrome,
+            blind_after_dialog: Duration::from_millis(if chrome { 0 } else { 3200 }),
+        })
     }
 }
 

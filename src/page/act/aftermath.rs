@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::json;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
 use super::followed::{Dialog, Download, DownloadState, Followed, OpenedTab};
 use crate::bidi::Event;
@@ -15,7 +15,9 @@ use crate::secrets::mask_url;
 use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
 use crate::util::{Locked, one_line};
 
-/// How long the browser has to confirm what the page was seen to start.
+/// How long the browser has to confirm what the page was seen to start. Only a link to nothing waits it out.
+const START_TIMEOUT: Duration = Duration::from_secs(4);
+/// How long one event may lag behind another, and a reply behind its deadline.
 const CONFIRMATION: Duration = Duration::from_secs(1);
 /// How long a reply waits for a download that it only mentions.
 const DOWNLOAD_COURTESY: Duration = Duration::from_secs(3);
@@ -38,8 +40,8 @@ pub struct Aftermath {
     arrived: bool,
     /// Whether anything at all has followed, in the tab or in a frame.
     stirred: bool,
-    /// How many navigations of the tab have started.
-    starts: u32,
+    /// The ids of the tab's navigations, as they started.
+    started: Vec<Option<String>>,
 }
 
 impl Aftermath {
@@ -56,7 +58,7 @@ impl Aftermath {
             under_way: false,
             arrived: false,
             stirred: false,
-            starts: 0,
+            started: Vec::new(),
         }
     }
 
@@ -80,8 +82,14 @@ impl Aftermath {
 
     /// After the browser has said that the tab has a new document, or has been told to leave for one.
     pub async fn after_navigation(mut self, completed: bool) -> Followed {
-        self.catch_up();
-        (self.arrived, self.under_way) = (self.arrived || completed, self.under_way || !(completed || self.stirred));
+        if completed {
+            self.await_stir().await;
+            // Firefox announces no commit for a page from its back-forward cache.
+            (self.arrived, self.under_way) = (true, self.under_way && self.started.len() > 1);
+        } else {
+            self.catch_up();
+            self.under_way |= !self.stirred;
+        }
         self.settle().await
     }
 
@@ -92,7 +100,7 @@ impl Aftermath {
 
     /// Whether a navigation that the browser calls failed has given way to a download or to another navigation.
     pub async fn was_diverted(&mut self) -> bool {
-        let diverted = |seen: &Aftermath| seen.followed.download.is_some() || seen.starts > 1;
+        let diverted = |seen: &Aftermath| seen.followed.download.is_some() || seen.started.len() > 1;
         self.until(Instant::now() + CONFIRMATION, diverted).await
     }
 
@@ -109,7 +117,7 @@ impl Aftermath {
     }
 
     async fn await_stir(&mut self) {
-        self.until(Instant::now() + CONFIRMATION, |seen| seen.stirred).await;
+        self.until(start_deadline(&self.tab), |seen| seen.stirred).await;
     }
 
     async fn settle(mut self) -> Followed {
@@ -123,6 +131,13 @@ impl Aftermath {
         let mut followed = self.followed;
         followed.dialog = self.tab.dialog().filter(|_| !followed.tab_closed).map(Dialog::from);
         followed.loading |= self.under_way && followed.dialog.is_none() && !followed.tab_closed;
+        if !self.started.is_empty() {
+            followed.blocked = policy::refusal_of_navigation(&self.tab).map(|refusal| refusal.message);
+        }
+        if let Some(download) = followed.download.as_mut().filter(|_| !self.tab.call().caller.principal.is_local()) {
+            // Of no use on another machine, and it would tell the person's user name.
+            download.path = None;
+        }
         followed.url = followed.url.map(|url| shown_url(&url));
         for tab_id in self.popups {
             followed.opened_tabs.extend(opened_tab(&self.tab, tab_id).await);
@@ -145,7 +160,10 @@ impl Aftermath {
                 self.followed.title = Some(one_line(&title, 200)).filter(|title| !title.is_empty());
                 self.followed.url = Some(url);
             }
-            Ok(Err(error)) if error.code == Code::FrameGone => self.await_stir().await,
+            Ok(Err(error)) if error.code == Code::FrameGone => {
+                self.until(Instant::now() + CONFIRMATION / 10, |seen| seen.arrived).await;
+                self.arrived = Instant::now() < deadline && !self.followed.tab_closed;
+            }
             _ => drop(self.followed.url.get_or_insert_with(|| tab.url())),
         }
     }
@@ -185,7 +203,10 @@ impl Aftermath {
         let of_tab = event.context() == Some(self.tab.context());
         let followed = &mut self.followed;
         match &*event {
-            Event::NavigationStarted(_) if of_tab => (self.under_way, self.starts) = (true, self.starts + 1),
+            Event::NavigationStarted(info) if of_tab => {
+                self.under_way = true;
+                self.started.push(info.navigation.clone());
+            }
             Event::NavigationCommitted(info) if of_tab => {
                 (self.under_way, self.arrived) = (false, true);
                 (followed.url, followed.failed_url) = (Some(info.url.clone()), None);
@@ -195,7 +216,8 @@ impl Aftermath {
                 followed.url = Some(info.url.clone());
             }
             Event::NavigationStarted(_) | Event::FragmentNavigated(_) | Event::HistoryUpdated(_) => {}
-            Event::NavigationFailed(info) if of_tab && self.under_way => {
+            // An earlier navigation fails when a later one starts.
+            Event::NavigationFailed(info) if self.under_way && self.started.last() == Some(&info.navigation) => {
                 self.under_way = false;
                 followed.failed_url = Some(shown_url(&info.url));
             }
@@ -219,6 +241,10 @@ impl Aftermath {
     }
 }
 
+fn start_deadline(tab: &Tab) -> Instant {
+    Instant::now() + tab.call().remaining().clamp(CONFIRMATION, START_TIMEOUT)
+}
+
 /// The browsers' own error pages have addresses of their own, which say nothing to the caller.
 fn is_error_page(url: &str) -> bool {
     url != "about:blank" && ["about:", "chrome-error:"].iter().any(|scheme| url.starts_with(scheme))
@@ -237,6 +263,6 @@ async fn opened_tab(opener: &Tab, tab_id: TabId) -> Option<OpenedTab> {
         let _ = opener.turn().on(tab_id).tab().await;
         while held.url() == "about:blank" && events.recv().await.is_some() {}
     };
-    let _ = timeout(CONFIRMATION, addressed).await;
+    let _ = timeout_at(start_deadline(opener), addressed).await;
     (!events.is_closed()).then(|| OpenedTab { tab_id, url: shown_url(&held.url()) })
 }

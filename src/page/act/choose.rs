@@ -46,30 +46,16 @@ struct AriaOption {
 }
 
 impl Actor {
-    /// Returns what the box is. One that is as wanted already is left alone.
-    pub async fn set_checked(&self, subject: &Subject, wanted: bool) -> Result<String> {
+    /// Returns what the box is, and whether it could be read back. One that is as wanted already is left alone.
+    pub async fn set_checked(&self, subject: &Subject, wanted: bool) -> Result<(String, bool)> {
         let (node, before) = self.persist(subject, || self.toggle(subject, wanted)).await?;
         // A box that was mixed may need a second click.
         if before.checked == "mixed" && ElementStates::of(&self.tab, &node).await?.checked == !wanted {
             self.persist(subject, || self.toggle(subject, wanted)).await?;
         }
-        let taken = self.persist(subject, || async {
-            // The page may have drawn the box anew.
-            let node = if subject.can_be_found_anew() && self.is_gone(&node).await {
-                self.route_to(subject).await?.node
-            } else {
-                node.clone()
-            };
-            match ElementStates::of(&self.tab, &node).await?.checked == wanted {
-                true => Ok(()),
-                false => Err(Code::StateMismatch.because(format!("{} was clicked, and did not change", before.target))),
-            }
-        });
-        unless_page_went_on(taken.await).map(|()| before.target)
-    }
-
-    async fn is_gone(&self, node: &Node) -> bool {
-        ElementStates::of(&self.tab, node).await.is_err()
+        let known = Subject::Known(node.clone());
+        let taken = self.persist(&known, || self.ask_about(&node, "requireChecked", json!({"wanted": wanted})));
+        Ok((before.target, was_read_back(taken.await)?))
     }
 
     async fn toggle(&self, subject: &Subject, wanted: bool) -> Result<(Node, ElementStates)> {
@@ -91,7 +77,7 @@ impl Actor {
         Ok((route.node, states))
     }
 
-    /// Makes these the chosen options. Returns what the list is, and their labels.
+    /// Makes these the chosen options. Returns what the list is, and their labels if they could be read back.
     pub async fn select(&self, subject: &Subject, values: &[String]) -> Result<(String, Option<Vec<String>>)> {
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
@@ -105,19 +91,19 @@ impl Actor {
                         Orders::new("guardSelect", &target, json!({"values": values})).starting_with("keydown");
                     self.post(&route, orders).await?.stand_in().await.outcome()?
                 }
-                _ => Some(self.select_by_hand(&route.node, kind, values).await?),
+                _ => self.select_by_hand(&route.node, kind, values).await?,
             };
             Ok((target, labels))
         })
         .await
     }
 
-    async fn select_by_hand(&self, list: &Node, kind: Kind, values: &[String]) -> Result<Vec<String>> {
+    async fn select_by_hand(&self, list: &Node, kind: Kind, values: &[String]) -> Result<Option<Vec<String>>> {
         let subject = &Subject::Known(list.clone());
         let part = |handle| Subject::Known(Node { handle, frame: list.frame.clone() });
         let mut labels = Vec::new();
         for value in values {
-            let state: ListState = self.ask_list(list, "ariaListState", json!({"values": values})).await?;
+            let state: ListState = self.ask_about(list, "ariaListState", json!({"values": values})).await?;
             match kind {
                 Kind::Search => drop(self.fill(subject, value).await?),
                 Kind::Popup if !state.open => drop(self.click(subject, &Click::PLAIN).await?),
@@ -125,36 +111,37 @@ impl Actor {
             }
             // Options come and go while a list loads, so each attempt looks for its option anew.
             let picked = self.persist(&Subject::Middle, || async {
-                let option: AriaOption = self.ask_list(list, "ariaOption", json!({"value": value})).await?;
+                let option: AriaOption = self.ask_about(list, "ariaOption", json!({"value": value})).await?;
                 if !option.kept {
                     self.click_once(&self.route_to(&part(option.option)).await?, &Click::PLAIN).await?;
                 }
                 Ok(option.label)
             });
             let label = picked.await?;
-            let shown = self.persist(subject, || self.ask_list(list, "requireChosen", json!({"label": label})));
-            unless_page_went_on(shown.await)?;
+            let shown = self.persist(subject, || self.ask_about(list, "requireChosen", json!({"label": label})));
+            if !was_read_back(shown.await)? && labels.len() + 1 == values.len() {
+                return Ok(None);
+            }
             labels.push(label);
         }
-        let surplus = self.ask_list::<ListState>(list, "ariaListState", json!({"values": values})).await;
+        let surplus = self.ask_about::<ListState>(list, "ariaListState", json!({"values": values})).await;
         for option in surplus.map(|state| state.surplus).unwrap_or_default() {
             self.click(&part(option), &Click::PLAIN).await?;
         }
-        Ok(labels)
+        Ok(Some(labels))
     }
 
-    async fn ask_list<T: DeserializeOwned>(&self, list: &Node, name: &str, mut args: Value) -> Result<T> {
-        args["handle"] = json!(list.handle);
-        script::call(&self.tab, &list.frame, name, &args).await
+    async fn ask_about<T: DeserializeOwned>(&self, node: &Node, name: &str, mut args: Value) -> Result<T> {
+        args["handle"] = json!(node.handle);
+        script::call(&self.tab, &node.frame, name, &args).await
     }
 }
 
 /// A click that arrived stands, though a dialog, a new page or a redrawing keeps its result from being read.
-fn unless_page_went_on(read_back: Result<()>) -> Result<()> {
-    match read_back {
-        Err(error) if matches!(error.code, Code::DialogOpen | Code::StaleRef | Code::FrameGone | Code::TabClosed) => {
-            Ok(())
-        }
-        other => other,
+fn was_read_back(reading: Result<()>) -> Result<bool> {
+    let page_went_on = |code| matches!(code, Code::DialogOpen | Code::StaleRef | Code::FrameGone | Code::TabClosed);
+    match reading {
+        Err(error) if page_went_on(error.code) => Ok(false),
+        reading => reading.map(|()| true),
     }
 }

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use super::Actor;
 use super::frames::call_on;
@@ -54,6 +54,8 @@ pub(super) struct Guard<'a> {
     fenced: Vec<ContextId>,
     events: TabEvents,
     heard: Progress,
+    /// The guard's page, or the tab, has begun to navigate.
+    navigating: bool,
 }
 
 pub(super) struct Verdict<T> {
@@ -64,6 +66,8 @@ pub(super) struct Verdict<T> {
     pub stopped: Option<Error>,
     /// Why the guard could not be asked.
     pub cut_off: Option<Error>,
+    /// The input set off a dialog or a navigation, behind which the rest of it waits.
+    set_off: bool,
     fault: Option<Error>,
     target: String,
 }
@@ -96,9 +100,16 @@ impl Actor {
         };
         let events = self.tab.events();
         match call_on(&self.tab, &frame, guard, &args, node).await {
-            Ok(id) => {
-                Ok(Guard { actor: self, frame, id, target: target.to_owned(), fenced, events, heard: Progress::None })
-            }
+            Ok(id) => Ok(Guard {
+                actor: self,
+                frame,
+                id,
+                target: target.to_owned(),
+                fenced,
+                events,
+                heard: Progress::None,
+                navigating: false,
+            }),
             Err(refusal) => {
                 self.lift_fences(&fenced).await;
                 Err(refusal)
@@ -152,7 +163,11 @@ impl Guard<'_> {
 
     /// Sends input that changes nothing by itself, and so leaves the effect state alone.
     pub async fn watch<T: DeserializeOwned>(mut self, input: impl Future<Output = Result<()>>) -> Verdict<T> {
-        let sent = input.await;
+        let sent = tokio::select! {
+            biased;
+            sent = input => sent,
+            Some(()) = async { self.hear_leaving().await?; sleep(LAST_WORD_TIMEOUT).await; Some(()) } => Ok(()),
+        };
         let (actor, fenced) = (self.actor, std::mem::take(&mut self.fenced));
         let (report, stopped_elsewhere) = tokio::join!(self.report::<T>(), actor.lift_fences(&fenced));
         let target = self.target.clone();
@@ -162,17 +177,26 @@ impl Guard<'_> {
                 trail.leaving |= leaving;
                 trail.file_picker |= picker;
                 let stopped = stopped.map(Error::from).or(stopped_elsewhere);
-                Verdict { progress, outcome, stopped, cut_off: sent.err(), fault: fault.map(Error::from), target }
+                Verdict {
+                    progress,
+                    outcome,
+                    stopped,
+                    cut_off: sent.err(),
+                    set_off: false,
+                    fault: fault.map(Error::from),
+                    target,
+                }
             }
             Err(error) => {
-                // Input that opens a dialog has done its work, though the rest of it waits behind the dialog.
                 let enough = if error.code == Code::DialogOpen { Progress::Begun } else { Progress::Done };
                 let _ = timeout(LAST_WORD_TIMEOUT, self.hear(|heard, _| heard >= enough)).await;
+                let set_off = self.navigating || error.code == Code::DialogOpen;
                 Verdict {
                     progress: self.heard,
                     outcome: None,
                     stopped: None,
                     cut_off: Some(error),
+                    set_off,
                     fault: None,
                     target,
                 }
@@ -185,24 +209,26 @@ impl Guard<'_> {
         tokio::select! {
             biased;
             report = script::call(tab, &frame, "verdict", &args) => report,
-            // Chrome holds a page's scripts back for as long as a slow server keeps its navigation waiting.
-            Some(()) = self.hear(|heard, navigating| heard == Progress::Done && navigating) => {
-                Err(Code::FrameGone.because("the page is being left"))
-            }
+            Some(()) = self.hear_leaving() => Err(Code::FrameGone.because("the page is being left")),
         }
+    }
+
+    /// Chrome holds back all exchange with a page for as long as a slow server keeps its navigation waiting.
+    async fn hear_leaving(&mut self) -> Option<()> {
+        self.hear(|heard, navigating| heard >= Progress::Begun && navigating).await
     }
 
     /// Follows the guard's messages until they are enough, or the tab is gone.
     async fn hear(&mut self, enough: impl Fn(Progress, bool) -> bool) -> Option<()> {
-        let mut navigating = false;
-        while !enough(self.heard, navigating) {
+        while !enough(self.heard, self.navigating) {
             match self.events.recv().await? {
                 TabEvent::Message { message, .. } if message.kind == "input" && message.data["guard"] == *self.id => {
                     self.heard = self.heard.max(Progress::deserialize(&message.data["progress"]).unwrap_or_default());
                 }
                 TabEvent::Bidi(event) => {
                     let ours = |context: &ContextId| *context == self.frame || context == self.actor.tab.context();
-                    navigating |= matches!(&*event, Event::NavigationStarted(started) if ours(&started.context));
+                    let started = matches!(&*event, Event::NavigationStarted(started) if ours(&started.context));
+                    self.navigating |= started;
                 }
                 _ => {}
             }
@@ -223,18 +249,14 @@ impl<T> Verdict<T> {
         }
     }
 
-    pub fn opened_dialog(&self) -> bool {
-        self.cut_off.as_ref().is_some_and(|error| error.code == Code::DialogOpen)
-    }
-
     pub fn arrived(&self) -> bool {
-        self.progress == Progress::Done || (self.progress == Progress::Begun && self.opened_dialog())
+        self.progress == Progress::Done || (self.progress == Progress::Begun && self.set_off)
     }
 
     /// What was read back, provided that all of the input arrived and did what it should.
     pub fn outcome(self) -> Result<Option<T>> {
         let arrived = self.arrived();
-        let Verdict { progress, outcome, stopped, cut_off, fault, target } = self;
+        let Verdict { progress, outcome, stopped, cut_off, fault, target, .. } = self;
         let lost_browser = cut_off.clone().filter(|error| error.code == Code::BrowserGone);
         match (arrived, fault, stopped) {
             (true, Some(fault), stopped) => Err(stopped.unwrap_or(fault)),

@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 
+use super::dialog::LastAnswer;
 use super::keys::{Chord, Modifier};
-use super::route::{Aim, Point};
+use super::route::{Entry, Point};
 use crate::bidi::ContextId;
 use crate::bidi::input::{Action, PerformActions, ReleaseActions, Source};
 use crate::browser::gaps::input::{Abilities, InsertText, Wake};
@@ -15,6 +16,11 @@ use crate::util::Locked;
 
 /// Browsers drop a move to where the pointer is already, and a move is how a point is tried. This much counts as one.
 const NUDGE: f64 = 0.01;
+/// As deep as menus go.
+const MOST_HOVERS_KEPT: usize = 4;
+/// In pixels. Firefox scrolls by less than a screen for one turn of the wheel, however long that is.
+const LONGEST_TURN: u32 = 400;
+const MOST_TURNS: u32 = 50;
 
 pub(super) struct Devices {
     tab: InputTab,
@@ -26,6 +32,7 @@ pub(super) struct Devices {
 struct State {
     abilities: OnceCell<Abilities>,
     pointer: Mutex<Point>,
+    hovered: Mutex<Vec<Entry>>,
     /// Where a key or a button may still be down, because a command was cut short.
     held_in: Mutex<Option<ContextId>>,
 }
@@ -34,6 +41,11 @@ impl Devices {
     pub async fn of(tab: &InputTab) -> Result<Devices> {
         let state = tab.memory::<State>();
         let abilities = *state.abilities.get_or_try_init(|| tab.act_by_gap(tab.context(), Wake)).await?;
+        let answered = tab.memory::<LastAnswer>().0.locked().take();
+        if let Some(answered) = answered {
+            tokio::time::sleep_until(answered + abilities.blind_after_dialog).await;
+            tab.call().start_clock();
+        }
         let devices = Devices { tab: tab.clone(), state, abilities };
         devices.let_go().await?;
         Ok(devices)
@@ -49,25 +61,34 @@ impl Devices {
         Ok(())
     }
 
-    /// Releases the left button in the frame, whether or not it has been released in another since.
-    pub async fn abandon_drag(&self, frame: &ContextId) -> Result<()> {
-        *self.state.held_in.locked() = Some(self.pointer_context(frame).clone());
+    /// Releases the left button there, whether or not it has been released in another context since.
+    pub async fn abandon_drag(&self, context: &ContextId) -> Result<()> {
+        *self.state.held_in.locked() = Some(context.clone());
         self.let_go().await
     }
 
-    /// The context to which the frame's pointer input is sent.
-    pub fn pointer_context<'a>(&'a self, frame: &'a ContextId) -> &'a ContextId {
-        if self.abilities.routes_pointer { self.tab.context() } else { frame }
-    }
-
-    /// The point in that context.
-    pub fn position(&self, aim: Aim) -> Point {
-        if self.abilities.routes_pointer { aim.in_tab } else { aim.in_frame }
-    }
-
-    pub async fn move_through(&self, frame: &ContextId, points: &[Point]) -> Result<()> {
+    pub async fn move_through(&self, context: &ContextId, points: &[Point]) -> Result<()> {
         let actions = points.iter().map(|&point| self.move_to(point)).collect();
-        self.perform(self.pointer_context(frame), vec![mouse(actions)], false).await
+        self.perform(context, vec![mouse(actions)], false).await
+    }
+
+    /// Moves the pointer, and remembers that for `hover_again`.
+    pub async fn hover(&self, entry: &Entry) -> Result<()> {
+        self.move_through(&entry.context, &[entry.point]).await?;
+        let mut hovered = self.state.hovered.locked();
+        hovered.push(entry.clone());
+        if hovered.len() > MOST_HOVERS_KEPT {
+            hovered.remove(0);
+        }
+        Ok(())
+    }
+
+    /// Goes over what was hovered since the last press. The person's own mouse, or a change of tab, closes menus.
+    pub async fn hover_again(&self) {
+        let hovered = self.state.hovered.locked().clone();
+        for Entry { context, point } in hovered {
+            let _ = self.move_through(&context, &[point]).await;
+        }
     }
 
     pub fn move_to(&self, mut point: Point) -> Action {
@@ -80,7 +101,8 @@ impl Devices {
     }
 
     /// Works the buttons where the pointer is, with the modifiers held meanwhile.
-    pub async fn work_buttons(&self, frame: &ContextId, actions: Vec<Action>, modifiers: &[Modifier]) -> Result<()> {
+    pub async fn work_buttons(&self, context: &ContextId, actions: Vec<Action>, modifiers: &[Modifier]) -> Result<()> {
+        self.state.hovered.locked().clear();
         let stays_down = actions.iter().rev().find(|action| !matches!(action, Action::PointerMove { .. }));
         let stays_down = matches!(stays_down, Some(Action::PointerDown { .. }));
         let pauses = |count| std::iter::repeat_n(Action::Pause, count);
@@ -92,13 +114,21 @@ impl Devices {
         if !modifiers.is_empty() {
             sources.push(keyboard(keys));
         }
-        self.perform(self.pointer_context(frame), sources, stays_down).await
+        self.perform(context, sources, stays_down).await
     }
 
-    pub async fn turn_wheel(&self, frame: &ContextId, aim: Aim, (delta_x, delta_y): (i32, i32)) -> Result<()> {
-        let Point { x, y } = self.position(aim);
-        let actions = vec![Action::Scroll { x: x as i32, y: y as i32, delta_x, delta_y }];
-        self.perform(self.pointer_context(frame), vec![Source::Wheel { id: "wheel", actions }], false).await
+    pub async fn turn_wheel(&self, entry: &Entry, (delta_x, delta_y): (i32, i32)) -> Result<()> {
+        let turns = delta_x.unsigned_abs().max(delta_y.unsigned_abs()).div_ceil(LONGEST_TURN).clamp(1, MOST_TURNS);
+        let so_far = |delta: i32, turn: u32| (i64::from(delta) * i64::from(turn) / i64::from(turns)) as i32;
+        let part = |delta, turn| so_far(delta, turn + 1) - so_far(delta, turn);
+        let (x, y) = (entry.point.x as i32, entry.point.y as i32);
+        let scroll = |turn| Action::Scroll { x, y, delta_x: part(delta_x, turn), delta_y: part(delta_y, turn) };
+        self.perform(
+            &entry.context,
+            vec![Source::Wheel { id: "wheel", actions: (0..turns).map(scroll).collect() }],
+            false,
+        )
+        .await
     }
 
     pub async fn strike(&self, frame: &ContextId, chords: &[Chord]) -> Result<()> {

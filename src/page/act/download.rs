@@ -54,15 +54,17 @@ impl Actor {
                 );
             }
         };
+        let is_local = call.caller.principal.is_local();
         let handed_over = async {
             let destination = match named {
                 Some(destination) => destination,
                 None => call.caller.destination(&out.join(safe_name(&download.name)), overwrite).await?,
             };
-            hand_over(saved, destination).await
+            hand_over(saved, destination, is_local).await
         };
         let kept = |mut error: Error| {
-            error.message += &format!("; the file is at {saved:?}");
+            let place = if is_local { format!("at {saved:?}") } else { "in the person's download folder".to_owned() };
+            error.message += &format!("; the file is {place}");
             error
         };
         let downloaded = handed_over.await.map_err(kept)?;
@@ -71,12 +73,12 @@ impl Actor {
     }
 }
 
-async fn hand_over(saved: &Path, destination: Destination) -> Result<Downloaded> {
+async fn hand_over(saved: &Path, destination: Destination, is_local: bool) -> Result<Downloaded> {
     let bytes = tokio::fs::metadata(saved).await.or_code(Code::FileError, saved.display())?.len();
     destination.append_file(saved).await?;
     let path = destination.commit().await?;
     // The caller may have named the very file that the browser wrote.
-    if tokio::fs::canonicalize(saved).await.ok() != tokio::fs::canonicalize(&path).await.ok() {
+    if !is_local || tokio::fs::canonicalize(saved).await.ok() != tokio::fs::canonicalize(&path).await.ok() {
         let _ = tokio::fs::remove_file(saved).await;
     }
     Ok(Downloaded { path, bytes })

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::delivery::{Orders, Progress};
-use super::route::{Aim, Nothing, Route, Use};
+use super::route::{Aim, Entry, Nothing, Route, Use};
 use super::{Actor, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Error, Result};
@@ -19,7 +19,7 @@ const UP: Action = Action::PointerUp { button: 0 };
 struct Grip {
     route: Route,
     source: String,
-    position: Point,
+    pointer: Entry,
     /// What an HTML drag carries.
     cargo: Option<Value>,
 }
@@ -43,13 +43,18 @@ impl Actor {
         let (source, aim) = self.approach(&route).await?;
         let args = json!({"point": aim.in_frame, "replays": !self.devices.abilities.drops});
         let guard = self.post(&route, Orders::new("guardPickUp", &source, args).starting_with("pointerdown")).await?;
-        let start = self.devices.position(aim);
+        let Entry { context, point: start } = aim.entry;
         // Towards the top left, where the viewport is sure to go on, unless that is too near.
         let pulled = |from: f64, by: f64| if from > PULLS[2] { from - by } else { from + by };
         let pulls = PULLS.map(|by| Point { x: pulled(start.x, by), y: pulled(start.y, by / 4.0) });
         let actions = [DOWN].into_iter().chain(pulls.map(|point| self.devices.move_to(point))).collect();
-        let picked = guard.deliver(self.devices.work_buttons(&route.node.frame, actions, &[])).await.outcome();
-        let grip = Grip { route, source, position: pulls[2], cargo: picked.as_ref().ok().cloned().flatten() };
+        let picked = guard.deliver(self.devices.work_buttons(&context, actions, &[])).await.outcome();
+        let grip = Grip {
+            route,
+            source,
+            pointer: Entry { context, point: pulls[2] },
+            cargo: picked.as_ref().ok().cloned().flatten(),
+        };
         if picked.is_err() {
             self.let_go_unseen(&grip).await;
         }
@@ -60,24 +65,23 @@ impl Actor {
     async fn carry(&self, grip: &Grip, to: &Subject) -> Result<String> {
         let route = self.persist(to, || self.route_to(to)).await?;
         let (destination, aim) = self.aim(&route, Use::Release).await?;
-        let frame = &route.node.frame;
-        let relayed = self.devices.pointer_context(frame) != self.devices.pointer_context(&grip.route.node.frame);
-        let end = self.devices.position(aim);
-        let start = if relayed { end } else { grip.position };
+        let Entry { context, point: end } = aim.entry;
+        let relayed = context != grip.pointer.context;
+        let start = if relayed { end } else { grip.pointer.point };
         let way = (1..=STEPS_ON_THE_WAY).map(|step| f64::from(step) / f64::from(STEPS_ON_THE_WAY));
         let way: Vec<_> = way
             .map(|part| Point { x: start.x + (end.x - start.x) * part, y: start.y + (end.y - start.y) * part })
             .collect();
-        self.devices.move_through(frame, &way).await?;
+        self.devices.move_through(&context, &way).await?;
 
         let html = grip.cargo.is_some();
         // A page that has captured the pointer gets the release in the frame of the press.
-        let arrived = html || script::call(&self.tab, frame, "pointerHasArrived", &()).await?;
+        let arrived = html || script::call(&self.tab, &route.node.frame, "pointerHasArrived", &()).await?;
         let args = json!({"html": html, "relayed": relayed});
         let orders = Orders::new("guardRelease", &destination, args).starting_with("drop");
         let guard = self.post(if arrived { &route } else { &grip.route }, orders).await?;
         let actions = relayed.then_some(DOWN).into_iter().chain([self.devices.move_to(end), UP]).collect();
-        let verdict = guard.deliver::<Nothing>(self.devices.work_buttons(frame, actions, &[])).await;
+        let verdict = guard.deliver::<Nothing>(self.devices.work_buttons(&context, actions, &[])).await;
         if html && verdict.progress == Progress::None && verdict.stopped.is_none() && verdict.cut_off.is_none() {
             self.tab.effect().came_to_nothing();
             return Err(refused_drop(&destination));
@@ -98,7 +102,7 @@ impl Actor {
         dropped
     }
 
-    /// Drops by script. Without a cargo, the files that the frame's carrier holds are dropped.
+    /// Drops by script. Without a cargo, the files that are staged in the frame are dropped.
     pub(super) async fn play_drop(
         &self,
         route: &Route,
@@ -119,7 +123,7 @@ impl Actor {
         let args = json!({"stops": "pointerup", "target": grip.source, "yieldsFocus": false});
         if script::call::<String>(&self.tab, frame, "fence", &args).await.is_ok() {
             // If this fails, the tab's next action lets go.
-            let _ = self.devices.abandon_drag(frame).await;
+            let _ = self.devices.abandon_drag(&grip.pointer.context).await;
             self.lift_fences(std::slice::from_ref(frame)).await;
         }
     }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::checkpoint::{self, Intent};
+use super::devices::Devices;
 use super::{Aftermath, Followed};
 use crate::bidi::script::{Evaluate, SerializationOptions, Target};
 use crate::error::{Code, Result};
@@ -15,6 +16,8 @@ const MAX_DEPTH: u32 = 16;
 /// The value is absent for `undefined`, and when a dialog or a new page has kept the script from ending.
 pub async fn evaluate(tab: &InputTab, expression: &str) -> Result<(Option<Value>, Followed)> {
     tab.require_no_dialog()?;
+    // A script needs a tab that draws, and dialogs that are heard of, as much as input does.
+    Devices::of(tab).await?;
     checkpoint::pass(tab, Intent::Script).await?;
     let options =
         SerializationOptions { max_dom_depth: Some(0), max_object_depth: Some(MAX_DEPTH), include_shadow_tree: None };

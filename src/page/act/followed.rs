@@ -22,6 +22,9 @@ pub struct Followed {
     /// The address that could not be loaded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failed_url: Option<String>,
+    /// Why the site policy stopped the navigation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocked: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub opened_tabs: Vec<OpenedTab>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,6 +90,7 @@ impl fmt::Display for Followed {
             write!(f, "\nthe page is still loading; `wait-for-navigation` waits for it")?;
         }
         self.failed_url.iter().try_for_each(|url| write!(f, "\n{url} did not load"))?;
+        self.blocked.iter().try_for_each(|why| write!(f, "\nthe navigation was stopped: {why}"))?;
         for OpenedTab { tab_id, url } in &self.opened_tabs {
             write!(f, "\nopened tab {tab_id} at {url}; `tab select {tab_id}` goes there")?;
         }
@@ -96,6 +100,9 @@ impl fmt::Display for Followed {
         match &self.download {
             Some(Download { path: Some(path), state: DownloadState::Complete, .. }) => {
                 write!(f, "\ndownloaded {path:?}")?
+            }
+            Some(Download { name, state: DownloadState::Complete, .. }) => {
+                write!(f, "\nthe person's browser downloaded {name:?}; `download` brings a file here")?
             }
             Some(Download { name, state: DownloadState::Failed, .. }) => {
                 write!(f, "\nthe download of {name:?} failed")?

@@ -80,20 +80,19 @@ impl Actor {
     }
 
     fn finish_run(&self, verdict: Verdict<Struck>, typed: usize, total: usize) -> Result<()> {
-        if verdict.progress != Progress::Begun {
-            return verdict.outcome().map(drop).map_err(|error| after_keys(error, typed, total));
-        }
         // The guard knows which keys arrived, and has stopped the others.
-        if let (Some(stopped), Some(Struck { arrived })) = (&verdict.stopped, &verdict.outcome) {
+        if let (Some(stopped), Some(Struck { arrived })) = (&verdict.stopped, &verdict.outcome)
+            && verdict.progress != Progress::None
+        {
             self.tab.effect().committed();
             return Err(after_keys(stopped.clone(), typed + arrived, total));
         }
-        match verdict.cut_off.clone().filter(|_| verdict.opened_dialog()) {
-            Some(mut dialog) => {
-                dialog.message.insert_str(0, "typing was cut short: ");
-                Err(dialog)
+        match verdict.cut_off.clone().filter(|_| verdict.arrived() && verdict.progress == Progress::Begun) {
+            Some(mut cause) => {
+                cause.message.insert_str(0, "typing was cut short: ");
+                Err(cause)
             }
-            None => verdict.outcome().map(drop),
+            None => verdict.outcome().map(drop).map_err(|error| after_keys(error, typed, total)),
         }
     }
 

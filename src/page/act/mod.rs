@@ -130,6 +130,9 @@ impl Actor {
             if Instant::now() + pause >= self.deadline {
                 return Err(refusal);
             }
+            if matches!(refusal.code, Code::TargetHidden | Code::TargetNotFound) {
+                self.devices.hover_again().await;
+            }
             call.waiting_for(format!("the target ({})", refusal.message));
             tokio::time::sleep(pause).await;
         }

@@ -69,7 +69,7 @@ impl Actor {
         let guard = self.post(route, Orders::new("guardClick", &target, args).starting_with("pointerdown")).await?;
         let button = click.button as u8;
         let strokes = (0..click.count).flat_map(|_| [Action::PointerDown { button }, Action::PointerUp { button }]);
-        let input = self.devices.work_buttons(&route.node.frame, strokes.collect(), &click.modifiers);
+        let input = self.devices.work_buttons(&aim.entry.context, strokes.collect(), &click.modifiers);
         let verdict = guard.deliver(input).await;
         Ok((target, verdict))
     }
@@ -78,20 +78,21 @@ impl Actor {
     pub(super) async fn approach(&self, route: &Route) -> Result<(String, Aim)> {
         self.tab.shield().await;
         let (target, aim) = self.aim(route, Use::Press).await?;
-        self.devices.move_through(&route.node.frame, &[self.devices.position(aim)]).await?;
-        self.confirm_frames(route, &target, aim).await?;
+        self.devices.move_through(&aim.entry.context, &[aim.entry.point]).await?;
+        self.confirm_frames(route, &target, &aim).await?;
         Ok((target, aim))
     }
 
     /// Returns what the pointer is on.
     pub async fn hover(&self, subject: &Subject) -> Result<String> {
+        // Or the press that follows would change tabs, and so undo this.
+        self.tab.shield().await;
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
             let orders = Orders::new("guardHover", &target, json!({"point": aim.in_frame}));
             let guard = self.post(&route, orders).await?;
-            let path = [self.devices.position(aim)];
-            guard.deliver::<Nothing>(self.devices.move_through(&route.node.frame, &path)).await.outcome()?;
+            guard.deliver::<Nothing>(self.devices.hover(&aim.entry)).await.outcome()?;
             Ok(target)
         })
         .await
@@ -104,7 +105,7 @@ impl Actor {
             let (target, aim) = self.aim(&route, Use::Point).await?;
             let orders = Orders::new("guardWheel", &target, json!({"point": aim.in_frame})).starting_with("wheel");
             let guard = self.post(&route, orders).await?;
-            let scrolled = guard.deliver(self.devices.turn_wheel(&route.node.frame, aim, delta)).await.outcome()?;
+            let scrolled = guard.deliver(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
             Ok((target, scrolled))
         })
         .await

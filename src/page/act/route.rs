@@ -10,6 +10,7 @@ use serde_json::json;
 use super::Actor;
 use super::checkpoint::{self, Intent};
 use super::frames::{Found, Hop, descend, focused, hops_to};
+use crate::bidi::ContextId;
 use crate::error::{Code, Result};
 use crate::page::target::{Target, resolve};
 use crate::page::{Node, script};
@@ -101,10 +102,17 @@ pub(super) struct Sighting<T> {
 }
 
 /// A point at which input reaches the element.
-#[derive(Debug, Clone, Copy)]
 pub(super) struct Aim {
     pub in_frame: Point,
-    pub in_tab: Point,
+    in_tab: Point,
+    pub entry: Entry,
+}
+
+/// Where pointer input is sent: the outermost context from which the browser finds the way to the element's frame.
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub context: ContextId,
+    pub point: Point,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -169,7 +177,7 @@ impl Actor {
     }
 
     /// Refuses if a frame on the way has moved or been covered since the aim was taken.
-    pub(super) async fn confirm_frames(&self, route: &Route, target: &str, aim: Aim) -> Result<()> {
+    pub(super) async fn confirm_frames(&self, route: &Route, target: &str, aim: &Aim) -> Result<()> {
         let now = self.aim_through(route, target, &[Some(aim.in_frame)], Use::Point, false).await?;
         if now.in_tab.distance_to(aim.in_tab) > 0.5 {
             return Err(Code::TargetMoving.because(format!("the frame around {target} is moving")));
@@ -185,15 +193,32 @@ impl Actor {
         purpose: Use,
         may_scroll: bool,
     ) -> Result<Aim> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Through {
+            points: Vec<Option<Point>>,
+            same_origin: bool,
+        }
         let mut points = in_frame.to_vec();
+        let (mut context, mut at_entry, mut routed) = (&route.node.frame, points.clone(), true);
         for hop in &route.hops {
             let ignore_covers = purpose == Use::Release;
             let args =
                 json!({"target": target, "points": points, "ignoreCovers": ignore_covers, "mayScroll": may_scroll});
-            points = hop.call(&self.tab, "aimThrough", &args).await?;
+            let through: Through = hop.call(&self.tab, "aimThrough", &args).await?;
+            points = through.points;
+            routed &= through.same_origin || self.devices.abilities.routes_pointer;
+            if routed {
+                (context, at_entry) = (&hop.frame, points.clone());
+            }
         }
-        let aim =
-            in_frame.iter().zip(points).find_map(|(inner, outer)| Some(Aim { in_frame: (*inner)?, in_tab: outer? }));
+        let aim = in_frame.iter().zip(points).zip(at_entry).find_map(|((in_frame, in_tab), point)| {
+            Some(Aim {
+                in_frame: (*in_frame)?,
+                in_tab: in_tab?,
+                entry: Entry { context: context.clone(), point: point? },
+            })
+        });
         aim.ok_or_else(|| Code::TargetHidden.because(format!("{target} is not in view")))
     }
 

@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
 use super::delivery::Orders;
@@ -12,13 +15,14 @@ use super::route::{Route, Use};
 use super::{Actor, Click, Subject};
 use crate::bidi::input::SetFiles;
 use crate::bidi::script::{CallFunction, LocalValue, RemoteValue, SharedReference, Target};
-use crate::bidi::{ContextId, Event};
-use crate::error::{Code, Result};
+use crate::bidi::{ContextId, Event, trace};
+use crate::error::{Code, Context, Result};
 use crate::page::script;
 use crate::session::{TabEvent, TabEvents};
 
 /// The least time that a page is given to open its picker after the click.
 const PICKER_TIMEOUT: Duration = Duration::from_secs(1);
+const CHUNK_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -40,40 +44,67 @@ pub struct Way {
 impl Actor {
     /// `paths` must have passed the upload policy.
     pub async fn upload(&self, subject: &Subject, paths: &[PathBuf], mode: Option<UploadMode>) -> Result<Way> {
-        let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let args = json!({"handle": route.node.handle, "mode": mode});
-            let (way, input): (Way, _) = self.call_for_node(&route.node.frame, "uploadWay", &args).await?;
-            match (way.mode, input) {
-                (_, Some(input)) => self.set_files(&route, &way.target, input, &files).await?,
-                (UploadMode::Drop, _) => self.drop_files(&route, &files).await?,
-                _ => self.set_files(&route, &way.target, self.catch_picker(&route).await?, &files).await?,
+            let (way, remote): (Way, _) =
+                script::call_with_remote(&self.tab, &route.node.frame, "uploadWay", &args, Vec::new(), None).await?;
+            match (way.mode, remote.first().and_then(RemoteValue::as_node)) {
+                (_, Some(input)) => self.set_files(&route, &way.target, input, paths).await?,
+                (UploadMode::Drop, _) => self.drop_files(&route, paths).await?,
+                _ => self.set_files(&route, &way.target, self.catch_picker(&route).await?, paths).await?,
             }
             Ok(way)
         })
         .await
     }
 
-    async fn set_files(&self, route: &Route, target: &str, input: SharedReference, files: &[String]) -> Result<()> {
-        let orders = Orders { node: Some(&input), ..Orders::new("guardUpload", target, json!({"count": files.len()})) };
+    async fn set_files(&self, route: &Route, target: &str, input: SharedReference, paths: &[PathBuf]) -> Result<()> {
+        let (frame, by_path) = (&route.node.frame, self.devices.abilities.sets_files);
+        if !by_path {
+            self.stage(frame, paths).await?;
+        }
+        let orders = Orders { node: Some(&input), ..Orders::new("guardUpload", target, json!({"count": paths.len()})) };
         let guard = self.post(route, orders).await?;
-        let set = SetFiles { context: route.node.frame.clone(), element: input.clone(), files: files.to_vec() };
-        match guard.deliver::<usize>(async { self.tab.act(&set).await.map(drop) }).await.outcome()? {
-            Some(count) if count != files.len() => {
-                Err(Code::StateMismatch.because(format!("{target} took {count} of the {} files", files.len())))
+        let verdict = if by_path {
+            let files = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+            let set = SetFiles { context: frame.clone(), element: input.clone(), files };
+            guard.deliver::<usize>(async { self.tab.act(&set).await.map(drop) }).await
+        } else {
+            guard.stand_in().await
+        };
+        match verdict.outcome()? {
+            Some(count) if count != paths.len() => {
+                Err(Code::StateMismatch.because(format!("{target} took {count} of the {} files", paths.len())))
             }
             _ => Ok(()),
         }
     }
 
-    async fn drop_files(&self, route: &Route, files: &[String]) -> Result<()> {
+    async fn drop_files(&self, route: &Route, paths: &[PathBuf]) -> Result<()> {
+        self.stage(&route.node.frame, paths).await?;
         let (target, aim) = self.aim(route, Use::Point).await?;
-        let context = route.node.frame.clone();
-        let ((), carrier) = self.call_for_node(&context, "newFileCarrier", &json!(null)).await?;
-        let element = carrier.ok_or_else(|| Code::Internal.because("no carrier for the files"))?;
-        self.tab.act(&SetFiles { context, element, files: files.to_vec() }).await?;
         self.play_drop(route, &target, aim, None).await
+    }
+
+    /// Sends the files' contents to the page library, out of the page's sight.
+    async fn stage(&self, frame: &ContextId, paths: &[PathBuf]) -> Result<()> {
+        let names: Vec<_> = paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
+        script::call::<()>(&self.tab, frame, "stageFiles", &json!({"names": names})).await?;
+        let mut chunk = vec![0; CHUNK_BYTES];
+        for (index, path) in paths.iter().enumerate() {
+            let mut file = tokio::fs::File::open(path).await.or_code(Code::FileError, path.display())?;
+            while let length @ 1.. = file.read(&mut chunk).await.or_code(Code::FileError, path.display())? {
+                let args = json!({"index": index, "base64": BASE64_STANDARD.encode(&chunk[..length])});
+                // Into a trace that nobody reads, since the caller's is no place for a file's contents.
+                trace::recording(
+                    Some(trace::Trace::start()),
+                    script::call::<()>(&self.tab, frame, "stageBytes", &args),
+                )
+                .await?;
+            }
+        }
+        Ok(())
     }
 
     /// Clicks the element, and gives the input whose picker that would have opened.
@@ -100,16 +131,6 @@ impl Actor {
         input.ok_or_else(|| {
             Code::NoFilePicker.because(format!("{target} was clicked, and opened no picker of a file input"))
         })
-    }
-
-    async fn call_for_node<T: serde::de::DeserializeOwned>(
-        &self,
-        frame: &ContextId,
-        name: &str,
-        args: &serde_json::Value,
-    ) -> Result<(T, Option<SharedReference>)> {
-        let (value, remote) = script::call_with_remote(&self.tab, frame, name, args, Vec::new(), None).await?;
-        Ok((value, remote.first().and_then(RemoteValue::as_node)))
     }
 }
 

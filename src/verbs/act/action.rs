@@ -80,7 +80,9 @@ impl Checks {
 
     pub async fn conclude(&self, tab: &Tab, acted: Acted, followed: Followed) -> Acted {
         let mut observation = None;
-        if self.observe && followed.dialog.is_none() && !followed.tab_closed {
+        if self.observe && followed.loading {
+            observation = Some("not observed: the next page has not come yet".to_owned());
+        } else if self.observe && followed.dialog.is_none() && !followed.tab_closed {
             let look = async {
                 wait::for_calm(tab).await;
                 // The action may have taken the tab to a page that may not be read.

@@ -36,7 +36,7 @@ impl Action for Fill {
         let (target, filled) = actor.fill(&Subject::Named(self.target.clone()), &value).await?;
         let acted = Acted::on("filled", &target);
         let Some(Filled { value, reformatted, partial, invalid }) = filled else {
-            return Ok(acted.saying("; the page went on before it could be read back"));
+            return Ok(unread(acted));
         };
         let remarks = [
             reformatted.then(|| "as the page formats it".to_owned()),
@@ -71,8 +71,11 @@ impl Action for Select {
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let (target, labels) = actor.select(&Subject::Named(self.target.clone()), &self.values).await?;
-        let shown = labels.as_ref().map(|labels| format!(": {labels:?}")).unwrap_or_default();
-        Ok(Acted::on("selected in", &target).saying(shown).with("selected", labels))
+        let acted = Acted::on("selected in", &target);
+        Ok(match labels {
+            Some(labels) => acted.saying(format_args!(": {labels:?}")).with("selected", labels),
+            None => unread(acted),
+        })
     }
 }
 
@@ -121,8 +124,15 @@ impl Action for Uncheck {
 }
 
 async fn set_checked(actor: &Actor, target: &Target, wanted: bool) -> Result<Acted> {
-    let target = actor.set_checked(&Subject::Named(target.clone()), wanted).await?;
+    let (target, read_back) = actor.set_checked(&Subject::Named(target.clone()), wanted).await?;
+    if !read_back {
+        return Ok(unread(Acted::on("clicked", &target)));
+    }
     let already = if actor.tab().effect().state() == EffectState::None { "already " } else { "" };
     Ok(Acted::on(&format!("{already}{}", if wanted { "checked" } else { "unchecked" }), &target)
         .with("checked", wanted))
+}
+
+fn unread(acted: Acted) -> Acted {
+    acted.saying("; the page went on before it could be read back").with("read_back", false)
 }

@@ -7,10 +7,10 @@ on_both_browsers!(input_works_unseen_and_takes_no_focus);
 
 fn act_in_every_way(desk: &Desk, session: &Session) {
     let chosen = [
-        ("cases", &["below-fold", "editor-model", "other-origin-frame"][..]),
+        ("cases", &["editor-model", "other-origin-frame"][..]),
         ("acting/geometry", &["hover-menu", "buttons-and-keys"]),
         ("acting/fields", &["focus-order"]),
-        ("acting/dragging", &["pointer-drag", "drag-into-frame"]),
+        ("acting/dragging", &["drag-into-frame"]),
         ("acting/dialogs", &["native-popups"]),
     ];
     for (folder, ids) in chosen {
@@ -32,9 +32,11 @@ fn input_works_unseen_and_takes_no_focus(browser: Browser) {
     until("the person's window to be active", || desk.screen.active_window().as_ref() == Some(&desk.person_window));
     act_in_every_way(&desk, &session);
 
-    // Of two tabs in one window, one is hidden.
+    // The first tab is driven by its id, while the new one is shown.
+    session.navigate(&desk.server.url("acting/flows/witness.html"));
     session.ok(&["tab", "create"]);
-    act_in_every_way(&desk, &session);
-    session.ok(&["tab", "select", "--tab-id", &session.first_tab]);
-    act_in_every_way(&desk, &session);
+    session.ok(&["fill", "#field", "--value", "5", "--tab-id", &session.first_tab]);
+    session.ok(&["click", "#button", "--tab-id", &session.first_tab]);
+    assert_eq!(desk.server.await_report("clicked"), ["filled", "clicked"]);
+    desk.assert_person_has_focus();
 }

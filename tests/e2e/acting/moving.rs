@@ -25,6 +25,9 @@ fn history_and_failures(browser: Browser) {
             "{verb}"
         );
     }
+    session.ok(&["navigate-back"]);
+    session.ok(&["wait", "--url", &first]);
+    session.ok(&["navigate-forward"]);
     assert_eq!(session.run(&["navigate-forward"]).fails("no_history", 1)["effect_state"], "none");
     assert_eq!(session.navigate(&format!("{second}#part"))["url"], format!("{second}#part"));
     let springboard = desk.server.page("springboard", Page::html("<script>location = '/first'</script>"));
@@ -67,13 +70,14 @@ fn a_sign_in_popup(browser: Browser) {
     let session = desk.session();
     session.navigate(&desk.server.url("acting/flows/sign-in.html"));
     let popup = session.ok(&["click", "#t"])["opened_tabs"][0].take();
-    assert_eq!(popup["url"], desk.server.url("acting/flows/sign-in.popup.html"));
     let tab = popup["tab_id"].to_string();
+    session.ok(&["wait", "--url", "sign-in.popup.html", "#user", "--tab-id", &tab]);
     session.ok(&["fill", "#user", "--value", "Ada", "--tab-id", &tab]);
     let allowed = session.ok(&["click", "#allow", "--tab-id", &tab]);
     assert_eq!((&allowed["effect_state"], &allowed["tab_closed"]), (&json!("committed"), &json!(true)));
     session.ok(&["wait", "--text", "Hello Ada"]);
-    assert_eq!(session.ok(&["click", "#tab"])["opened_tabs"][0]["url"], popup["url"]);
+    let tab = session.ok(&["click", "#tab"])["opened_tabs"][0]["tab_id"].to_string();
+    session.ok(&["wait", "--url", "sign-in.popup.html", "--tab-id", &tab]);
 }
 
 fn scripts_and_observation(browser: Browser) {

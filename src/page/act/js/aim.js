@@ -84,6 +84,16 @@ function belongsTo(element, hit) {
 }
 
 /**
+ * The same for a hit test, in which Firefox names an image map's image, though its events go to the area.
+ * @param {Element} element
+ * @param {Element} hit
+ * @returns {boolean}
+ */
+function showsThrough(element, hit) {
+  return belongsTo(element, hit) || (element instanceof HTMLAreaElement && hit === imageOf(element));
+}
+
+/**
  * Another control between the hit element and the target, which would take a click for itself.
  * @param {Element} element
  * @param {Element} hit
@@ -142,7 +152,7 @@ function openPoints(element, { use, offset }) {
     if (!hit) continue;
     // What is being dragged often lies over the place where it is let go.
     if (use === 'release' || (use === 'keys' && isCaptionOf(element, hit))) open.push(point);
-    else if (!belongsTo(element, hit)) cover ??= hit;
+    else if (!showsThrough(element, hit)) cover ??= hit;
     else {
       const control = use === 'press' && !offset ? controlWithin(element, hit) : null;
       if (!control) open.push(point);
@@ -261,7 +271,7 @@ async function requireAimHolds(element, point) {
   const moved = aim?.element !== element || distanceBetween(aim.centre, centreOf(element.getBoundingClientRect())) > 0.5;
   const hit = topmostAt(point);
   if (moved || !hit) throw stillMoving(element);
-  if (!belongsTo(element, hit)) throw coveredBy(describe(element), element, hit);
+  if (!showsThrough(element, hit)) throw coveredBy(describe(element), element, hit);
 }
 
 expose({

@@ -9,6 +9,11 @@ let lastDeparture = null;
   { signal: lifetime.signal },
 );
 
+// Firefox announces no commit for a page that comes back from its back-forward cache.
+addEventListener('pageshow', (event) => event.isTrusted && event.persisted && notify('restored', location.href), {
+  signal: lifetime.signal,
+});
+
 /**
  * Whether the page has begun to navigate or to close since that time on its own clock.
  * @param {number} time
@@ -27,8 +32,9 @@ expose({
   /** @param {{ ms: number }} args how long ago to look back */
   async hasSetOut({ ms }) {
     const since = performance.now() - ms;
-    // A form is submitted in a task of its own.
-    await nextTask();
+    // A form is submitted in a task of its own. Firefox runs us behind a dialog that it has not yet announced, but
+    // holds timers back.
+    await (document.hidden ? nextTask() : pauseFor(0));
     return hasSetOutSince(since);
   },
 

@@ -87,6 +87,18 @@ function isOneOfSeveral(option) {
 
 expose({
   /**
+   * Refuses unless the box, a frame after its click, is as wanted.
+   * @param {{ handle: Handle, wanted: boolean }} args
+   */
+  async requireChecked({ handle, wanted }) {
+    await nextFrame();
+    const clicked = handle.document === documentId ? elementsById.get(handle.id)?.deref() : null;
+    const box = clicked && successorOf(clicked instanceof HTMLLabelElement ? (clicked.control ?? clicked) : clicked);
+    if (!box) throw new Refusal('stale_ref', 'the box is no longer in the page');
+    if (checkedStateOf(box) !== wanted) throw new Refusal('state_mismatch', `${describe(box)} was clicked, and did not change`);
+  },
+
+  /**
    * Aims at the list, and says what kind it is.
    * @param {{ handle: Handle, values: string[] }} args
    */
@@ -127,7 +139,9 @@ expose({
     };
     const conclude = async () => {
       await nextFrame();
-      const held = [.../** @type {HTMLSelectElement} */ (successorOf(select)).selectedOptions];
+      const successor = successorOf(select);
+      if (!(successor instanceof HTMLSelectElement)) return null;
+      const held = [...successor.selectedOptions];
       /** @type {(options: HTMLOptionElement[]) => string} */
       const valuesOf = (options) => JSON.stringify([...new Set(options.map((option) => option.value))].sort());
       const selected = held.map((option) => shownValueOf(select, optionLabelOf(option)));

@@ -4,8 +4,6 @@
 
 /** The element whose drag is being played by script. @type {Element | null} */
 let replayedSource = null;
-/** Holds the files for a drop zone, since only an input can be given any. @type {HTMLInputElement | null} */
-let fileCarrier = null;
 
 /**
  * @param {DataTransfer} transfer
@@ -16,13 +14,13 @@ function cargoOf(transfer) {
 }
 
 /**
- * @param {Cargo | null} cargo without one, the files in the carrier
+ * @param {Cargo | null} cargo without one, the staged files
  * @returns {DataTransfer}
  */
 function transferOf(cargo) {
   const transfer = new DataTransfer();
   for (const [type, data] of cargo?.data ?? []) transfer.setData(type, data);
-  if (!cargo) for (const file of fileCarrier?.files ?? []) transfer.items.add(file);
+  if (!cargo) for (const file of takeStagedFiles()) transfer.items.add(file);
   transfer.effectAllowed = /** @type {DataTransfer['effectAllowed']} */ (cargo?.effectAllowed ?? 'all');
   return transfer;
 }
@@ -127,10 +125,5 @@ expose({
     if (dropped) transfer.dropEffect = /^(copy|link)$/.test(cargo.effectAllowed) ? /** @type {'copy'} */ (cargo.effectAllowed) : 'move';
     if (replayedSource) dispatchDrag(replayedSource, 'dragend', centreOf(replayedSource.getBoundingClientRect()), transfer);
     replayedSource = null;
-  },
-
-  newFileCarrier() {
-    fileCarrier = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
-    return new WithRemote(null, [fileCarrier]);
   },
 });

@@ -94,19 +94,12 @@ function partToFill(element, field) {
 function insertByCommand(field, data) {
   const init = { inputType: 'insertText', data, bubbles: true, cancelable: true, composed: true };
   if (!field.dispatchEvent(new InputEvent('beforeinput', init))) return;
-  requireFocus(field);
-  document.execCommand('insertText', false, data);
-}
-
-/**
- * The field, or the one that the page has rendered in its place and given the focus.
- * @param {HTMLElement} field
- * @returns {Element}
- */
-function successorOf(field) {
-  if (field.isConnected) return field;
-  const next = (field.id ? document.getElementById(field.id) : null) ?? focusedControl();
-  return next?.localName === field.localName && next.getAttribute('name') === field.getAttribute('name') ? next : field;
+  // An editor would read a line break in its text as a space.
+  for (const [index, line] of (isTextField(field) ? [data] : data.split('\n')).entries()) {
+    requireFocus(field);
+    if (index > 0) document.execCommand('insertParagraph');
+    if (line) document.execCommand('insertText', false, line);
+  }
 }
 
 /**
@@ -115,6 +108,7 @@ function successorOf(field) {
  */
 function readBack(filled, wanted) {
   const field = successorOf(filled);
+  if (!field) return null;
   const held = heldValueOf(field);
   if (!isTextField(field)) {
     const shown = editorLinesOf(field);

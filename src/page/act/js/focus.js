@@ -2,20 +2,16 @@
 
 /** The element that the page believes to have the focus. @type {Element | null} */
 let knownFocus = focusedControl();
-/** The value that a `change` is measured against, once that element has been edited. @type {string | null} */
-let valueBeforeEdits = null;
+/** How deep in listeners that move the focus on the announcing is. */
+let announcing = 0;
 
-for (const type of ['focusin', 'focusout', 'change', 'beforeinput']) {
+for (const type of ['focusin', 'focusout']) {
   addEventListener(type, followFocus, { capture: true, passive: true, signal: lifetime.signal });
 }
 
 /** @param {Event} event */
 function followFocus(event) {
-  if (event.type === 'beforeinput') valueBeforeEdits ??= isTextField(knownFocus) ? knownFocus.value : null;
-  else if (event.isTrusted) {
-    valueBeforeEdits = null;
-    if (event.type !== 'change') knownFocus = event.type === 'focusin' ? focusedControl() : null;
-  }
+  if (event.isTrusted) knownFocus = event.type === 'focusin' ? focusedControl() : null;
 }
 
 /** @returns {Element | null} */
@@ -24,19 +20,13 @@ function focusedControl() {
   return active === document.body && !document.body?.isContentEditable ? null : active;
 }
 
-/** Sends the `change`, `blur` and `focus` that the page has missed since the focus last moved. */
+/** Sends the `blur` and `focus` that the page has missed. Firefox answers a `blur` with the `change` that is due. */
 function announceFocus() {
-  const [left, entered, valueBefore] = [knownFocus, focusedControl(), valueBeforeEdits];
+  const [left, entered] = [knownFocus, focusedControl()];
   if (left === entered) return;
   knownFocus = entered;
-  valueBeforeEdits = null;
   if (document.hasFocus()) return;
-  if (left?.isConnected) {
-    if (isTextField(left) && valueBefore !== null && left.value !== valueBefore) {
-      left.dispatchEvent(new Event('change', { bubbles: true }));
-    }
-    dispatchFocusEvents(left, 'blur', 'focusout', entered);
-  }
+  if (left?.isConnected) dispatchFocusEvents(left, 'blur', 'focusout', entered);
   if (entered) dispatchFocusEvents(entered, 'focus', 'focusin', left);
   // A listener may have moved the focus on. Two that pass it back and forth are not followed.
   if (announcing < 4) {
@@ -45,7 +35,6 @@ function announceFocus() {
     announcing -= 1;
   }
 }
-let announcing = 0;
 
 /**
  * @param {Element} element

@@ -51,7 +51,7 @@ expose({
       throw hit ? coveredBy(target, owner, hit) : new Refusal('target_hidden', `${target} lies outside the page`);
     }
     requireNotAnimated(owner);
-    return shown;
+    return { points: shown, sameOrigin: Boolean(/** @type {HTMLIFrameElement} */ (owner).contentDocument) };
   },
 
   /**

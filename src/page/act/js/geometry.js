@@ -68,10 +68,18 @@ function textBoxes(text) {
 
 /**
  * @param {HTMLAreaElement} area
+ * @returns {HTMLImageElement | undefined}
+ */
+function imageOf(area) {
+  return [...document.images].find((image) => image.useMap === `#${area.closest('map')?.name}`);
+}
+
+/**
+ * @param {HTMLAreaElement} area
  * @returns {Area[]}
  */
 function imageMapBoxes(area) {
-  const image = [...document.images].find((candidate) => candidate.useMap === `#${area.closest('map')?.name}`);
+  const image = imageOf(area);
   const [box] = image ? drawnBoxesOf(image) : [];
   const coords = (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
   if (!box || coords.length < 3) return box ? [box] : [];

@@ -70,9 +70,6 @@ class Guard {
   inspect(event) {
     this.heardAt = performance.now();
     try {
-      if (!this.stopped && event instanceof ClipboardEvent) {
-        throw new Refusal('clipboard_refused', `the input would have used the person's clipboard (${event.type})`);
-      }
       if (!this.stopped) this.watch.judge(event, this);
     } catch (thrown) {
       if (!(thrown instanceof Refusal)) throw thrown;

@@ -33,9 +33,17 @@ function keysWatch(element, keys) {
       return ours && !(event instanceof MouseEvent);
     },
     judge(event, guard) {
+      if (event instanceof ClipboardEvent) {
+        throw new Refusal('clipboard_refused', `the keys would have used the person's clipboard (${event.type})`);
+      }
       // Tab moves the focus between its keydown and its keyup.
       if (event.type === 'keyup') return announceFocus();
       if (!['keydown', 'keypress', 'beforeinput', 'textInput'].includes(event.type)) return;
+      if (element && event.type !== 'keydown' && !holdsFocus(element)) {
+        // The keydown has moved the focus, and that is all that a key such as Enter is to do.
+        if (keys[arrived - 1].length > 2) return swallow(event);
+        arrived -= 1;
+      }
       if (element) requireFocus(element);
       if (element && event.type !== 'keypress') stopIfFocusMoves(event, element, guard);
       if (event.type !== 'keydown') return;

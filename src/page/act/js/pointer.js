@@ -60,12 +60,16 @@ function pressStateOf(element) {
  */
 function clickWatch(element, { point, button, count, resumed }) {
   const before = pressStateOf(element);
+  // Lists often take a choice on the press or the release, and are gone before a click could follow.
+  const isChoice = flatClosest(element, (outer) => /^(option|menuitem)/.test(roleOf(outer))) !== null;
   const innerControl = controlWithin(element, topmostAt(point) ?? element);
   const last = { left: 'click', middle: 'auxclick', right: 'contextmenu' }[button];
   let releases = 0;
   return {
-    owns: (event) => happensAt(event, point) || event instanceof ClipboardEvent,
+    owns: (event) => happensAt(event, point) || event.type === 'paste',
     judge(event, guard) {
+      // On Linux, the middle button pastes what the person has selected.
+      if (event.type === 'paste') swallow(event);
       if (event.type === 'pointerdown') {
         requireHit(element, event);
         requireEnabled(element);
@@ -87,7 +91,8 @@ function clickWatch(element, { point, button, count, resumed }) {
       }
     },
     conclude(guard) {
-      if (guard.progress === 'begun' && count === 1 && pressStateOf(element) !== before) guard.advance('done');
+      const chosen = isChoice && (!element.isConnected || drawnBoxesOf(element).length === 0);
+      if (guard.progress === 'begun' && count === 1 && (chosen || pressStateOf(element) !== before)) guard.advance('done');
       return { resumable: releases === 0 && guard.stopped !== null && element.isConnected };
     },
   };

@@ -48,8 +48,11 @@ expose({
       guard.progress = 'none';
       check();
       guard.progress = 'begun';
-      await script.act();
-      guard.advance('done');
+      try {
+        await script.act();
+      } finally {
+        guard.advance('done');
+      }
     } catch (thrown) {
       if (!(thrown instanceof Refusal)) throw thrown;
       guard.stop(thrown);

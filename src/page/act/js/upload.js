@@ -1,5 +1,34 @@
 // Finding the way by which an element takes files, and watching a file input get them.
 
+/** A page judges a file by its type, which a browser would derive from the extension. */
+const FILE_TYPES = new Map(
+  Object.entries({
+    'application/': 'json pdf zip gzip:gz msword:doc vnd.ms-excel:xls vnd.ms-powerpoint:ppt',
+    'application/vnd.openxmlformats-officedocument.':
+      'wordprocessingml.document:docx spreadsheetml.sheet:xlsx presentationml.presentation:pptx',
+    'audio/': 'wav ogg flac mpeg:mp3',
+    'image/': 'png jpeg gif webp avif bmp heic tiff jpeg:jpg svg+xml:svg',
+    'text/': 'csv html css xml plain:txt markdown:md javascript:js calendar:ics',
+    'video/': 'mp4 webm quicktime:mov',
+  }).flatMap(([family, kinds]) =>
+    kinds.split(' ').map((entry) => {
+      const [kind, extension = kind] = entry.split(':');
+      return /** @type {[string, string]} */ ([extension, family + kind]);
+    }),
+  ),
+);
+
+/** Files on their way to the page, as the daemon sends them. @type {{ name: string, parts: Blob[] }[]} */
+let stagedFiles = [];
+
+/** @returns {File[]} */
+function takeStagedFiles() {
+  return stagedFiles.splice(0).map(({ name, parts }) => {
+    const type = FILE_TYPES.get(name.split('.').at(-1)?.toLowerCase() ?? '') ?? '';
+    return new File(parts, name, { type });
+  });
+}
+
 /**
  * The file input that the element is, labels or wraps.
  * @param {Element} element
@@ -24,6 +53,19 @@ function welcomesFiles(element) {
 }
 
 expose({
+  /** @param {{ names: string[] }} args */
+  stageFiles({ names }) {
+    stagedFiles = names.map((name) => ({ name, parts: [] }));
+  },
+
+  /** @param {{ index: number, base64: string }} args */
+  stageBytes({ index, base64 }) {
+    const text = atob(base64);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    stagedFiles[index].parts.push(new Blob([bytes]));
+  },
+
   /** @param {{ handle: Handle, mode: 'input' | 'picker' | 'drop' | null }} args */
   uploadWay({ handle, mode }) {
     const element = elementOf(handle);
@@ -52,6 +94,11 @@ expose({
       guard.advance('done');
     };
     input.addEventListener('input', arrived, { capture: true, once: true, signal: guard.relieved.signal });
+    const act = () => {
+      input.files = transferOf(null).files;
+      announcePicked(input);
+    };
+    standIns.set(guard, { check: () => requireEnabled(input), act });
     return guard.id;
   },
 });

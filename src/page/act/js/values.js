@@ -46,7 +46,8 @@ function editorLinesOf(host, replaced) {
     if (node instanceof HTMLImageElement) return node.alt;
     const style = getComputedStyle(node);
     const foreign = node instanceof HTMLElement && !node.isContentEditable;
-    if (foreign && !node.hasChildNodes() && (node.style.height || node.style.width)) return UNDRAWN;
+    const sized = node instanceof HTMLElement && (node.style.height || node.style.width);
+    if (sized && !node.hasChildNodes()) return UNDRAWN;
     const placeholder = foreign && (node.ariaHidden === 'true' || style.pointerEvents === 'none');
     if (placeholder || style.display === 'none') return '';
     const text = node === replaced?.part ? replaced.text : [...node.childNodes].map(read).join('');
@@ -142,4 +143,19 @@ function valueMismatch(field, entered) {
   const [expected, actual] = [shownValueOf(field, entered), shownValueOf(field, heldValueOf(field))];
   const message = `${describe(field)} holds ${JSON.stringify(actual)} instead of ${JSON.stringify(expected)}`;
   return new Refusal('fill_value_mismatch', message, { expected, actual });
+}
+
+/**
+ * The control, or the one that the page has rendered in its place. It serves only for reading back, never for input.
+ * @param {Element} control
+ * @returns {Element | null}
+ */
+function successorOf(control) {
+  if (control.isConnected) return control;
+  const marks = ['id', 'name', 'type', 'role', 'aria-label', 'placeholder'];
+  if (control.matches('[type=checkbox i], [type=radio i]')) marks.push('value');
+  const alike = allElements().filter(
+    (other) => other.localName === control.localName && marks.every((mark) => other.getAttribute(mark) === control.getAttribute(mark)),
+  );
+  return alike.length === 1 ? alike[0] : null;
 }
