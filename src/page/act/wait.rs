@@ -166,7 +166,9 @@ pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
     until(tab, || async {
         let elapsed_ms = began.elapsed().as_secs_f64() * 1000.0;
         let Arrival { age_ms, loaded, identity } = look().await?;
-        Ok(loaded && (age_ms < elapsed_ms || identity.url != url))
+        // Firefox may pass through a blank document on its way to the next page.
+        let passing = identity.url == "about:blank" && tab.url() != identity.url;
+        Ok(loaded && !passing && (age_ms < elapsed_ms || identity.url != url))
     })
     .await?;
     departure.0.locked().take();
