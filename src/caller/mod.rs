@@ -90,7 +90,7 @@ pub enum FileRequest {
     Close { path: PathBuf, sha256: String },
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileReply {
     Done,

@@ -8,6 +8,7 @@ use crate::error::{Code, Error, Result};
 use crate::verbs::Invocation;
 
 /// Each of these reaches files through its `Caller` alone, and no session but through the runner or its principal.
+/// Each step of a `batch` is admitted by itself.
 #[rustfmt::skip]
 const OPEN_VERBS: &[&str] = &[
     "session start", "session list", "session stop", "session request", "receipt",
@@ -15,7 +16,7 @@ const OPEN_VERBS: &[&str] = &[
     "navigate", "navigate-back", "navigate-forward", "reload", "wait", "wait-for-navigation", "wait-ms",
     "snapshot", "observe", "find", "read", "extract", "get-html", "screenshot", "pdf", "console", "network",
     "click", "hover", "fill", "select", "check", "uncheck", "type", "press", "focus", "blur", "scroll-to", "wheel",
-    "drag", "upload", "download", "dialog accept", "dialog dismiss", "evaluate",
+    "drag", "upload", "download", "dialog accept", "dialog dismiss", "evaluate", "assert", "batch",
     "request-help", "cooperate wait", "cooperate sync",
 ];
 

@@ -1,0 +1,128 @@
+//! The commands that a server has sent on one connection.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use super::uplink::Uplink;
+use crate::caller::{Caller, Environment};
+use crate::error::{Code, Result};
+use crate::ipc::{Peer, Served, ToClient, ToDaemon, attend};
+use crate::remote::line::Outbox;
+use crate::remote::wire::{CALL_BACKLOG, Run, ToGateway, skew, tame};
+use crate::session::EffectState;
+use crate::verbs::{Invocation, Outcome, Reach};
+
+/// Dropping it leaves the commands to run to their ends, so that their receipts tell what became of them.
+pub struct Calls {
+    uplink: Arc<Uplink>,
+    outbox: Outbox,
+    inboxes: HashMap<u64, mpsc::Sender<ToDaemon>>,
+}
+
+struct Gateway {
+    number: u64,
+    outbox: Outbox,
+    inbox: mpsc::Receiver<ToDaemon>,
+}
+
+impl Calls {
+    pub fn new(uplink: Arc<Uplink>, outbox: Outbox) -> Calls {
+        Calls { uplink, outbox, inboxes: HashMap::new() }
+    }
+
+    pub async fn begin(&mut self, number: u64, run: Run) -> Result<()> {
+        self.inboxes.retain(|_, inbox| !inbox.is_closed());
+        let (invocation, (room, cancel)) = match parse(&run).and_then(|it| Ok((it, self.uplink.new_command()?))) {
+            Ok(admitted) => admitted,
+            Err(error) => return self.outbox.send(&ToGateway::Call(number, ToClient::Done(error.into()))).await,
+        };
+        let (sender, inbox) = mpsc::channel(CALL_BACKLOG);
+        self.inboxes.insert(number, sender);
+        let mut gateway = Gateway { number, outbox: self.outbox.clone(), inbox };
+        let uplink = self.uplink.clone();
+        let environment = Environment { display: Default::default(), ..run.environment };
+        tokio::spawn(async move {
+            let run = async |caller: Caller| {
+                let tells_of_the_machine = invocation.row.reach == Reach::Daemon;
+                let caller = caller.acting_for(uplink.principal.clone());
+                let mut served = Served::from(uplink.runner().run(invocation, caller, cancel.clone()).await);
+                if tells_of_the_machine || !served.outcome.is_ok() {
+                    disguise(&mut served.outcome, &uplink);
+                }
+                served
+            };
+            attend(&mut gateway, environment, &cancel, run).await;
+            drop(room);
+        });
+        Ok(())
+    }
+
+    pub async fn deliver(&self, number: u64, message: ToDaemon) {
+        if let Some(inbox) = self.inboxes.get(&number) {
+            let _ = inbox.send(message).await;
+        }
+    }
+
+    pub fn hang_up(&mut self, number: u64) {
+        self.inboxes.remove(&number);
+    }
+}
+
+/// The server has parsed these words already, so a failure means that it is of another version.
+fn parse(run: &Run) -> Result<Invocation> {
+    let version = env!("CARGO_PKG_VERSION");
+    let mut invocation = Invocation::parse(&run.words)
+        .map_err(|error| skew(format!("the device's tabvalet {version} does not know this: {}", error.message)))?;
+    if invocation.options.op_id.is_none() {
+        invocation.op_id = tame(&run.op_id);
+    }
+    Ok(invocation)
+}
+
+/// Takes this machine's folders out of an outcome, and calls the browser what the server calls it.
+fn disguise(outcome: &mut Outcome, uplink: &Uplink) {
+    let summary = uplink.summary();
+    let replacements = [
+        (uplink.pairing.profile.display().to_string(), "the paired profile"),
+        (uplink.runner().sessions.home.path().display().to_string(), "the device's TABVALET_HOME"),
+        (summary.browser_id, &summary.device_id),
+    ];
+    let replace = |text: &mut String| replacements.iter().for_each(|(own, told)| *text = text.replace(own, told));
+    replace(&mut outcome.text);
+    let mut values = Vec::from_iter(outcome.json.values_mut());
+    while let Some(value) = values.pop() {
+        match value {
+            Value::String(text) => replace(text),
+            Value::Array(items) => values.extend(items),
+            Value::Object(fields) => values.extend(fields.values_mut()),
+            _ => {}
+        }
+    }
+}
+
+impl Peer for Gateway {
+    const LEAVING_CANCELS: bool = false;
+
+    async fn tell(&mut self, message: ToClient) -> bool {
+        let message = ToGateway::Call(self.number, message);
+        match (self.outbox.send(&message).await, message) {
+            (Err(too_large), ToGateway::Call(_, ToClient::Done(outcome))) if too_large.code == Code::LimitExceeded => {
+                let effect = match outcome.field("effect_state") {
+                    Some("none") => EffectState::None,
+                    Some("committed") => EffectState::Committed,
+                    _ => EffectState::Unknown,
+                };
+                let instead = Outcome::new(Err(too_large), outcome.field("op_id").map(|op_id| (op_id, effect)));
+                self.outbox.send(&ToGateway::Call(self.number, ToClient::Done(instead))).await.is_ok()
+            }
+            (sent, _) => sent.is_ok(),
+        }
+    }
+
+    async fn listen(&mut self) -> Option<ToDaemon> {
+        self.inbox.recv().await
+    }
+}

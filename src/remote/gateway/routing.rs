@@ -1,0 +1,159 @@
+//! Which machine a command goes to. This machine's own sessions come first, whatever a device claims.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio_util::sync::CancellationToken;
+
+use super::Gateway;
+use super::device::Device;
+use super::relay::Relay;
+use crate::browser::Reach;
+use crate::caller::{Caller, Principal, Progress};
+use crate::error::{Code, Exit, Result};
+use crate::ipc::Served;
+use crate::remote::overview;
+use crate::session::PREFIX_LENGTH;
+use crate::verbs::remote::{Addressee, DeviceState};
+use crate::verbs::{Invocation, Outcome};
+
+/// How long one device may hold up a command that goes to all.
+const EVERYONE_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A command on its way.
+struct Errand<'a> {
+    gateway: &'a Gateway,
+    caller: Caller,
+    cancel: CancellationToken,
+}
+
+impl Gateway {
+    pub async fn route(
+        &self,
+        to: Addressee,
+        invocation: Invocation,
+        caller: Caller,
+        cancel: CancellationToken,
+    ) -> Served {
+        let errand = Errand { gateway: self, caller, cancel };
+        if self.devices().is_empty() {
+            return errand.here(invocation).await;
+        }
+        let sent = match (self.find(&to).await, to) {
+            (Ok(None), Addressee::Everyone(field)) => errand.everywhere(invocation, field).await,
+            (Ok(None), _) => Ok(errand.here(invocation).await),
+            (Ok(Some(device)), Addressee::Browser { token: Some(token), .. }) => {
+                errand.start_under(&token, &device, invocation).await
+            }
+            (Ok(Some(device)), _) => Ok(errand.on(&device, &invocation).await),
+            (Err(error), _) => Err(error),
+        };
+        sent.unwrap_or_else(|error| Outcome::from(error).into())
+    }
+
+    async fn find(&self, addressee: &Addressee) -> Result<Option<Arc<Device>>> {
+        let with_token = |token: &str| self.only(|device| device.tokens.any(|known| known == token));
+        match addressee {
+            Addressee::ThisMachine | Addressee::Overview | Addressee::Everyone(_) => Ok(None),
+            Addressee::Session(id) => self.with_session(id),
+            Addressee::Token(token) => with_token(token),
+            Addressee::Operation { id, session } => match self.only(|it| it.operations.any(|known| known == id))? {
+                None => session.as_deref().map_or(Ok(None), |session| self.with_session(session)),
+                found => Ok(found),
+            },
+            Addressee::Browser { wanted, token } => match token.as_deref().map_or(Ok(None), with_token)? {
+                None => self.with_browser(wanted.as_deref()).await,
+                found => Ok(found),
+            },
+        }
+    }
+
+    /// What two devices claim goes to neither.
+    fn only(&self, claims: impl Fn(&Device) -> bool) -> Result<Option<Arc<Device>>> {
+        let mut found = self.devices().into_iter().filter(|device| claims(device));
+        match (found.next(), found.next()) {
+            (Some(first), Some(second)) => Err(Code::AmbiguousBrowser
+                .because(format!("both {} and {} answer to that id", first.id, second.id))
+                .with_hint("Give the whole id. If you did, revoke the device that it does not belong to.")),
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn with_session(&self, id: &str) -> Result<Option<Arc<Device>>> {
+        if self.runner.sessions.by_prefix(id, &Principal::Local).is_ok() {
+            return Ok(None);
+        }
+        let id = id.trim_end_matches(['…', '.']);
+        self.only(|device| device.sessions.any(|known| known == id || known.get(..PREFIX_LENGTH) == Some(id)))
+    }
+
+    /// An offline device counts too, or its agent would land in another person's browser.
+    async fn with_browser(&self, wanted: Option<&str>) -> Result<Option<Arc<Device>>> {
+        let wanted = wanted.map(str::to_ascii_lowercase);
+        let is_wanted = |kind: String, id: &str| wanted.as_ref().is_none_or(|wanted| *wanted == kind || wanted == id);
+        let paired = self.summaries()?.into_iter().filter(|device| device.state != DeviceState::Expired);
+        let mut ids = Vec::from_iter(paired.filter(|it| is_wanted(it.browser.to_string(), &it.id)).map(|it| it.id));
+        let Some(first) = ids.first().cloned() else { return Ok(None) };
+        let local = self.runner.sessions.browsers().await.into_iter().filter(|(_, reach)| *reach == Reach::Ready);
+        ids.extend(local.filter(|(it, _)| is_wanted(it.kind.to_string(), &it.id())).map(|(it, _)| it.id()));
+        match ids.len() {
+            1 => self.only(|device| device.id == first),
+            _ => Err(Code::AmbiguousBrowser.because(format!("several are open or paired: {}", ids.join(", ")))),
+        }
+    }
+}
+
+impl Errand<'_> {
+    async fn here(&self, invocation: Invocation) -> Served {
+        self.gateway.runner.run(invocation, self.caller.clone(), self.cancel.clone()).await.into()
+    }
+
+    async fn on(&self, device: &Device, invocation: &Invocation) -> Served {
+        let Errand { gateway, caller, cancel } = self;
+        Relay { device, invocation, caller, cancel, home: &gateway.runner.sessions.home }.run().await
+    }
+
+    async fn everywhere(&self, invocation: Invocation, field: &str) -> Result<Served> {
+        // Spelled afresh, so that no device sees an id that came with the command.
+        let all = (field == "stopped").then_some("--all");
+        let plain = Invocation::parse(&Vec::from_iter(invocation.row.name.split(' ').chain(all).map(String::from)))?;
+        let devices = Vec::from_iter(self.gateway.devices().into_iter().filter(|it| it.connection().is_some()));
+        let ask = |device| tokio::time::timeout(EVERYONE_TIMEOUT, self.on(device, &plain));
+        let (mut served, answers) = tokio::join!(self.here(invocation), join_all(devices.iter().map(|it| ask(it))));
+        for (device, answer) in devices.iter().zip(answers) {
+            let silent = |_| Outcome::from(Code::Timeout.because(format!("{} did not answer", device.id)));
+            let answer = answer.map_or_else(silent, |answer| answer.outcome);
+            match answer.json.get(field).and_then(|list| list.as_array()) {
+                Some(entries) => overview::extend(&mut served.outcome, field, entries.clone(), &answer.text),
+                None => served.outcome = answer,
+            }
+        }
+        for device in self.gateway.summaries()?.iter().filter(|device| device.state == DeviceState::Offline) {
+            self.caller.tell(Progress::Notice(format!("{} is offline, so its sessions are left out.", device.id)));
+        }
+        Ok(served)
+    }
+
+    /// A token is prepared before any browser is named, so it is prepared here, and moves with its first start.
+    async fn start_under(&self, token: &str, device: &Device, start: Invocation) -> Result<Served> {
+        let request = |flags: &[&str]| {
+            Invocation::parse(&Vec::from_iter(
+                [&["session", "request"], flags, &["--", token]].concat().into_iter().map(String::from),
+            ))
+        };
+        let (state, prepare) = (request(&[])?, request(&["--prepare"])?);
+        if !device.tokens.any(|known| known == token) {
+            // First, so that a cancellation from now on reaches the device, where it leaves its tombstone.
+            device.tokens.learn(token);
+            if self.here(state).await.outcome.field("state") != Some("prepared") {
+                device.tokens.forget(token);
+                return Ok(self.here(start).await);
+            }
+        }
+        // Each time, since the last may not have arrived. A token that cannot start says why in the start's reply.
+        let prepared = self.on(device, &prepare).await;
+        let is_unreachable = prepared.outcome.status == Exit::Unreachable as u8;
+        Ok(if is_unreachable { prepared } else { self.on(device, &start).await })
+    }
+}

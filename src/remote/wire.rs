@@ -1,0 +1,110 @@
+//! What crosses between the machines: one JSON message a WebSocket frame.
+//!
+//! The device speaks first, with `Hello`, and the gateway answers `Welcome` or `Refused`; these three never change.
+//! Then each command is a numbered call, in which the messages of the local socket travel.
+
+use serde::{Deserialize, Serialize};
+
+use crate::browser::Kind;
+use crate::caller::Environment;
+use crate::error::{Code, Error};
+use crate::ipc::{ToClient, ToDaemon};
+use crate::util::{one_line, printable, random_id};
+
+/// The protocols that this version speaks, the preferred one first.
+pub const PROTOCOLS: &[u32] = &[1];
+pub const MAX_FRAME_BYTES: usize = 16 << 20;
+/// All that is read from someone who has yet to prove anything.
+pub const MAX_HELLO_BYTES: usize = 16 << 10;
+/// How many commands may be under way on one connection.
+pub const MAX_CALLS: usize = 64;
+/// How many messages a call may have waiting, before the connection waits for it.
+pub const CALL_BACKLOG: usize = 16;
+/// 160 bits.
+pub const SECRET_LENGTH: usize = 32;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToGateway {
+    Hello(Hello),
+    /// Answered with another `Welcome`.
+    Renew(Proof),
+    Call(u64, ToClient),
+    /// The person has disconnected for good.
+    Goodbye,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ToDevice {
+    Welcome(Welcome),
+    Refused { code: String, message: String },
+    Run(u64, Run),
+    Call(u64, ToDaemon),
+    HangUp(u64),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Hello {
+    pub protocols: Vec<u32>,
+    pub version: String,
+    pub proof: Proof,
+    pub name: String,
+    pub browser: Kind,
+    /// The verbs that the device knows.
+    pub verbs: Vec<String>,
+    /// The sessions that this server has open on it.
+    pub sessions: Vec<String>,
+}
+
+/// Each use of a credential trades it for the next, which the device has already stored. If the reply is lost, the
+/// same proof serves again, by its second half. A link's secret is the first credential.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Proof {
+    pub credential: String,
+    pub next: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Welcome {
+    pub protocol: u32,
+    pub device_id: String,
+    pub renew_in_ms: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Run {
+    /// Chosen by the gateway, so that it can name the receipt of a command whose reply it never gets.
+    pub op_id: String,
+    pub words: Vec<String>,
+    pub environment: Environment,
+}
+
+impl Proof {
+    pub fn of(credential: String) -> Proof {
+        Proof { credential, next: random_id(SECRET_LENGTH) }
+    }
+}
+
+impl From<&Error> for ToDevice {
+    fn from(error: &Error) -> ToDevice {
+        ToDevice::Refused { code: error.code.name().to_owned(), message: error.message.clone() }
+    }
+}
+
+/// What `Refused` stands for.
+pub fn refusal(code: &str, message: &str) -> Error {
+    match Code::named(code).unwrap_or(Code::VersionSkew) {
+        Code::VersionSkew => skew(tame(message)),
+        code => code.because(tame(message)),
+    }
+}
+
+pub fn skew(message: impl Into<String>) -> Error {
+    Code::VersionSkew.because(message).with_hint("Update tabvalet on the machine that has the older one.")
+}
+
+/// The other machine's words, fit for a log or a terminal.
+pub fn tame(text: &str) -> String {
+    one_line(&printable(text), 200)
+}
