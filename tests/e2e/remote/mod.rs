@@ -1,1 +1,9 @@
-//! The gateway and grids.
+//! The agent on one machine and the browser on another: two homes, two daemons, and TLS between them on loopback.
+
+mod breaks;
+mod distrust;
+mod grids;
+mod machines;
+mod network;
+mod pairing;
+mod working;
