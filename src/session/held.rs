@@ -14,7 +14,7 @@ use super::library::CHANNEL;
 use super::memory::Memory;
 use super::people::{Control, Lease};
 use super::recorder::Recorder;
-use crate::bidi::browsing_context::{Info, NavigationInfo, UserPrompt};
+use crate::bidi::browsing_context::{Info, UserPrompt};
 use crate::bidi::{ContextId, Event, json};
 use crate::error::Error;
 use crate::extension::TabNumber;
@@ -178,18 +178,7 @@ impl HeldTab {
         self.subscribers.locked().clear();
     }
 
-    /// The commit that the browser has left out, if this event is a page's word that it is back from the cache.
-    fn missed_commit(&self, event: &Event) -> Option<Event> {
-        let TabEvent::Message { frame, message } = library_message(event)? else { return None };
-        let url = message.data.as_str().filter(|_| message.kind == "restored")?.to_owned();
-        let is_news = self.state.borrow().frames.get(&frame)?.url != url;
-        is_news.then_some(Event::NavigationCommitted(NavigationInfo { context: frame, navigation: None, url }))
-    }
-
     pub(super) fn apply(&self, event: &Arc<Event>) {
-        if let Some(commit) = self.missed_commit(event) {
-            return self.apply(&Arc::new(commit));
-        }
         let told = library_message(event).unwrap_or_else(|| TabEvent::Bidi(event.clone()));
         self.follow_control(&told);
         self.state.send_if_modified(|state| state.apply(event));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::recorder::Recorder;
 use super::{Call, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn};
-use crate::bidi::browsing_context::UserPrompt;
+use crate::bidi::browsing_context::{NavigationInfo, UserPrompt};
 use crate::bidi::script::{LocalValue, SerializationOptions};
 use crate::bidi::{ContextId, Reads, Targeted};
 use crate::browser::gaps::{Gap, ReadingGap};
@@ -52,6 +52,14 @@ impl Tab {
     /// For a command that must know beforehand that it would not be sent.
     pub fn require_no_dialog(&self) -> Result<()> {
         self.dialog().map_or(Ok(()), |dialog| Err(blocked(&dialog)))
+    }
+
+    /// Makes up for a commit that the browser has not announced, as for a page from Firefox's back-forward cache.
+    pub fn note_arrival(&self, url: &str) {
+        if self.url() != url {
+            let commit = NavigationInfo { context: self.context().clone(), navigation: None, url: url.to_owned() };
+            self.held.apply(&Arc::new(crate::bidi::Event::NavigationCommitted(commit)));
+        }
     }
 
     pub fn events(&self) -> TabEvents {

@@ -153,6 +153,12 @@ impl Aftermath {
             true = self.until(deadline, |seen| seen.under_way) => return,
         };
         self.followed.loading = identity.is_err();
+        if let Ok(Ok(Identity { url, .. })) = &identity
+            && self.followed.url.is_none()
+            && !is_error_page(url)
+        {
+            tab.note_arrival(url);
+        }
         match identity {
             Ok(Ok(Identity { url, title }))
                 if !is_error_page(&url) && policy::permit_frame(tab.session(), &url).is_ok() =>

@@ -9,11 +9,6 @@ let lastDeparture = null;
   { signal: lifetime.signal },
 );
 
-// Firefox announces no commit for a page that comes back from its back-forward cache.
-addEventListener('pageshow', (event) => event.isTrusted && event.persisted && notify('restored', location.href), {
-  signal: lifetime.signal,
-});
-
 /**
  * Whether the page has begun to navigate or to close since that time on its own clock.
  * @param {number} time
