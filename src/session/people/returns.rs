@@ -1,6 +1,7 @@
 //! Giving borrowed tabs back. The agent's access ends first, whatever becomes of the move.
 
 use std::fmt;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
@@ -9,12 +10,14 @@ use crate::extension::messages::{GiveBack, Loan, Returned};
 use crate::session::{HeldTab, Session, TabId, Turn};
 use crate::util::Locked;
 
+/// How long a missing extension has to come back, before a tab is left where it is.
+const PATIENCE: Duration = Duration::from_secs(120);
+
 /// A tab that the agent no longer holds, and that has yet to be moved back.
 pub(super) struct Owed {
     id: TabId,
     loan: Loan,
-    /// The agent has been told that the extension is missing.
-    reported: bool,
+    since: Instant,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -95,25 +98,23 @@ impl Session {
     async fn end_loan(&self, tab: &HeldTab, why: Error) {
         let mut owed = self.standing.owed.lock().await;
         let Some(lease) = tab.lease.locked().take() else { return };
-        owed.push(Owed { id: tab.id, loan: lease.loan, reported: false });
+        owed.push(Owed { id: tab.id, loan: lease.loan, since: Instant::now() });
         drop(owed);
         self.release(tab, why).await;
     }
 
     pub(super) async fn reseat(&self, id: TabId) -> Result<Return> {
         let mut all_owed = self.standing.owed.lock().await;
-        let Some(owed) = all_owed.iter_mut().find(|owed| owed.id == id) else {
+        let Some(owed) = all_owed.iter().find(|owed| owed.id == id) else {
             // The lease ran out at the same moment.
             return Ok(Return { tab_id: id, returned: Returned::InPlace });
         };
+        let may_stay = owed.loan.moved_to.is_none() || owed.since.elapsed() > PATIENCE;
         let returned = match self.host.extension.call(&GiveBack(&owed.loan)).await {
             Ok(returned) => returned,
             // With no extension nothing can ever move it, and the session must not be kept open for good.
-            Err(error) if error.code == Code::CannotAsk && (owed.reported || owed.loan.moved_to.is_none()) => {
-                Returned::InPlace
-            }
+            Err(error) if error.code == Code::CannotAsk && may_stay => Returned::InPlace,
             Err(error) => {
-                owed.reported = true;
                 self.set_trouble(Some("A tab that you lent could not be moved back. The agent has no access to it."));
                 return Err(Code::ReturnFailed.because(format!("tab {id} could not be moved back: {}", error.message)));
             }
