@@ -57,7 +57,9 @@ fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
     let untitled = person.server.page("untitled", Page::html("<script>report('untitled')</script>"));
     person.hands.call("tabs.create", json!([{"url": format!("{untitled}?token=1"), "active": false}]));
     person.server.await_report("untitled");
-    let private = open_private_window(&person);
+    let hidden = person.server.page("private", Page::html("<title>Hidden page</title>"));
+    person.hands.call("windows.create", json!([{"url": hidden, "incognito": true}]));
+    let private = person.screen.window("Hidden page");
 
     let (session, rival) = (person.session(), person.session());
     rival.navigate(&person.page("rival"));
@@ -105,19 +107,4 @@ fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
     });
     assert_eq!(asking.finish().ok()["moved"], true);
     assert_eq!(title_read_by(&rival, &id), person.title(&second));
-}
-
-fn open_private_window(person: &Person) -> String {
-    person.screen.press(if person.browser == Browser::Chrome { "ctrl+shift+n" } else { "ctrl+shift+p" });
-    let private =
-        person.screen.window(if person.browser == Browser::Chrome { "Incognito" } else { "Private Browsing" });
-    person.screen.activate(&private);
-    let url = person.server.page("private", Page::html("<title>Hidden page</title>"));
-    until("the private page to load", || {
-        person.screen.press("ctrl+l");
-        person.screen.xdotool(&["type", &format!("{url}\n")]);
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        person.server.take_requests().iter().any(|request| request.ends_with("/private"))
-    });
-    private
 }

@@ -30,9 +30,15 @@ impl Hands {
             }
             Browser::Firefox => install_in_firefox(&desk.profile(), &desk.path("hands")),
         }
-        let (stream, _) = eventually("the second extension to call in", || listener.accept().ok());
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        Hands(RefCell::new(accept(stream).unwrap()))
+        // Firefox restarts an extension that it lets into private windows, so the first caller may be gone.
+        eventually("the second extension to call in", || {
+            let (stream, _) = listener.accept().ok()?;
+            stream.set_read_timeout(Some(PATIENCE)).unwrap();
+            let mut socket = accept(stream).ok()?;
+            socket.send(Message::text(json!({"name": "windows.getAll", "args": []}).to_string())).ok()?;
+            socket.read().ok().filter(Message::is_text)?;
+            Some(Hands(RefCell::new(socket)))
+        })
     }
 
     /// Calls a WebExtension function, such as `tabs.move`.
@@ -58,7 +64,10 @@ fn install_in_firefox(profile: &Path, folder: &Path) {
         connect(format!("ws://127.0.0.1:{}/session", eventually("the port", read)["ws_port"])).unwrap();
     for (method, params) in [
         ("session.new", json!({"capabilities": {}})),
-        ("webExtension.install", json!({"extensionData": {"type": "path", "path": folder}})),
+        (
+            "webExtension.install",
+            json!({"extensionData": {"type": "path", "path": folder}, "moz:allowPrivateBrowsing": true}),
+        ),
         ("session.end", json!({})),
     ] {
         socket.send(Message::text(json!({"id": 1, "method": method, "params": params}).to_string())).unwrap();
