@@ -22,6 +22,7 @@ const MOST_PIXELS: f64 = 64e6;
 const SECRET_COLOUR: Colour = [64; 3];
 const REF_COLOURS: [Colour; 4] = [[200, 0, 60], [0, 90, 200], [0, 120, 60], [130, 40, 180]];
 
+#[derive(Default)]
 pub struct Shot {
     pub png: Vec<u8>,
     pub width: u32,
@@ -32,6 +33,8 @@ pub struct Shot {
     pub refs: Vec<u64>,
     /// The CSS height at which it ends, if its subject goes on.
     pub cut_at: Option<u32>,
+    /// Whether the browser skipped drawing during the scroll, so that the page may not have loaded everything.
+    pub may_lack_lazy_content: bool,
 }
 
 /// The part of the top document that the tab's last picture shows, and its scale.
@@ -67,7 +70,7 @@ impl Camera<'_> {
         }
         let (width, height) = png_size(&png)?;
         self.remember(Some((layout.viewport, layout.scale)));
-        Ok(Shot { png, width, height, scale: layout.scale, refs: Vec::new(), cut_at: None })
+        Ok(Shot { png, width, height, scale: layout.scale, ..Shot::default() })
     }
 
     pub async fn element(&self, node: &Node) -> Result<Shot> {
@@ -92,12 +95,13 @@ impl Camera<'_> {
         let (layout, _) = self.screen(None).await?;
         let bound = self.height_bound(layout.viewport.width, layout.scale);
         let mut pane = Picture::default();
-        let (mut reached, mut pane_refs) = (0.0, Vec::new());
+        let (mut reached, mut pane_refs, mut all_drawn) = (0.0, Vec::new(), true);
         let last = loop {
             let screen = scrolling.load_screen_at(reached).await?;
             if let Some(area) = screen.pane {
                 pane_refs.extend(self.extend_pane(&mut pane, area, &screen, bound).await?);
             }
+            all_drawn &= screen.drawn;
             let stuck = screen.top + screen.height <= reached;
             reached = screen.top + screen.height;
             let total = screen.total_height.min(bound);
@@ -120,6 +124,7 @@ impl Camera<'_> {
             self.beyond_viewport(Area { height, ..layout.page }, layout.scale).await?
         };
         scrolling.undo().await;
+        shot.may_lack_lazy_content = !all_drawn;
         shot.cut_at = shot.cut_at.or((last.total_height > height + 1.0).then_some(height as u32));
         Ok(shot)
     }
@@ -186,7 +191,14 @@ impl Camera<'_> {
 
 impl Shot {
     fn of(picture: &Picture, scale: f64, refs: Vec<u64>) -> Result<Shot> {
-        Ok(Shot { png: picture.encode()?, width: picture.width, height: picture.height, scale, refs, cut_at: None })
+        Ok(Shot {
+            png: picture.encode()?,
+            width: picture.width,
+            height: picture.height,
+            scale,
+            refs,
+            ..Shot::default()
+        })
     }
 }
 

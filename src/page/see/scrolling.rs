@@ -26,6 +26,8 @@ pub struct Screen {
     pub total_height: f64,
     /// In the viewport.
     pub pane: Option<Area>,
+    /// Whether the browser drew it. If not, the page has not heard that it came into view.
+    pub drawn: bool,
 }
 
 impl Scrolling {

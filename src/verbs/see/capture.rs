@@ -48,6 +48,7 @@ pub struct Pictured {
     truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     cut_at: Option<u32>,
+    may_lack_lazy_content: bool,
     /// The snapshot's lines for the refs in the picture.
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
@@ -88,6 +89,7 @@ impl Verb for Screenshot {
             scale,
             truncated: cut_at.is_some(),
             cut_at,
+            may_lack_lazy_content: shot.may_lack_lazy_content,
             text,
         })
     }
@@ -105,6 +107,9 @@ impl fmt::Display for Pictured {
         writeln!(f, "wrote {}: {}x{} pixels, scale {scale}", self.path.display(), self.width, self.height)?;
         if let Some(height) = self.cut_at {
             writeln!(f, "Cut at {height} CSS pixels; there is more. --max-height and --timeout set the bounds.")?;
+        }
+        if self.may_lack_lazy_content {
+            writeln!(f, "The browser did not draw this hidden tab, so what the page loads lazily may be missing.")?;
         }
         self.text.iter().try_for_each(|text| f.write_str(text))
     }

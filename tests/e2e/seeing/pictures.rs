@@ -71,10 +71,10 @@ fn check_every_kind(session: &Session, scale: f64) {
     let page = Shot::take(session, &["--full-page"]);
     // Under zoom, the page's height is rounded to whole pixels of the screen.
     assert!((f64::from(page.frame.height) - 3000.0 * scale).abs() <= 1.0, "{}", page.reply);
-    assert_eq!(
-        [page.at(20, 20), page.at(20, 70), page.at(102, 2002), page.at(50, 2850)],
-        [RED, WHITE, BLUE, [255, 0, 255]]
-    );
+    assert_eq!([page.at(20, 20), page.at(20, 70), page.at(102, 2002)], [RED, WHITE, BLUE]);
+    // A hidden Firefox tab is rarely drawn, and the reply must then say so.
+    let excused = page.reply["may_lack_lazy_content"] == true && evaluate(session, "document.hidden") == true;
+    assert!(page.at(50, 2850) == [255, 0, 255] || excused, "{}", page.reply);
     assert_eq!(evaluate(session, "Math.round(scrollY)"), 50);
 }
 

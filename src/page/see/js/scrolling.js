@@ -1,7 +1,7 @@
 // Scrolling for a screenshot, waiting for what that loads, and scrolling back.
 
-/** A hidden page draws no frames, so no wait for one is longer than this. */
-const LONGEST_DRAWING_MS = 1200;
+/** A hidden page draws once a second at best, and may not at all. */
+const LONGEST_DRAWING_MS = { hidden: 1200, shown: 8000 };
 const LONGEST_IMAGE_WAIT_MS = 3000;
 /** How long the end of a page is given to grow. */
 const GROWTH_WAIT_MS = 600;
@@ -9,10 +9,14 @@ const GROWTH_WAIT_MS = 600;
 /** @type {{ element: Element, left: number, top: number }[]} */
 let scrollToRestore = [];
 
-/** Waits until the page has been drawn, by when it has heard of a scroll and of what came into view. */
+/**
+ * Waits until the page has been drawn, by when it has heard of a scroll and of what came into view.
+ * @returns {Promise<boolean>} whether it was
+ */
 async function afterDrawing() {
   const drawn = new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  await Promise.race([drawn, pauseFor(LONGEST_DRAWING_MS)]);
+  const patience = document.hidden ? LONGEST_DRAWING_MS.hidden : LONGEST_DRAWING_MS.shown;
+  return Promise.race([drawn.then(() => true), pauseFor(patience).then(() => false)]);
 }
 
 async function afterImagesOnScreen() {
@@ -69,13 +73,13 @@ expose({
     const scroller = pane ?? pageScroller();
     const before = scroller.scrollHeight;
     scroller.scrollTo({ left: 0, top, behavior: 'instant' });
-    await afterDrawing();
+    const drawn = await afterDrawing();
     await afterImagesOnScreen();
     const height = pane ? Math.min(pane.clientHeight, innerHeight - areaOf(pane).y) : scroller.clientHeight;
     const mayGrow = top > 0 && top + height >= before;
     const until = performance.now() + GROWTH_WAIT_MS;
     while (mayGrow && scroller.scrollHeight === before && performance.now() < until) await pauseFor(50);
     const area = pane && { x: areaOf(pane).x + pane.clientLeft, y: areaOf(pane).y + pane.clientTop, width: pane.clientWidth, height };
-    return { top: scroller.scrollTop, height, total_height: scroller.scrollHeight, pane: area };
+    return { top: scroller.scrollTop, height, total_height: scroller.scrollHeight, pane: area, drawn };
   },
 });
