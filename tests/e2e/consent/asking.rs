@@ -60,6 +60,7 @@ fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
     let hidden = person.server.page("private", Page::html("<title>Hidden page</title>"));
     person.hands.call("windows.create", json!([{"url": hidden, "incognito": true}]));
     let private = person.screen.window("Hidden page");
+    person.screen.activate(&person.person_window);
 
     let (session, rival) = (person.session(), person.session());
     rival.navigate(&person.page("rival"));
