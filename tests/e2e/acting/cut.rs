@@ -103,10 +103,11 @@ fn no_cut_makes_the_effect_state_lie(browser: Browser) {
     let desk = Desk::private(browser);
     let relay = Relay::to(&desk);
     for (words, report) in [(&["click", "#button"][..], "clicked"), (&["fill", "#field", "--value", "500"], "filled")] {
-        let mut seen = BTreeSet::new();
+        let mut effects: Vec<String> = Vec::new();
+        let mut reports: Vec<String> = Vec::new();
         for frames in 0.. {
             let session = desk.session_with(&["--profile", relay.profile.to_str().unwrap()]);
-            session.navigate(&desk.server.url("acting/flows/witness.html"));
+            session.navigate(&desk.server.url(&format!("acting/flows/witness.html#{frames}")));
             // Only a tab's first action readies it, and those frames are not the action's own.
             session.ok(&["hover", "#long"]);
             let cuts = relay.wire.lock().unwrap().cuts;
@@ -116,16 +117,23 @@ fn no_cut_makes_the_effect_state_lie(browser: Browser) {
             until("the browser to fall silent", || whole || relay.wire.lock().unwrap().cuts > cuts);
 
             let effect = reply.json["effect_state"].as_str().unwrap().to_owned();
-            let reports =
-                if effect == "committed" { desk.server.await_report(report) } else { desk.server.take_reports() };
-            println!("{words:?} cut after {frames} frames: {effect}, and the page saw {reports:?}");
-            assert!(reports.is_empty() || (effect != "none" && reports == [report]), "{reply:?} after {reports:?}");
+            if effect == "committed" {
+                reports.extend(desk.server.await_report(&format!("{report}#{frames}")));
+            }
             assert_eq!(reply.status == 6, effect == "unknown", "{reply:?}");
-            seen.insert((effect, !reports.is_empty()));
+            effects.push(effect);
             if whole {
                 assert_eq!(reply.status, 0, "{reply:?}");
                 break;
             }
+        }
+        // Judged last, since a busy browser may carry out one round's input during a later round.
+        reports.extend(desk.server.take_reports());
+        let mut seen = BTreeSet::new();
+        for (frames, effect) in effects.into_iter().enumerate() {
+            let times = reports.iter().filter(|told| **told == format!("{report}#{frames}")).count();
+            assert!(times <= usize::from(effect != "none"), "{words:?} cut at {frames}: {effect}, seen {times} times");
+            seen.insert((effect, times == 1));
         }
         let kinds = [("committed", true), ("none", false), ("unknown", false), ("unknown", true)];
         assert_eq!(seen, kinds.map(|(effect, happened)| (effect.to_owned(), happened)).into(), "{words:?}");
