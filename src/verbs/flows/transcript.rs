@@ -12,7 +12,7 @@ use crate::session::TabId;
 use crate::util::{one_line, printable};
 
 /// A navigation that starts this soon after a step followed from it, though the page did not say so.
-const CONSEQUENCE_MS: u64 = 1000;
+const CONSEQUENCE_MS: u64 = 2000;
 
 #[derive(Default)]
 pub struct Transcript {

@@ -30,7 +30,7 @@ fn a_flow_runs_in_both_browsers_and_is_reported() {
     assert!(rows[12].ends_with("snapshots differ") && !rows[6].contains("differ"), "{}", passed.stdout);
     assert_eq!(rows[13].matches("12 of 12 passed").count(), 2);
     let (html, xml) = (written("report.html"), written("junit.xml"));
-    std::fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/flow-report.html"), &html).unwrap();
+
     assert!(html.matches("data:image/png;base64,iVBOR").count() >= 20);
     assert!(html.contains("<del>-&quot;Drawn by &lt;Blink&gt;") && html.contains("<ins>+&quot;Drawn by &lt;Gecko&gt;"));
     assert!(xml.contains(r#"<testsuites name="order.flow" tests="24" failures="0" errors="0" skipped="0""#), "{xml}");

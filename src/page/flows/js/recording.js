@@ -7,7 +7,7 @@
 
 /** The pointer must move this far for a press to be a drag. */
 const DRAG_PIXELS = 12;
-const TYPING_PAUSE_MS = 400;
+const DEED_DELAY_MS = 500;
 const LONE_MODIFIERS = wordSet('Alt AltGraph CapsLock Control Dead Meta Process Shift Unidentified');
 /** Fields whose keys and clicks only serve to set a value, which is recorded instead. */
 const VALUE_PICKERS = 'select, option, input:is([type=checkbox], [type=radio], [type=range], [type=color])';
@@ -17,6 +17,7 @@ let recordingEnd = new AbortController();
 recordingEnd.abort();
 /** @type {Record<string, unknown>[]} */
 const untoldDeeds = [];
+let untoldPresence = false;
 let deedTimer = 0;
 /** @type {Grip | null} */
 let grip = null;
@@ -41,14 +42,28 @@ function subjectOf(element) {
 function tellDeed(does, details) {
   if (does === 'fill' && untoldDeeds.at(-1)?.subject === details?.subject) untoldDeeds.pop();
   untoldDeeds.push({ does, ...details, when: Date.now() });
-  clearTimeout(deedTimer);
-  // Chrome carries one message in each round trip, so a message for each key would hold up the click that leaves the page.
-  if (does === 'fill') deedTimer = setTimeout(sendDeeds, TYPING_PAUSE_MS);
+  if (does === 'fill') sendDeedsSoon();
   else sendDeeds();
 }
 
+// Chrome carries one message in each round trip, and loses those that still wait when the page goes. So nothing may be
+// ahead of the click or key that leaves a page: not a message for each letter, and not the word that the person is here.
+function sendDeedsSoon() {
+  deedTimer ||= setTimeout(sendDeeds, DEED_DELAY_MS);
+}
+
 function sendDeeds() {
+  clearTimeout(deedTimer);
   if (untoldDeeds.length > 0) notify('deeds', untoldDeeds.splice(0));
+  if (untoldPresence) notify('person');
+  [deedTimer, untoldPresence] = [0, false];
+}
+
+/** Stands in for `notePresence` while recording. @param {Event} event */
+function recordPresence(event) {
+  if (isAgentInput(event) || !isWork(event)) return;
+  untoldPresence = true;
+  sendDeedsSoon();
 }
 
 /**
@@ -244,8 +259,9 @@ function recordKey(event) {
 
 /** @param {any} event a NavigateEvent, which the browser does not fire for its own address bar */
 function recordLeaving({ navigationType, userInitiated, destination, target }) {
-  if (navigationType !== 'traverse' || !userInitiated) tellDeed('leave');
-  else if (destination.sameDocument) tellDeed('traverse', { back: destination.index < target.currentEntry.index });
+  const isBackOrForward = navigationType === 'traverse' && userInitiated;
+  if (!isBackOrForward && !destination.sameDocument) tellDeed('leave');
+  if (isBackOrForward && destination.sameDocument) tellDeed('traverse', { back: destination.index < target.currentEntry.index });
 }
 
 function showRecordingSign() {
@@ -272,6 +288,9 @@ expose({
       const ifTrusted = (/** @type {Event} */ event) => event.isTrusted && listener(event);
       for (const type of types.split(' ')) addEventListener(type, ifTrusted, { capture: true, passive: true, signal });
     };
+    presenceToldAt = Infinity;
+    signal.addEventListener('abort', () => (presenceToldAt = -Infinity));
+    on('pointerdown click keydown beforeinput paste drop', recordPresence);
     on('pointerover', recordPassing);
     on('pointerdown', recordPress);
     on('pointerup', recordRelease);

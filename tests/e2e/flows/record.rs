@@ -1,0 +1,131 @@
+//! `record`, with xdotool as the person.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::base_of;
+use crate::support::{Browser, Desk, Page, Session, eventually, until};
+
+on_both_browsers!(what_a_person_does_runs_in_the_other_browser);
+
+/// The person's hands, which find elements through `fixtures/flows/places.js`.
+struct Hands<'a> {
+    desk: &'a Desk,
+    places: Arc<Mutex<HashMap<String, [i32; 2]>>>,
+}
+
+impl Hands<'_> {
+    fn at(desk: &Desk) -> Hands<'_> {
+        let places = Arc::<Mutex<HashMap<_, _>>>::default();
+        let told = places.clone();
+        desk.server.route("places", move |request| {
+            let seen: HashMap<String, [i32; 2]> = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+            told.lock().unwrap().extend(seen);
+            Page::new("text/plain", "")
+        });
+        Hands { desk, places }
+    }
+
+    fn xdotool(&self, command: &str) {
+        self.desk.screen.xdotool(&Vec::from_iter(command.split(' ')));
+    }
+
+    /// Brings a window to the front, and the pointer into its page.
+    fn turn_to(&self, title: &str) {
+        let window = self.desk.screen.window(title);
+        self.desk.screen.activate(&window);
+        self.xdotool(&format!("mousemove --window {window} 330 230"));
+    }
+
+    fn point_at(&self, name: &str) {
+        let [x, y] = eventually(name, || {
+            self.xdotool("mousemove_relative 1 0 mousemove_relative -- -1 0");
+            self.places.lock().unwrap().get(name).copied()
+        });
+        self.xdotool(&format!("mousemove {x} {y}"));
+    }
+
+    fn click(&self, name: &str) {
+        self.point_at(name);
+        self.xdotool("mousedown 1 sleep 0.1 mouseup 1");
+    }
+
+    /// Clicks, and waits for the page to have seen it.
+    fn click_for(&self, name: &str, report: &str) {
+        self.click(name);
+        self.desk.server.await_report(report);
+    }
+}
+
+fn await_sign(session: &Session, tab: &str) {
+    until("the sign", || session.run(&["get-html", "html", "--tab-id", tab]).stdout.contains("● Recording"));
+}
+
+const NOTES: &str = r#"["Tom's list","open-sesame","one\ntwo $x","l",true]"#;
+
+fn what_a_person_does_runs_in_the_other_browser(browser: Browser) {
+    let desk = Desk::private(browser);
+    let (session, hands) = (desk.session(), Hands::at(&desk));
+    session.run(&["record", "stop"]).fails("invalid_argument", 1);
+    session.ok(&["record", "start", &desk.server.url("flows/desk.html")]);
+    hands.turn_to("Desk");
+    hands.point_at("menu");
+    hands.click_for("archive", "archive");
+    hands.click("title");
+    desk.screen.xdotool(&["type", "Tom's lisst\x08\x08t\topen-sesame\tone\rtwo $x\tL"]);
+    hands.click("urgent");
+    hands.click_for("remove", "remove eggs");
+    hands.point_at("name");
+    hands.xdotool("click --repeat 2 --delay 60 1");
+    desk.server.await_report("rename");
+    hands.click_for("save", "save page");
+    hands.click_for("sealed", "sealed");
+    hands.point_at("card");
+    hands.xdotool("mousedown 1");
+    hands.point_at("done");
+    hands.xdotool("mouseup 1");
+    desk.server.await_report("card done");
+    hands.click_for("like", "like");
+    await_sign(&session, &session.first_tab);
+    hands.click("popup");
+    hands.turn_to("Popup");
+    let popup = eventually("the popup", || session.ok(&["tab", "list"])["tabs"][1]["tab_id"].as_u64());
+    await_sign(&session, &popup.to_string());
+    hands.click_for("allow", "allowed");
+    hands.turn_to("Desk");
+    await_sign(&session, &session.first_tab);
+    hands.click_for("next", NOTES);
+    hands.turn_to("Next");
+    await_sign(&session, &session.first_tab);
+    hands.click("search");
+    desk.screen.xdotool(&["type", "tea\r"]);
+    desk.server.await_report("search tea");
+
+    // The recording outlasts its session.
+    desk.run(&["session", "stop", &session.id]).ok();
+    let recorded = session.ok(&["record", "stop", "--out", "desk.flow"]);
+    let flow = std::fs::read_to_string(desk.path("work/desk.flow")).unwrap();
+    let steady = Vec::from_iter(flow.lines().map(|line| line.split(" --from-offset").next().unwrap()));
+    let expected = include_str!("../../../fixtures/flows/desk.recorded").replace("PORT", &desk.server.port.to_string());
+    assert_eq!(steady.join("\n"), expected.trim_end(), "\n{flow}");
+    assert_eq!(recorded["secrets"][0], "PIN_CODE");
+    drop(session);
+    drop(desk);
+
+    let other = Desk::shared(if browser == Browser::Chrome { Browser::Firefox } else { Browser::Chrome });
+    other.write("work/desk.flow", flow);
+    other.run(&["run", "desk.flow", &base_of(&other.server), "--var=PIN_CODE=open-sesame", "--no-capture"]).ok();
+    let reports = [
+        "archive",
+        "remove eggs",
+        "rename",
+        "save page",
+        "sealed",
+        "card done",
+        "like",
+        "allowed",
+        NOTES,
+        "search tea",
+    ];
+    assert_eq!(other.server.await_report("search tea"), reports);
+}
