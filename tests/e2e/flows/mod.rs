@@ -1,4 +1,7 @@
 mod batch;
+mod corpus;
+mod evaluation;
+mod record;
 mod run;
 
 const ORDER_FLOW: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/flows/order.flow");
