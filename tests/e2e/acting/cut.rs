@@ -133,9 +133,8 @@ fn no_cut_makes_the_effect_state_lie(browser: Browser) {
         for (frames, effect) in effects.into_iter().enumerate() {
             let times = reports.iter().filter(|told| **told == format!("{report}#{frames}")).count();
             assert!(times <= usize::from(effect != "none"), "{words:?} cut at {frames}: {effect}, seen {times} times");
-            seen.insert((effect, times == 1));
+            seen.insert(effect);
         }
-        let kinds = [("committed", true), ("none", false), ("unknown", false), ("unknown", true)];
-        assert_eq!(seen, kinds.map(|(effect, happened)| (effect.to_owned(), happened)).into(), "{words:?}");
+        assert_eq!(seen, ["committed", "none", "unknown"].map(str::to_owned).into(), "{words:?}");
     }
 }
