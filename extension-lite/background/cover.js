@@ -3,7 +3,10 @@
 
 import { api, tabById } from '../api.js';
 
-const COVER_MS = 2000;
+/** After a command, so that the cover does not flicker between two. */
+const LINGER_MS = 2000;
+/** Should the daemon never say that the command has ended. */
+const LONGEST_MS = 60_000;
 
 /** @typedef {{ tab: Promise<number>, covered?: number, timer?: number }} Cover */
 
@@ -16,13 +19,26 @@ export async function cover({ window: windowId }) {
   if (!focused.focused || focused.id === windowId) return;
   const entry = covers.get(windowId) ?? { tab: openCover(windowId) };
   covers.set(windowId, entry);
-  clearTimeout(entry.timer);
-  entry.timer = setTimeout(() => uncover(windowId), COVER_MS);
+  uncoverSoon({ window: windowId }, LONGEST_MS);
 
   const [tab, [selected]] = await Promise.all([entry.tab, api.tabs.query({ windowId, active: true })]);
   if (selected.id === tab) return;
   entry.covered = selected.id;
   await api.tabs.update(tab, { active: true });
+}
+
+/** @param {{ window: number }} params */
+export function uncoverSoon({ window: windowId }, delay = LINGER_MS) {
+  const entry = covers.get(windowId);
+  if (!entry) return;
+  clearTimeout(entry.timer);
+  entry.timer = setTimeout(() => uncover(windowId), delay);
+}
+
+/** @param {{ window: number }} params a new Agent Window */
+export async function standBack({ window: windowId }) {
+  const { id, focused } = await api.windows.getLastFocused();
+  if (focused && id !== windowId) await api.windows.update(Number(id), { focused: true });
 }
 
 /** @param {number} windowId */

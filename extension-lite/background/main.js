@@ -2,7 +2,7 @@
 
 import { api, bringForward } from '../api.js';
 import { onSettings, readSettings, restoreSettings } from '../settings.js';
-import { closeSpareCovers, cover } from './cover.js';
+import { closeSpareCovers, cover, standBack, uncoverSoon } from './cover.js';
 import { agentWindows, currentSessions, holdOn, showSessions, showStopped } from './holdings.js';
 import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, gather, giveBack, inTransit, lend, prepareLoan } from './loans.js';
@@ -33,6 +33,8 @@ const FOR_THE_DAEMON = {
   show_tab: showTab,
   close_tab: closeTab,
   cover,
+  uncover: (params) => uncoverSoon(params),
+  stand_back: standBack,
   open_witness: openWitness,
   close_witness: closeWitness,
   async show_sessions({ sessions }) {

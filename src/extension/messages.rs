@@ -36,6 +36,8 @@ requests! {
     ShowTab, "show_tab" => IgnoredAny;
     CloseTab, "close_tab" => IgnoredAny;
     Cover, "cover" => IgnoredAny;
+    Uncover, "uncover" => IgnoredAny;
+    StandBack, "stand_back" => IgnoredAny;
     OpenWitness<'_>, "open_witness" => TabNumber;
     CloseWitness, "close_witness" => bool;
     ShowSessions<'_>, "show_sessions" => IgnoredAny;
@@ -236,9 +238,21 @@ pub struct CloseTab {
     pub tab: TabNumber,
 }
 
-/// Selects a cover tab in an Agent Window for a moment, if the person is in another window of the browser.
+/// Selects a cover tab in an Agent Window, if the person is in another window of the browser.
 #[derive(Serialize)]
 pub struct Cover {
+    pub window: WindowNumber,
+}
+
+/// Shows the covered tab again, unless another `Cover` follows soon.
+#[derive(Serialize)]
+pub struct Uncover {
+    pub window: WindowNumber,
+}
+
+/// Raises the window that has the focus above this new Agent Window.
+#[derive(Serialize)]
+pub struct StandBack {
     pub window: WindowNumber,
 }
 

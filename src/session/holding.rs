@@ -105,6 +105,8 @@ impl Session {
         self.locate_window(&tab).await;
         if focus {
             browser.client.send(&Activate { context: tab.context.clone() }).await?;
+        } else {
+            self.stand_back().await;
         }
         Ok(())
     }

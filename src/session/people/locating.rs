@@ -10,7 +10,7 @@ use crate::bidi::Event;
 use crate::bidi::script::LocalValue;
 use crate::error::{Code, Context, Result};
 use crate::extension::TabNumber;
-use crate::extension::messages::{Cover, FindTab, Gather, ListTabs, ShowTab, TabInfo};
+use crate::extension::messages::{Cover, FindTab, Gather, ListTabs, ShowTab, StandBack, TabInfo, Uncover};
 use crate::session::{HeldTab, Holding, InputTab, Session, TabEvent};
 use crate::util::random_id;
 
@@ -24,6 +24,13 @@ impl Session {
         if let Ok(found) = self.host.extension.call(&FindTab { title: &title }).await {
             self.standing.window.get_or_init(|| found.window);
             self.identify(first, found.id);
+        }
+    }
+
+    /// A new window opens on top of the one that the person is typing in, even though it leaves them the focus.
+    pub(in crate::session) async fn stand_back(&self) {
+        if let Some(&window) = self.standing.window.get() {
+            let _ = self.host.extension.call(&StandBack { window }).await;
         }
     }
 
@@ -125,6 +132,12 @@ impl InputTab {
         let window = session.standing.window.get().filter(|_| in_agent_window);
         if let Some(&window) = window.filter(|_| session.host.browser.press_takes_focus()) {
             let _ = session.host.extension.call(&Cover { window }).await;
+            let session = session.clone();
+            tokio::spawn(async move {
+                // The front of the queue comes free when this command ends.
+                let _between_commands = session.queue.reach_front().await;
+                let _ = session.host.extension.call(&Uncover { window }).await;
+            });
         }
     }
 }
