@@ -64,6 +64,11 @@ impl Browser {
         matches!(self.engine, Engine::Grid(_))
     }
 
+    /// Whether a new window is private when the one that the person used last is.
+    pub fn may_open_private_windows(&self) -> bool {
+        matches!(self.engine, Engine::Firefox(_))
+    }
+
     /// Opens a blank window without taking the focus.
     pub async fn open_window(&self) -> Result<ContextId> {
         let create = Create { r#type: CreateType::Window, reference_context: None, background: true };

@@ -103,6 +103,12 @@ impl Session {
         self.make_current(tab.id);
         self.host.library.show_start_page(self, &tab.context).await?;
         self.locate_window(&tab).await;
+        if browser.may_open_private_windows() && self.host.extension.check().is_ok() && tab.number.get().is_none() {
+            // The extension is barred from private windows, so that is what a window that it cannot see must be.
+            return Err(Code::BrowserError
+                .because("the Agent Window opened as a private window, like the one that the person used last")
+                .with_hint("Ask the person to click into a normal window, then start again."));
+        }
         if focus {
             browser.client.send(&Activate { context: tab.context.clone() }).await?;
         } else {

@@ -1,8 +1,8 @@
 /**
  * A browser sends a popup's first request before the popup can be given an intercept. So, in the page's own realm,
  * keep popups to forbidden sites from opening at all.
- * @param {{ allowed: Rule[][], denied: Rule[] }} rules each list in `allowed` must cover a site
- * @typedef {{ host: string, port: number | null }} Rule
+ * @template {{ host: string, port: number | null }[]} Rules
+ * @param {{ allowed: Rules[], denied: Rules }} rules each list in `allowed` must cover a site
  */
 (rules) => {
   /** @param {string | URL} address */
@@ -11,7 +11,7 @@
     if (!url || !/^https?:$/.test(url.protocol)) return false;
     const host = url.hostname.replace(/\.+$/, '');
     const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
-    /** @param {Rule} rule */
+    /** @param {Rules[number]} rule */
     const covers = (rule) => (host === rule.host || host.endsWith(`.${rule.host}`)) && (rule.port ?? port) === port;
     return rules.denied.some(covers) || !rules.allowed.every((list) => list.some(covers));
   };

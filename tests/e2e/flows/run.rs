@@ -10,9 +10,7 @@ use crate::support::{Browser, Desk, Running, ScratchHome, Setup, signal};
 #[test]
 fn a_flow_runs_in_both_browsers_and_is_reported() {
     let desk = Desk::private(Browser::Chrome);
-    desk.keep_running(
-        &mut Browser::Firefox.command(&desk, &Setup::default()).arg(desk.server.url("flows/payment.html")),
-    );
+    desk.keep_running(Browser::Firefox.command(&desk, &Setup::default()).arg(desk.server.url("flows/payment.html")));
     let firefox = Browser::Firefox.profile(&desk);
     crate::support::until("Firefox", || firefox.join("MarionetteActivePort").exists());
     desk.screen.await_window_count(2);
