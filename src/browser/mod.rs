@@ -71,6 +71,10 @@ impl Browser {
 
     /// Opens a blank window without taking the focus.
     pub async fn open_window(&self) -> Result<ContextId> {
+        let _one_at_a_time = match &self.engine {
+            Engine::Firefox(firefox) => Some(firefox.opening_window.lock().await),
+            _ => None,
+        };
         let create = Create { r#type: CreateType::Window, reference_context: None, background: true };
         Ok(self.client.send(&create).await?.context)
     }

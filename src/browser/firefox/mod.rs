@@ -33,6 +33,8 @@ pub(super) const HOW_TO_START: &str = "Ask the person to set remote.prefs.recomm
 pub(super) struct Firefox {
     /// Firefox ends a session that was opened over Marionette when this connection drops, however it drops.
     marionette: Mutex<Option<Marionette>>,
+    /// Opening a window waits for the focus to return to the last one, which a second opening could prevent.
+    pub opening_window: tokio::sync::Mutex<()>,
 }
 
 #[derive(Deserialize)]
@@ -83,7 +85,7 @@ pub(super) async fn connect(profile: Profile) -> Result<Browser> {
         version: capabilities.browser_version,
         instance: format!("{pid}:{}", address.port()),
         client,
-        engine: Engine::Firefox(Firefox { marionette: Mutex::new(marionette) }),
+        engine: Engine::Firefox(Firefox { marionette: Mutex::new(marionette), opening_window: Default::default() }),
     })
 }
 

@@ -1,9 +1,9 @@
 //! Eight sessions at once. `TABVALET_SOAK_COMMANDS=10000` makes it a soak, and `--nocapture` shows the memory.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::number_from_env;
-use crate::support::{Browser, Desk};
+use crate::support::{Browser, Desk, Reply};
 
 const SESSIONS: u64 = 8;
 const LAPS: u64 = 5;
@@ -25,6 +25,14 @@ fn mapper_kib(desk: &Desk) -> u64 {
     cdp.call(attached["sessionId"].as_str(), "Runtime.getHeapUsage", json!({}))["usedSize"].as_u64().unwrap() / 1024
 }
 
+/// On a slow machine the last of many starts answers `pending`.
+fn finally(desk: &Desk, reply: Reply) -> Value {
+    match reply.json["op_id"].as_str() {
+        Some(operation) => desk.run(&["receipt", operation, "--wait", "--timeout", "3m"]).ok(),
+        None => reply.ok(),
+    }
+}
+
 on_both_browsers!(parallel_sessions_each_get_their_own_replies);
 
 fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
@@ -32,7 +40,7 @@ fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
     let rounds_a_lap = commands / (LAPS * SESSIONS * 5);
     let desk = Desk::shared(browser);
     let starts: Vec<_> = (0..SESSIONS).map(|_| desk.spawn(&["session", "start"])).collect();
-    let sessions: Vec<_> = starts.into_iter().map(|start| desk.adopt(&start.finish().ok())).collect();
+    let sessions: Vec<_> = starts.into_iter().map(|start| desk.adopt(&finally(&desk, start.finish()))).collect();
     let mut memory = Vec::new();
     for lap in 0..LAPS {
         std::thread::scope(|threads| {
