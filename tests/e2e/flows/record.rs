@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::base_of;
-use crate::support::{Browser, Desk, Page, Session, eventually, until};
+use crate::support::{Browser, Desk, Page, Session, Setup, eventually, until};
 
 on_both_browsers!(what_a_person_does_runs_in_the_other_browser);
 
@@ -64,7 +64,9 @@ fn await_sign(session: &Session, tab: &str) {
 const NOTES: &str = r#"["Tom's list","open-sesame","one\ntwo $x","l",true]"#;
 
 fn what_a_person_does_runs_in_the_other_browser(browser: Browser) {
-    let desk = Desk::private(browser);
+    // Firefox's offer to save the password would lie over the next page.
+    let preferences = r#"user_pref("signon.rememberSignons", false);"#.into();
+    let desk = Desk::with(browser, Setup { preferences, ..Setup::default() });
     let (session, hands) = (desk.session(), Hands::at(&desk));
     session.run(&["record", "stop"]).fails("invalid_argument", 1);
     session.ok(&["record", "start", &desk.server.url("flows/desk.html")]);
