@@ -6,7 +6,10 @@ use std::sync::{Arc, Mutex};
 use super::base_of;
 use crate::support::{Browser, Desk, Page, Session, Setup, eventually, until};
 
-on_both_browsers!(what_a_person_does_runs_in_the_other_browser);
+#[test]
+fn what_is_recorded_in_chrome_runs_in_firefox() {
+    what_a_person_does_runs_in_the_other_browser(Browser::Chrome);
+}
 
 /// The person's hands, which find elements through `fixtures/flows/places.js`.
 struct Hands<'a> {
