@@ -80,7 +80,7 @@ impl Demo {
     }
 
     async fn show(&self, kind: Kind, home: &Home, stage: &mut Stage, browser: &mut Option<Launched>) -> Result<Shown> {
-        let site = Site::serve()?;
+        let site = Site::serve().await?;
         let launch = Launch {
             profile: Profile::new(kind, home.folder("profile")?),
             headless: self.headless,

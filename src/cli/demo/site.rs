@@ -1,23 +1,34 @@
 //! The demo's site on loopback: expense claims behind a sign-in.
 
 use std::collections::HashMap;
-use std::io::Read;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use http_body_util::{BodyExt, Limited};
+use hyper::body::Incoming;
+use hyper::header::{CONTENT_TYPE, COOKIE, LOCATION, SET_COOKIE};
+use hyper::http::response::Builder;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
 use quick_xml::escape::escape;
 use serde::Serialize;
-use tiny_http::{Header, Method, Request, Response, ResponseBox, Server};
+use tokio::net::TcpListener;
 use tokio::sync::watch;
 
 use crate::error::{Code, Context, Result};
 use crate::util::random_id;
 
 const SIGN_IN_TIMEOUT: Duration = Duration::from_secs(120);
-const MAX_FORM_BYTES: u64 = 4096;
+const MAX_FORM_BYTES: usize = 4096;
 
+type Answer = hyper::http::Result<Response<String>>;
+
+/// It is served for as long as the process runs.
 pub struct Site {
-    server: Arc<Server>,
+    address: SocketAddr,
     password: String,
     seen: watch::Receiver<Seen>,
 }
@@ -41,22 +52,18 @@ struct Backend {
 }
 
 impl Site {
-    pub fn serve() -> Result<Site> {
-        let server = Arc::new(Server::http("127.0.0.1:0").or_code(Code::Internal, "cannot serve the demo's site")?);
+    pub async fn serve() -> Result<Site> {
+        let listener = TcpListener::bind("127.0.0.1:0").await.or_code(Code::Internal, "cannot serve the demo's site")?;
+        let address = listener.local_addr().or_code(Code::Internal, "cannot serve the demo's site")?;
         let (sender, seen) = watch::channel(Seen::default());
         let backend = Backend { password: random_id(12), cookie: format!("person={}", random_id(24)), seen: sender };
-        let site = Site { server: server.clone(), password: backend.password.clone(), seen };
-        std::thread::spawn(move || {
-            for mut request in server.incoming_requests() {
-                let response = backend.answer(&mut request);
-                let _ = request.respond(response);
-            }
-        });
+        let site = Site { address, password: backend.password.clone(), seen };
+        tokio::spawn(Arc::new(backend).accept(listener));
         Ok(site)
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}/", self.server.server_addr())
+        format!("http://{}/", self.address)
     }
 
     /// Given the password in its fragment, the sign-in page plays the person: it fills in its form and sends it.
@@ -75,37 +82,39 @@ impl Site {
     }
 }
 
-impl Drop for Site {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
-}
-
 impl Backend {
-    fn answer(&self, request: &mut Request) -> ResponseBox {
-        let cookies = request.headers().iter().filter(|header| header.field.equiv("Cookie"));
-        let is_ada = cookies.flat_map(|header| header.value.as_str().split("; ")).any(|cookie| cookie == self.cookie);
-        let mut body = Vec::new();
-        let _ = request.as_reader().take(MAX_FORM_BYTES).read_to_end(&mut body);
+    async fn accept(self: Arc<Self>, listener: TcpListener) {
+        while let Ok((stream, _)) = listener.accept().await {
+            let backend = self.clone();
+            let service = service_fn(move |request| backend.clone().answer(request));
+            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+        }
+    }
+
+    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Answer {
+        let (head, body) = request.into_parts();
+        let cookies = head.headers.get(COOKIE).and_then(|cookies| cookies.to_str().ok()).unwrap_or_default();
+        let is_ada = cookies.split("; ").any(|cookie| cookie == self.cookie);
+        let body = Limited::new(body, MAX_FORM_BYTES).collect().await.unwrap_or_default().to_bytes();
         let form: HashMap<_, _> = url::form_urlencoded::parse(&body).into_owned().collect();
         let field = |name: &str| form.get(name).cloned().unwrap_or_default();
-        match (request.method(), request.url()) {
-            (Method::Get, "/sign-in") => page(include_str!("sign-in.html")),
-            (Method::Post, "/sign-in") if field("password") == self.password => {
-                redirect("/").with_header(header("Set-Cookie", &format!("{}; HttpOnly; SameSite=Lax", self.cookie)))
+        match (head.method, head.uri.path()) {
+            (Method::GET, "/sign-in") => page(include_str!("sign-in.html")),
+            (Method::POST, "/sign-in") if field("password") == self.password => {
+                redirect("/").header(SET_COOKIE, format!("{}; HttpOnly; SameSite=Lax", self.cookie)).body(String::new())
             }
-            (_, "/" | "/sign-in") if !is_ada => redirect("/sign-in"),
-            (Method::Get, "/") => {
+            (_, "/" | "/sign-in") if !is_ada => redirect("/sign-in").body(String::new()),
+            (Method::GET, "/") => {
                 self.seen.send_modify(|seen| seen.signed_in = true);
                 let rows: String = self.seen.borrow().claims.iter().map(row).collect();
                 page(&include_str!("claims.html").replace("<!-- new claims -->", &rows))
             }
-            (Method::Post, "/") => {
+            (Method::POST, "/") => {
                 let claim = Claim { purpose: field("purpose"), amount: field("amount") };
                 self.seen.send_modify(|seen| seen.claims.push(claim));
-                redirect("/")
+                redirect("/").body(String::new())
             }
-            _ => Response::empty(404).boxed(),
+            _ => Response::builder().status(StatusCode::NOT_FOUND).body(String::new()),
         }
     }
 }
@@ -114,15 +123,11 @@ fn row(claim: &Claim) -> String {
     format!("<tr><td>{}</td><td>£{}</td><td>Filed</td></tr>", escape(&claim.purpose), escape(&claim.amount))
 }
 
-fn page(content: &str) -> ResponseBox {
+fn page(content: &str) -> Answer {
     let html = [include_str!("head.html"), content].concat();
-    Response::from_data(html).with_header(header("Content-Type", "text/html; charset=utf-8")).boxed()
+    Response::builder().header(CONTENT_TYPE, "text/html; charset=utf-8").body(html)
 }
 
-fn redirect(location: &str) -> ResponseBox {
-    Response::empty(303).with_header(header("Location", location)).boxed()
-}
-
-fn header(name: &str, value: &str) -> Header {
-    Header::from_bytes(name, value).expect("the site's own headers are ASCII")
+fn redirect(location: &str) -> Builder {
+    Response::builder().status(StatusCode::SEE_OTHER).header(LOCATION, location)
 }

@@ -22,7 +22,7 @@ impl Hands<'_> {
         let places = Arc::<Mutex<HashMap<_, _>>>::default();
         let told = places.clone();
         desk.server.route("places", move |request| {
-            let seen: HashMap<String, [i32; 2]> = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+            let seen: HashMap<String, [i32; 2]> = serde_json::from_slice(request.body()).unwrap_or_default();
             told.lock().unwrap().extend(seen);
             Page::new("text/plain", "")
         });

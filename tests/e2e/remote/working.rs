@@ -82,7 +82,7 @@ fn send_and_fetch(person: &Person, session: &Session, size: usize) {
     let received = Arc::new(Mutex::new(Vec::new()));
     let (into, from) = (received.clone(), received.clone());
     person.server.route("receive", move |request| {
-        request.as_reader().read_to_end(&mut into.lock().unwrap()).unwrap();
+        into.lock().unwrap().extend_from_slice(request.body());
         Page::html("")
     });
     person.server.route("export", move |_| {

@@ -4,7 +4,14 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use tiny_http::{Header, Request, Response};
+use http_body_util::{BodyExt, Full};
+use hyper::Response;
+use hyper::body::{Bytes, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
 
 use super::eventually;
 
@@ -37,7 +44,8 @@ impl Page {
     }
 }
 
-type Handler = Arc<dyn Fn(&mut Request) -> Page + Send + Sync>;
+type Request = hyper::Request<Bytes>;
+type Handler = Arc<dyn Fn(&Request) -> Page + Send + Sync>;
 
 #[derive(Default)]
 struct State {
@@ -48,24 +56,36 @@ struct State {
 
 pub struct Server {
     pub port: u16,
-    http: Arc<tiny_http::Server>,
+    runtime: Option<Runtime>,
     state: Arc<Mutex<State>>,
 }
 
 impl Default for Server {
     fn default() -> Server {
-        let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let server =
-            Server { port: http.server_addr().to_ip().unwrap().port(), http: http.clone(), state: Arc::default() };
-        let state = server.state.clone();
-        std::thread::spawn(move || {
-            for request in http.incoming_requests() {
-                let state = state.clone();
-                std::thread::spawn(move || respond(request, &state));
-            }
-        });
-        server
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build().unwrap();
+        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let (port, state) = (listener.local_addr().unwrap().port(), Arc::<Mutex<State>>::default());
+        runtime.spawn(accept(listener, state.clone()));
+        Server { port, runtime: Some(runtime), state }
     }
+}
+
+async fn accept(listener: TcpListener, state: Arc<Mutex<State>>) {
+    while let Ok((stream, _)) = listener.accept().await {
+        let state = state.clone();
+        let service = service_fn(move |request| serve(request, state.clone()));
+        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+    }
+}
+
+async fn serve(request: hyper::Request<Incoming>, state: Arc<Mutex<State>>) -> hyper::Result<Response<Full<Bytes>>> {
+    let (head, body) = request.into_parts();
+    let request = Request::from_parts(head, body.collect().await?.to_bytes());
+    // A route may hold its answer back for as long as it likes.
+    let page = tokio::task::spawn_blocking(move || answer(&request, &state)).await.unwrap();
+    let response = Response::builder().status(page.status);
+    let response = page.headers.into_iter().fold(response, |response, (name, value)| response.header(name, value));
+    Ok(response.body(page.body.into()).unwrap())
 }
 
 impl Server {
@@ -80,7 +100,7 @@ impl Server {
     }
 
     /// Answers this path, whatever its query, on a thread of its own; returns its URL.
-    pub fn route(&self, path: &str, handler: impl Fn(&mut Request) -> Page + Send + Sync + 'static) -> String {
+    pub fn route(&self, path: &str, handler: impl Fn(&Request) -> Page + Send + Sync + 'static) -> String {
         self.state.lock().unwrap().routes.insert(path.trim_start_matches('/').to_owned(), Arc::new(handler));
         self.url(path)
     }
@@ -112,25 +132,19 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.http.unblock();
+        self.runtime.take().unwrap().shutdown_background();
     }
 }
 
-pub fn header(request: &Request, name: &'static str) -> String {
-    request
-        .headers()
-        .iter()
-        .find(|header| header.field.equiv(name))
-        .map(|header| header.value.to_string())
-        .unwrap_or_default()
+fn header<'a>(request: &'a Request, name: &str) -> &'a str {
+    request.headers().get(name).map_or("", |value| value.to_str().unwrap())
 }
 
-fn respond(mut request: Request, state: &Mutex<State>) {
-    let url = request.url().to_owned();
-    let (path, query) = url[1..].split_once('?').unwrap_or((&url[1..], ""));
+fn answer(request: &Request, state: &Mutex<State>) -> Page {
+    let (path, query) = (&request.uri().path()[1..], request.uri().query().unwrap_or_default());
     let route = {
         let mut state = state.lock().unwrap();
-        state.requests.push(format!("{}{url}", header(&request, "Host").split(':').next().unwrap()));
+        state.requests.push(format!("{}{}", header(request, "Host").split(':').next().unwrap(), request.uri()));
         if path == "report" {
             state
                 .reports
@@ -138,18 +152,13 @@ fn respond(mut request: Request, state: &Mutex<State>) {
         }
         state.routes.get(path).cloned()
     };
-    let page = match (route, path) {
-        (Some(handler), _) => handler(&mut request),
+    match (route, path) {
+        (Some(handler), _) => handler(request),
         (None, "report" | "favicon.ico") => Page { status: 204, ..Page::new("text/plain", "") },
         (None, "sign-in") => Page::redirect("/core/person.html").header("Set-Cookie", "person=ada-lovelace; HttpOnly"),
-        (None, "whoami") => Page::html(&format!("<title>{}</title>", header(&request, "Cookie"))),
+        (None, "whoami") => Page::html(&format!("<title>{}</title>", header(request, "Cookie"))),
         (None, _) => fixture(path),
-    };
-    let mut response = Response::from_data(page.body).with_status_code(page.status);
-    for (name, value) in page.headers {
-        response.add_header(Header::from_bytes(name, value).unwrap());
     }
-    let _ = request.respond(response);
 }
 
 fn fixture(path: &str) -> Page {
