@@ -1,18 +1,14 @@
-// What every benchmark runs on: a scratch home, a headful Chromium, and a loopback server for the pages.
+// What every benchmark runs on: a scratch home, a screen, and headful browsers that were started before any tool.
 
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 
-export const REPOSITORY = fileURLToPath(new URL('..', import.meta.url));
+import { REPOSITORY, serve } from './server.mjs';
 
-const CONTENT_TYPES = new Map(Object.entries({ '.css': 'text/css', '.html': 'text/html', '.js': 'text/javascript', '.svg': 'image/svg+xml' }));
 const CHROMIUM_FLAGS = [
   '--remote-debugging-port=0',
   '--window-size=1280,900',
@@ -22,65 +18,93 @@ const CHROMIUM_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  '--password-store=basic',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+  '--test-type',
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
+/** A browser goes on starting up well after its port has opened. */
+const SETTLING_MS = 8000;
 
-/**
- * @typedef {object} Stage
- * @property {string} home a scratch folder
- * @property {string} profile Chromium's user-data directory
- * @property {string} port Chromium's debugging port
- * @property {(path: string) => string} url of a file under `fixtures/`, or under `rust/` for Rust's documentation
- */
+export class Stage {
+  home = mkdtempSync(join(tmpdir(), 'tabvalet-bench-'));
+  /** @type {NodeJS.ProcessEnv} */
+  #env = { ...process.env, HOME: this.home, DBUS_SESSION_BUS_ADDRESS: 'disabled:' };
+  /** @type {(() => unknown)[]} */
+  #cleanups = [];
 
-/**
- * Runs the work on a fresh stage, and clears it away afterwards.
- * @param {(stage: Stage) => Promise<void>} work
- */
-export async function onStage(work) {
-  const home = mkdtempSync(join(tmpdir(), 'tabvalet-bench-'));
-  const server = await serve();
-  /** @type {import('node:child_process').ChildProcess[]} */
-  const programs = [];
-  try {
-    const xvfb = spawn('Xvfb', ['-displayfd', '1', '-screen', '0', '1400x1000x24', '-nolisten', 'tcp']);
-    programs.push(xvfb);
-    const env = { ...process.env, HOME: home, DISPLAY: `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}` };
-    const profile = join(home, 'profile');
-    programs.push(spawn('openbox', [], { env, stdio: 'ignore' }));
-    programs.push(spawn('chromium', [...CHROMIUM_FLAGS, `--user-data-dir=${profile}`, 'about:blank'], { env, stdio: 'ignore' }));
-    const { port: serverPort } = /** @type {import('node:net').AddressInfo} */ (server.address());
-    await work({ home, profile, port: await debuggingPort(profile), url: (path) => `http://127.0.0.1:${serverPort}/${path}` });
-  } finally {
-    for (const program of programs.reverse()) if (program.kill()) await once(program, 'exit');
-    server.close();
-    rmSync(home, { recursive: true, force: true, maxRetries: 10 });
+  /** @param {import('./server.mjs').Server} server */
+  constructor(server) {
+    this.server = server;
+    this.defer(server.close);
+  }
+
+  /**
+   * Runs the work on a fresh stage, and clears it away afterwards.
+   * @param {(stage: Stage) => Promise<void>} work
+   */
+  static async with(work) {
+    const stage = new Stage(await serve());
+    try {
+      const xvfb = stage.#keepRunning('Xvfb', ['-displayfd', '1', '-screen', '0', '1400x1000x24', '-nolisten', 'tcp', '-noreset'], 'pipe');
+      stage.#env.DISPLAY = `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`;
+      stage.#keepRunning('openbox', []);
+      await work(stage);
+    } finally {
+      for (const cleanup of stage.#cleanups.reverse()) await Promise.resolve().then(cleanup).catch(console.error);
+      rmSync(stage.home, { recursive: true, force: true, maxRetries: 10 });
+    }
+  }
+
+  /** @param {() => unknown} cleanup */
+  defer(cleanup) {
+    this.#cleanups.push(cleanup);
+  }
+
+  /**
+   * @param {string[]} tabs the addresses of the person's tabs
+   * @returns {Promise<{ profile: string, port: string, openWindow: (url: string) => Promise<unknown> }>}
+   */
+  async chromium(tabs = ['about:blank']) {
+    const profile = mkdtempSync(join(this.home, 'chromium-'));
+    const flags = [...CHROMIUM_FLAGS, `--user-data-dir=${profile}`];
+    this.#keepRunning('chromium', [...flags, ...tabs]);
+    const [port] = (await settled(join(profile, 'DevToolsActivePort'))).split('\n');
+    const openWindow = (/** @type {string} */ url) => once(this.#keepRunning('chromium', [...flags, '--new-window', url]), 'exit');
+    return { profile, port, openWindow };
+  }
+
+  /** @returns {Promise<{ profile: string }>} */
+  async firefox() {
+    const profile = join(this.home, 'firefox');
+    mkdirSync(profile);
+    copyFileSync(join(REPOSITORY, 'tests/e2e/support/firefox-user.prefs'), join(profile, 'user.js'));
+    this.#keepRunning('firefox-esr', ['--no-remote', '--profile', profile, '--marionette', '--remote-debugging-port', '0', 'about:blank']);
+    await settled(join(profile, 'WebDriverBiDiServer.json'));
+    return { profile };
+  }
+
+  /**
+   * @param {string} program
+   * @param {string[]} words
+   * @param {'pipe' | 'ignore'} output
+   */
+  #keepRunning(program, words, output = 'ignore') {
+    const child = spawn(program, words, { env: this.#env, stdio: ['ignore', output, 'ignore'] });
+    this.defer(() => child.kill() && once(child, 'exit'));
+    return child;
   }
 }
 
 /**
- * @param {string} profile
- * @returns {Promise<string>}
+ * @param {string} portFile
+ * @returns {Promise<string>} its text, once the browser that writes it has come to rest
  */
-async function debuggingPort(profile) {
-  const file = join(profile, 'DevToolsActivePort');
-  for (let tries = 0; tries < 600; tries++) {
-    const [port, path] = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-    if (path) return port;
+async function settled(portFile) {
+  for (let tries = 0; !existsSync(portFile); tries++) {
+    if (tries === 1200) throw new Error(`the browser did not write ${portFile}`);
     await sleep(100);
   }
-  throw new Error('Chromium did not open its debugging port');
-}
-
-async function serve() {
-  const rustDocs = join(execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim(), 'share/doc/rust/html');
-  const server = createServer(async (request, response) => {
-    const path = new URL(request.url ?? '', 'http://127.0.0.1').pathname;
-    const file = path.startsWith('/rust/') ? join(rustDocs, path.slice('/rust/'.length)) : join(REPOSITORY, 'fixtures', path);
-    const body = await readFile(file).catch(() => null);
-    response.writeHead(body ? 200 : 404, { 'Content-Type': CONTENT_TYPES.get(extname(file)) ?? 'application/octet-stream' }).end(body);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return server;
+  await sleep(SETTLING_MS);
+  return readFileSync(portFile, 'utf8');
 }
