@@ -110,9 +110,23 @@ impl Client {
 
     /// Sends a command and waits for its reply. Any number may be in flight.
     pub async fn send<C: Command>(&self, command: &C) -> Result<C::Reply> {
+        let (id, frame) = self.frame_of(command)?;
+        let reply = self.exchange(id, frame).await?;
+        serde_json::from_str(result_of(&reply, C::METHOD)?).map_err(|_| undecodable(C::METHOD))
+    }
+
+    /// Sends a command whose reply is of no interest.
+    pub fn post<C: Command>(&self, command: &C) {
+        let _ = self.frame_of(command).map(|request| self.outgoing.send(request));
+    }
+
+    fn frame_of<C: Command>(&self, command: &C) -> Result<(u64, String)> {
         let id = self.shared.next_id.fetch_add(1, Ordering::Relaxed) + 1;
-        let frame = serde_json::to_string(&Request { id, method: C::METHOD, params: command })
-            .or_code(Code::Internal, C::METHOD)?;
+        let frame = serde_json::to_string(&Request { id, method: C::METHOD, params: command });
+        Ok((id, frame.or_code(Code::Internal, C::METHOD)?))
+    }
+
+    async fn exchange(&self, id: u64, frame: String) -> Result<String> {
         trace::record_sent(&frame);
         let (sender, reply) = oneshot::channel();
         self.shared.waiting.locked().insert(id, sender);
@@ -124,7 +138,7 @@ impl Client {
             error = self.closed() => return Err(error),
         };
         trace::record_received(&frame);
-        decode::<C>(&frame)
+        Ok(frame)
     }
 
     /// Calls `listener` with each event and its frame. It runs on the connection's task, so whatever an event
@@ -240,13 +254,14 @@ impl Shared {
     }
 }
 
-fn decode<C: Command>(frame: &str) -> Result<C::Reply> {
-    // The decoder's own message would quote the frame, and with it perhaps a secret.
-    let undecodable = |_| Code::ProtocolError.because(format!("the reply to {} does not decode", C::METHOD));
-    let reply: Reply = serde_json::from_str(frame).map_err(undecodable)?;
-    let Some(error) = reply.error else {
-        return serde_json::from_str(reply.result.map_or("null", RawValue::get)).map_err(undecodable);
-    };
+/// The decoder's own message would quote the frame, and with it perhaps a secret.
+fn undecodable(method: &str) -> Error {
+    Code::ProtocolError.because(format!("the reply to {method} does not decode"))
+}
+
+fn result_of<'a>(frame: &'a str, method: &str) -> Result<&'a str> {
+    let reply: Reply = serde_json::from_str(frame).map_err(|_| undecodable(method))?;
+    let Some(error) = reply.error else { return Ok(reply.result.map_or("null", RawValue::get)) };
     let code = match error.as_str() {
         "no such frame" => Code::FrameGone,
         "no such node" => Code::StaleRef,
@@ -255,7 +270,7 @@ fn decode<C: Command>(frame: &str) -> Result<C::Reply> {
         "unknown command" | "unsupported operation" => Code::Unsupported,
         _ => Code::BrowserError,
     };
-    Err(code.because(format!("{}: {}", C::METHOD, one_line(&reply.message, 300))).with_detail("bidi_error", error))
+    Err(code.because(format!("{method}: {}", one_line(&reply.message, 300))).with_detail("bidi_error", error))
 }
 
 #[cfg(test)]

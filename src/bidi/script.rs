@@ -23,8 +23,6 @@ pub struct CallFunction<'a> {
     pub target: Target,
     pub arguments: &'a [LocalValue],
     pub await_promise: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub serialization_options: Option<SerializationOptions>,
 }
 command!(CallFunction<'_>, "script.callFunction" => Evaluated);
 
@@ -40,8 +38,7 @@ pub struct Evaluate<'a> {
     pub expression: &'a str,
     pub target: Target,
     pub await_promise: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub serialization_options: Option<SerializationOptions>,
+    pub serialization_options: SerializationOptions,
 }
 command!(Evaluate<'_>, "script.evaluate" => Evaluated);
 
@@ -51,22 +48,17 @@ impl Targeted for Evaluate<'_> {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SerializationOptions {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_dom_depth: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub max_object_depth: Option<u32>,
-    /// `none`, `open` or `all`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub include_shadow_tree: Option<&'static str>,
+    pub max_object_depth: u32,
 }
 
-/// Exactly one of the two is present.
+/// It has either a result or an exception.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Evaluated {
+    pub realm: String,
     pub result: Option<RemoteValue>,
     pub exception_details: Option<Exception>,
 }

@@ -34,6 +34,10 @@ pub struct Capabilities {
 }
 
 #[derive(Serialize)]
+pub struct Status {}
+command!(Status, "session.status" => Empty);
+
+#[derive(Serialize)]
 pub struct End {}
 command!(End, "session.end" => Empty);
 

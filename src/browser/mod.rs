@@ -100,7 +100,22 @@ impl Browser {
         }
     }
 
-    /// Undoes `admit`, also for a tab that was opened here.
+    /// Readies a tab that a session holds for many commands.
+    pub async fn prepare(&self, tab: &ContextId) -> Result<()> {
+        match &self.engine {
+            Engine::Chrome(chrome) => chrome.open_line(&self.client, tab).await,
+            Engine::Firefox(_) | Engine::Grid(_) => Ok(()),
+        }
+    }
+
+    fn direct_lines(&self) -> Option<&chrome::direct::Lines> {
+        match &self.engine {
+            Engine::Chrome(chrome) => Some(&chrome.lines),
+            Engine::Firefox(_) | Engine::Grid(_) => None,
+        }
+    }
+
+    /// Undoes `admit` and `prepare`, also for a tab that was opened here.
     pub async fn release(&self, tab: &ContextId) -> Result<()> {
         match &self.engine {
             Engine::Chrome(chrome) => chrome.release(&self.client, tab).await,

@@ -8,6 +8,7 @@ pub mod refs;
 pub mod script;
 pub mod see;
 pub mod target;
+mod wakefulness;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,15 +28,21 @@ pub struct Node {
     pub handle: Handle,
 }
 
+/// What the parts of the page library share. Constants must come before their first use.
+const SHARED_SCRIPTS: &[&str] = &[
+    include_str!("js/core.js"),
+    include_str!("js/edits.js"),
+    include_str!("js/roles.js"),
+    include_str!("js/tree.js"),
+    include_str!("js/secrets.js"),
+    include_str!("js/generated.js"),
+    include_str!("js/names.js"),
+    include_str!("js/survey.js"),
+    include_str!("js/locators.js"),
+    include_str!("js/geometry.js"),
+];
+
 /// The page library's files, as the body of one function.
 pub fn library_source() -> String {
-    [
-        &[include_str!("js/core.js"), include_str!("js/edits.js")],
-        see::SCRIPTS,
-        act::SCRIPTS,
-        people::SCRIPTS,
-        flows::SCRIPTS,
-    ]
-    .concat()
-    .join("\n")
+    [SHARED_SCRIPTS, see::SCRIPTS, act::SCRIPTS, people::SCRIPTS, flows::SCRIPTS].concat().join("\n")
 }

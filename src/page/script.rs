@@ -1,13 +1,15 @@
 //! Typed calls into the page library. The caller's text travels as an argument, never as script.
 
+use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::bidi::script::{LocalValue, RemoteValue, SerializationOptions};
+use crate::bidi::script::{LocalValue, RemoteValue};
 use crate::bidi::{ContextId, json};
+use crate::browser::gaps::script::Order;
 use crate::error::{Code, Context, Error, Result};
-use crate::session::Tab;
+use crate::session::{Returned, Tab};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,7 +36,15 @@ impl From<Refusal> for Error {
 
 /// Calls a function that the library exposes, in one frame of the tab.
 pub async fn call<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, args: &impl Serialize) -> Result<T> {
-    Ok(call_with_remote(tab, frame, name, args, Vec::new(), None).await?.0)
+    decode(name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::Soonest).await?.json)
+}
+
+/// The same, for a caller that goes on to read the tab's events: it has all that came before the reply.
+pub async fn call_after_events<T>(tab: &Tab, frame: &ContextId, name: &str, args: &impl Serialize) -> Result<T>
+where
+    T: DeserializeOwned,
+{
+    decode(name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::AfterEvents).await?.json)
 }
 
 /// The same, with nodes as further arguments, and with the values of a `WithRemote` result.
@@ -44,13 +54,28 @@ pub async fn call_with_remote<T: DeserializeOwned>(
     name: &str,
     args: &impl Serialize,
     remote: Vec<LocalValue>,
-    options: Option<SerializationOptions>,
 ) -> Result<(T, Vec<RemoteValue>)> {
-    let args = serde_json::to_string(args).or_code(Code::Internal, name)?;
-    let arguments: Vec<_> = [name.to_owned(), args].into_iter().map(LocalValue::String).chain(remote).collect();
-    let returned = tab.call_library(frame, &arguments, options).await?;
-    match json::parse(&returned.json).or_code(Code::Internal, format_args!("the result of {name}"))? {
-        Reply::Value(value) => Ok((value, returned.remote)),
+    let returned = exchange(tab, frame, name, json!(args), remote, Order::Soonest).await?;
+    Ok((decode(name, &returned.json)?, returned.remote))
+}
+
+/// Boxed, or its state and its code would be copied into each of its many callers.
+fn exchange<'a>(
+    tab: &'a Tab,
+    frame: &'a ContextId,
+    name: &str,
+    args: Value,
+    remote: Vec<LocalValue>,
+    order: Order,
+) -> BoxFuture<'a, Result<Returned>> {
+    let texts = [name.to_owned(), args.to_string()].map(LocalValue::String);
+    let arguments = Vec::from_iter(texts.into_iter().chain(remote));
+    Box::pin(async move { tab.call_library(frame, &arguments, order).await })
+}
+
+fn decode<T: DeserializeOwned>(name: &str, reply: &str) -> Result<T> {
+    match json::parse(reply).or_code(Code::Internal, format_args!("the result of {name}"))? {
+        Reply::Value(value) => Ok(value),
         Reply::Refusal(refusal) => Err(refusal.into()),
     }
 }

@@ -153,11 +153,12 @@ impl Session {
         let equip = async || {
             self.journal.record(tab)?;
             let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
-            let (subscribed, preload_script, (), ()) = tokio::try_join!(
+            let (subscribed, preload_script, (), (), ()) = tokio::try_join!(
                 client.send(&subscribe),
                 self.host.library.preload(&self.host.browser, &tab.context),
                 recorder::start(client, tab),
                 policy::guard(self, tab),
+                self.host.browser.prepare(&tab.context),
             )?;
             // What happened before the subscription is learnt from the tree.
             let tree = client.send(&GetTree { root: Some(tab.context.clone()), max_depth: None }).await?;
@@ -170,7 +171,7 @@ impl Session {
     /// Pages that were there before the preload script would not notice the person until a command reached them.
     pub(super) async fn install_library(&self, tab: &HeldTab) {
         let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
-        let installs = frames.iter().map(|frame| self.host.library.install(&self.host.browser.client, frame));
+        let installs = frames.iter().map(|frame| self.host.library.install(&self.host.browser, frame));
         let _ = tokio::time::timeout(COURTESY_TIMEOUT, join_all(installs)).await;
     }
 
@@ -202,7 +203,7 @@ impl Session {
         let leave = async {
             let undo = std::mem::take(&mut *tab.undo.locked());
             tokio::join!(self.unequip(tab), join_all(undo));
-            join_all(frames.iter().map(|frame| self.host.library.remove(&browser.client, frame))).await;
+            join_all(frames.iter().map(|frame| self.host.library.remove(browser, frame))).await;
         };
         let _ = tokio::time::timeout(COURTESY_TIMEOUT, leave).await;
         let _ = browser.release(&tab.context).await;

@@ -3,11 +3,10 @@
 use serde_json::json;
 
 use super::Session;
-use crate::bidi::script::{
-    AddPreloadScript, CallFunction, LocalValue, RemoteValue, SANDBOX, SerializationOptions, Target,
-};
-use crate::bidi::{Client, ContextId};
+use crate::bidi::ContextId;
+use crate::bidi::script::{AddPreloadScript, CallFunction, LocalValue, RemoteValue, SANDBOX, Target};
 use crate::browser::Browser;
+use crate::browser::gaps::script::Order;
 use crate::error::{Code, Result};
 use crate::util::one_line;
 
@@ -43,34 +42,41 @@ impl Library {
     }
 
     /// Does nothing in a document that has the library.
-    pub(super) async fn install(&self, client: &Client, frame: &ContextId) -> Result<()> {
-        run(client, frame, &self.install, &[channel()], None).await.map(drop)
+    pub(super) async fn install(&self, browser: &Browser, frame: &ContextId) -> Result<()> {
+        run(browser, frame, &self.install, &[channel()], Order::AfterEvents).await.map(drop)
     }
 
     /// `arguments` are the function's name, its JSON argument, and any nodes.
     pub(super) async fn call(
         &self,
-        client: &Client,
+        browser: &Browser,
         frame: &ContextId,
         arguments: &[LocalValue],
-        options: Option<SerializationOptions>,
+        order: Order,
     ) -> Result<Returned> {
-        let mut result = run(client, frame, CALL, arguments, options).await?;
+        let mut result = run(browser, frame, CALL, arguments, order).await?;
         if result.r#type == "undefined" {
-            self.install(client, frame).await?;
-            result = run(client, frame, CALL, arguments, options).await?;
+            self.install(browser, frame).await?;
+            result = run(browser, frame, CALL, arguments, order).await?;
         }
         returned(result).ok_or_else(|| Code::FrameGone.because("the page was replaced while it was being read"))
     }
 
-    pub(super) async fn remove(&self, client: &Client, frame: &ContextId) {
-        let _ = run(client, frame, CALL, &["leave", "null"].map(|text| LocalValue::String(text.into())), None).await;
+    pub(super) async fn remove(&self, browser: &Browser, frame: &ContextId) {
+        let _ = run(
+            browser,
+            frame,
+            CALL,
+            &["leave", "null"].map(|text| LocalValue::String(text.into())),
+            Order::AfterEvents,
+        )
+        .await;
     }
 
     pub(super) async fn show_start_page(&self, session: &Session, tab: &ContextId) -> Result<()> {
         let text = json!({"prefix": session.prefix(), "name": session.name}).to_string();
         let arguments = [LocalValue::String(text)];
-        run(&session.host.browser.client, tab, include_str!("start_page.js"), &arguments, None).await.map(drop)
+        run(&session.host.browser, tab, include_str!("start_page.js"), &arguments, Order::AfterEvents).await.map(drop)
     }
 }
 
@@ -79,21 +85,22 @@ fn channel() -> LocalValue {
 }
 
 async fn run(
-    client: &Client,
+    browser: &Browser,
     frame: &ContextId,
     function_declaration: &str,
     arguments: &[LocalValue],
-    serialization_options: Option<SerializationOptions>,
+    order: Order,
 ) -> Result<RemoteValue> {
     let target = Target { context: frame.clone(), sandbox: Some(SANDBOX.to_owned()) };
-    let call = CallFunction { function_declaration, target, arguments, await_promise: true, serialization_options };
+    let call = CallFunction { function_declaration, target, arguments, await_promise: true };
     // What the script throws is part of the reply. An error without a code means that its realm went from under it.
-    let evaluated = client.send(&call).await.map_err(|error| match error.details.get("bidi_error") {
-        Some(code) if code == "unknown error" => {
-            Code::FrameGone.because(format!("the page was replaced ({})", error.message))
-        }
-        _ => error,
-    })?;
+    let evaluated =
+        browser.call_in_sandbox(&call, order).await.map_err(|error| match error.details.get("bidi_error") {
+            Some(code) if code == "unknown error" => {
+                Code::FrameGone.because(format!("the page was replaced ({})", error.message))
+            }
+            _ => error,
+        })?;
     evaluated.result.ok_or_else(|| {
         let thrown = evaluated.exception_details.map(|exception| exception.text).unwrap_or_default();
         Code::BrowserError.because(format!("tabvalet's script failed in the page: {}", one_line(&thrown, 300)))

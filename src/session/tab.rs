@@ -4,10 +4,14 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::recorder::Recorder;
-use super::{Call, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn};
+use super::{
+    Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn,
+};
 use crate::bidi::browsing_context::{NavigationInfo, UserPrompt};
-use crate::bidi::script::{LocalValue, SerializationOptions};
+use crate::bidi::script::LocalValue;
 use crate::bidi::{ContextId, Reads, Targeted};
+use crate::browser::gaps::input::Abilities;
+use crate::browser::gaps::script::Order;
 use crate::browser::gaps::{Gap, ReadingGap};
 use crate::error::{Code, Error, Result};
 use crate::util::{Locked, one_line};
@@ -109,18 +113,14 @@ impl Tab {
     }
 
     /// Calls a function of the page library; `page::script` is the typed way to do so.
-    pub async fn call_library(
-        &self,
-        frame: &ContextId,
-        arguments: &[LocalValue],
-        options: Option<SerializationOptions>,
-    ) -> Result<Returned> {
+    pub async fn call_library(&self, frame: &ContextId, arguments: &[LocalValue], order: Order) -> Result<Returned> {
         let host = &self.session().host;
-        self.guarded(frame, false, host.library.call(&host.browser.client, frame, arguments, options)).await
+        self.guarded(frame, false, host.library.call(&host.browser, frame, arguments, order)).await
     }
 
     async fn send_any<C: Targeted>(&self, command: &C) -> Result<C::Reply> {
-        self.guarded(command.context(), C::PASSES_DIALOG, self.session().host.browser.client.send(command)).await
+        let exchange = self.session().host.browser.client.send(command);
+        self.guarded(command.context(), C::PASSES_DIALOG, exchange).await
     }
 
     /// Runs an exchange with a frame of this tab, and gives up when its reply can no longer come.
@@ -156,6 +156,9 @@ impl Tab {
             biased;
             reply = exchange => reply,
             error = obstructed => Err(error),
+            () = self.session().host.browser.crash_of(self.context()), if self.turn.intent.class != Class::Navigate => {
+                Err(Code::TabCrashed.because(format!("the page in tab {} has crashed", self.id())))
+            }
         }
     }
 }
@@ -168,6 +171,10 @@ fn blocked(dialog: &UserPrompt) -> Error {
 }
 
 impl InputTab {
+    pub fn abilities(&self) -> Abilities {
+        self.session().host.browser.abilities()
+    }
+
     pub fn effect(&self) -> &Effect {
         &self.call().effect
     }

@@ -10,7 +10,7 @@ use super::{Class, Request, Row, Verb, row};
 use crate::error::Result;
 use crate::session::audit::{Record, Store, Summary, timestamp};
 
-pub const VERBS: &[Row] = &[row::<List>(), row::<Show>(), row::<Export>(), row::<Delete>(), row::<Activity>()];
+pub static VERBS: &[Row] = &[row::<List>(), row::<Show>(), row::<Export>(), row::<Delete>(), row::<Activity>()];
 
 fn audits(request: &Request, name: Option<&str>) -> Result<Vec<Summary>> {
     let store = Store::of(&request.runner.sessions.home);

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::page::navigation::{self, Move};
 use crate::session::{InputTab, policy};
 
-pub const VERBS: &[Row] = &[row::<Navigate>(), row::<Back>(), row::<Forward>(), row::<Reload>()];
+pub static VERBS: &[Row] = &[row::<Navigate>(), row::<Back>(), row::<Forward>(), row::<Reload>()];
 
 #[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
 enum Until {

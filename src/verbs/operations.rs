@@ -128,7 +128,7 @@ impl Operation {
     }
 }
 
-pub const VERBS: &[Row] = &[super::row::<GetReceipt>()];
+pub static VERBS: &[Row] = &[super::row::<GetReceipt>()];
 
 /// Get the reply of an earlier action, or of a command that answered `pending`
 #[derive(clap::Args)]

@@ -13,7 +13,7 @@ use crate::error::{Code, Result};
 use crate::session::lifecycle::{RequestState, Start, State, Token};
 use crate::session::{TabId, WoundDown};
 
-pub const VERBS: &[Row] = &[row::<StartSession>(), row::<List>(), row::<Stop>(), row::<Requested>()];
+pub static VERBS: &[Row] = &[row::<StartSession>(), row::<List>(), row::<Stop>(), row::<Requested>()];
 
 /// Open an Agent Window in the person's browser, and print the session's id
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use crate::browser::{Kind, Profile, Reach};
 use crate::error::{Code, Result};
 use crate::session::Host;
 
-pub const VERBS: &[Row] = &[row::<Status>(), row::<Browsers>(), row::<StopDaemon>()];
+pub static VERBS: &[Row] = &[row::<Status>(), row::<Browsers>(), row::<StopDaemon>()];
 
 /// Show the daemon, the browsers that it is connected to and how many sessions it has
 #[derive(clap::Args)]

@@ -15,7 +15,7 @@ use crate::util::one_line;
 /// A page that is too busy to give its title must not hold up the list.
 const TITLE_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub const VERBS: &[Row] = &[row::<List>(), row::<Create>(), row::<Select>(), row::<Close>()];
+pub static VERBS: &[Row] = &[row::<List>(), row::<Create>(), row::<Select>(), row::<Close>()];
 
 /// List the session's tabs, or the person's that it may ask to borrow
 #[derive(clap::Args)]

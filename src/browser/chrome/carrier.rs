@@ -1,11 +1,14 @@
 //! Starts the mapper in a hidden target, and carries BiDi frames to and from it over CDP.
 
+use std::sync::Arc;
+
 use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::bidi::{Framing, Socket, Unwrapped, json};
+use super::direct::{Lines, SendDirect};
+use crate::bidi::{Command, Framing, Socket, Unwrapped, json};
 use crate::error::{Code, Context, Result};
 use crate::util::one_line;
 
@@ -16,11 +19,14 @@ pub struct Carrier {
     session: String,
     /// The mapper's global object.
     window: String,
+    pub lines: Arc<Lines>,
 }
 
 #[derive(Deserialize)]
 struct Incoming {
     id: Option<u64>,
+    #[serde(rename = "sessionId")]
+    session: Option<String>,
     method: Option<String>,
     #[serde(default)]
     params: Value,
@@ -46,11 +52,8 @@ struct Bootstrap {
 impl Bootstrap {
     async fn call(&mut self, session: Option<&str>, method: &str, params: Value) -> Result<Value> {
         self.next_id += 1;
-        let mut request = json!({"id": self.next_id, "method": method, "params": params});
-        if let Some(session) = session {
-            request["sessionId"] = session.into();
-        }
-        self.socket.send(Message::text(request.to_string())).await.or_code(Code::BrowserGone, "Chrome is gone")?;
+        let request = Message::text(request(self.next_id, session, method, params));
+        self.socket.send(request).await.or_code(Code::BrowserGone, "Chrome is gone")?;
         while let Some(Ok(message)) = self.socket.next().await {
             let Message::Text(text) = message else { continue };
             let incoming: Incoming = json::parse(&text).or_code(Code::ProtocolError, method)?;
@@ -96,25 +99,42 @@ pub async fn host_mapper(socket: Socket, mapper: &str) -> Result<(Socket, Carrie
     cdp.call(page, "Runtime.callFunctionOn", call_with_target("id => runMapperInstance(id)")).await?;
 
     let version = product.rsplit('/').next().unwrap_or_default().to_owned();
-    Ok((cdp.socket, Carrier { session, window }, version))
+    Ok((cdp.socket, Carrier { session, window, lines: Arc::default() }, version))
 }
 
 impl Framing for Carrier {
     fn wrap(&mut self, id: u64, frame: String) -> String {
+        if let Some(SendDirect { method, params, session }) = direct_command(id, &frame) {
+            return request(id, session, method, params);
+        }
         let params = json!({
             "functionDeclaration": "frame => onBidiMessage(frame)",
             "objectId": self.window,
             "arguments": [{"value": frame}],
         });
-        json!({"id": id, "sessionId": self.session, "method": "Runtime.callFunctionOn", "params": params}).to_string()
+        request(id, Some(&self.session), "Runtime.callFunctionOn", params)
     }
 
     fn unwrap(&mut self, message: &str) -> Unwrapped {
+        // A large reply on a direct line is a frame already, and is not worth parsing twice.
+        if is_result(message) && !message.ends_with(&format!("\"{}\"}}", self.session)) {
+            return Unwrapped::Frame(message.to_owned());
+        }
         let Ok(mut incoming) = json::parse::<Incoming>(message) else {
             // Passed on as it is, where it fails whatever it might have answered.
             return Unwrapped::Frame(String::new());
         };
+        let of_tab = incoming.session.as_deref().filter(|session| *session != self.session);
         match (incoming.method.as_deref(), incoming.id.zip(incoming.failure())) {
+            (_, Some((id, why))) if incoming.session.as_ref() != Some(&self.session) => Unwrapped::Frame(
+                json!({"type": "error", "id": id, "error": "unknown error", "message": why}).to_string(),
+            ),
+            (Some(change @ ("Inspector.targetCrashed" | "Inspector.targetReloadedAfterCrash")), _)
+                if of_tab.is_some() =>
+            {
+                self.lines.note_crash(of_tab.unwrap_or_default(), change == "Inspector.targetCrashed");
+                Unwrapped::Nothing
+            }
             (_, Some((id, why))) => Unwrapped::Undelivered(id, format!("Chrome's BiDi mapper failed: {why}")),
             (Some("Runtime.bindingCalled"), _) => match incoming.params["payload"].take() {
                 Value::String(frame) if incoming.params["name"] == "sendBidiResponse" => Unwrapped::Frame(frame),
@@ -127,4 +147,23 @@ impl Framing for Carrier {
             _ => Unwrapped::Nothing,
         }
     }
+}
+
+fn request(id: u64, session: Option<&str>, method: &str, params: Value) -> String {
+    let mut request = json!({"id": id, "method": method, "params": params});
+    if let Some(session) = session {
+        request["sessionId"] = session.into();
+    }
+    request.to_string()
+}
+
+fn direct_command(id: u64, frame: &str) -> Option<SendDirect<'_>> {
+    let params = frame.strip_prefix(&format!(r#"{{"id":{id},"method":"{}","params":"#, SendDirect::METHOD))?;
+    serde_json::from_str(params.strip_suffix('}')?).ok()
+}
+
+/// Chrome writes a reply's id first and its session last.
+fn is_result(message: &str) -> bool {
+    let after_id = message.strip_prefix(r#"{"id":"#).map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    after_id.is_some_and(|rest| rest.starts_with(r#","result":"#))
 }

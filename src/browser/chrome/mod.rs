@@ -1,9 +1,11 @@
 //! Chrome and its relatives: one approved socket, with Google's BiDi mapper hosted behind it.
 
 mod carrier;
+pub(super) mod direct;
 mod endpoint;
 pub mod mapper;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -37,7 +39,10 @@ pub(super) const PROGRAMS: &[&str] = &[
 const PROMPT_DELAY: Duration = Duration::from_millis(700);
 const APPROVAL_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
-pub(super) struct Chrome;
+pub(super) struct Chrome {
+    pub lines: Arc<direct::Lines>,
+    _following: bidi::Listening,
+}
 
 /// A CDP command, passed through the mapper; without a session it goes to the browser.
 #[derive(Serialize)]
@@ -58,27 +63,32 @@ pub(super) struct CdpResult {
 pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Result<Browser> {
     let endpoint = endpoint(&profile.folder).map_err(|reach| profile.unreachable(reach))?;
     // Before the socket, so that the person is not asked for an approval that would be of no use.
-    let mapper = with_sandbox_channels(&mapper::load(&waiting).await?);
+    let mapper = mended(&mapper::load(&waiting).await?);
     let url = in_handshake_time(endpoint.url()).await?;
     let socket = open_approved(&profile, &url, waiting).await?;
     in_handshake_time(async {
         let (socket, carrier, version) = carrier::host_mapper(socket, &mapper).await?;
+        let lines = carrier.lines.clone();
         let client = Client::new(socket, carrier);
+        let chrome = Chrome { _following: lines.follow(&client), lines };
         let mut always_match = capabilities();
         // A prerendered page would replace the tab's context, and with it the proof of whose tab it is.
         always_match["goog:prerenderingDisabled"] = true.into();
         client.send(&session::New { capabilities: session::CapabilitiesRequest { always_match } }).await?;
         let instance = url.rsplit('/').next().unwrap_or_default().to_owned();
-        Ok(Browser { profile, version, instance, client, engine: Engine::Chrome(Chrome) })
+        Ok(Browser { profile, version, instance, client, engine: Engine::Chrome(chrome) })
     })
     .await
 }
 
-/// The mapper listens for a preload script's channel in the page's own realm only, so a sandboxed script is never
-/// heard. This has it listen in the sandbox instead. Its text is pinned by a checksum.
-fn with_sandbox_channels(mapper: &str) -> String {
+/// The mapper's text is pinned by a checksum, so each of these is found.
+fn mended(mapper: &str) -> String {
+    // It listens for a preload script's channel in the page's own realm only, so a sandboxed script is never heard.
     let in_default_realm = "this.#defaultRealmDeferred.resolve(realm);";
-    mapper.replacen(in_default_realm, &format!("{in_default_realm} }} if (sandbox === '{SANDBOX}') {{"), 1)
+    let in_sandbox = format!("{in_default_realm} }} if (sandbox === '{SANDBOX}') {{");
+    // Before all input it asks the page which system this is, which costs a round trip.
+    let asking_the_page = "await ActionDispatcher.isMacOS(context).catch(() => false)";
+    mapper.replacen(in_default_realm, &in_sandbox, 1).replace(asking_the_page, &cfg!(target_os = "macos").to_string())
 }
 
 /// One attempt only: each would put another dialog before the person.
@@ -110,7 +120,12 @@ impl Chrome {
         client.send(&GetTree { root: Some(tab.clone()), max_depth: Some(0) }).await.map(drop)
     }
 
+    pub(super) async fn open_line(&self, client: &Client, tab: &ContextId) -> Result<()> {
+        self.lines.open(client, tab).await
+    }
+
     pub(super) async fn release(&self, client: &Client, tab: &ContextId) -> Result<()> {
+        self.lines.close(client, tab).await;
         let release = SendCdp { method: "Tabvalet.release", params: json!({"targetId": tab}), session: None };
         client.send(&release).await.map(drop)
     }

@@ -33,10 +33,7 @@ impl Gap for Screenshot {
 }
 
 /// Has Chrome draw a tab that nobody sees. Without it, a capture of a minimised window may never come.
-pub struct KeepDrawing {
-    /// Whether the page should also think itself visible, without which it loads nothing lazily.
-    pub as_if_seen: bool,
-}
+pub struct KeepDrawing;
 
 impl ReadingGap for KeepDrawing {}
 
@@ -44,16 +41,27 @@ impl Gap for KeepDrawing {
     type Output = ();
 
     async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
-        if browser.kind() != Kind::Chrome {
-            return Ok(());
+        if browser.kind() == Kind::Chrome {
+            // A screencast whose frames are never sent. Starting it fails if an interrupted command has done so.
+            let unseen_cast = json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000});
+            let _ = browser.cdp_in_tab(tab, "Page.startScreencast", unseen_cast).await;
         }
-        let session = browser.cdp_session(tab).await?;
-        if self.as_if_seen {
-            browser.cdp(Some(&session), "Emulation.setFocusEmulationEnabled", json!({"enabled": true})).await?;
+        Ok(())
+    }
+}
+
+/// Without it, a hidden tab of Chrome's takes five seconds over a click, gets no focus events and loads nothing lazily.
+pub struct SeemVisible;
+
+impl ReadingGap for SeemVisible {}
+
+impl Gap for SeemVisible {
+    type Output = ();
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+        if browser.kind() == Kind::Chrome {
+            browser.cdp_in_tab(tab, "Emulation.setFocusEmulationEnabled", json!({"enabled": true})).await?;
         }
-        // A screencast whose frames are never sent. Starting it fails if it already runs.
-        let unseen_cast = json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000});
-        let _ = browser.cdp(Some(&session), "Page.startScreencast", unseen_cast).await;
         Ok(())
     }
 }

@@ -153,8 +153,7 @@ async fn in_every_frame(
     let mut frames = vec![tree_of(client, tab).await?];
     while let Some(frame) = frames.pop() {
         let target = Target { context: frame.context, sandbox: None };
-        let call =
-            CallFunction { function_declaration, target, arguments, await_promise: false, serialization_options: None };
+        let call = CallFunction { function_declaration, target, arguments, await_promise: false };
         // A frame that has gone meanwhile needs nothing.
         let _ = client.send(&call).await;
         frames.extend(frame.children.into_iter().flatten());

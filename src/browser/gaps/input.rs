@@ -5,7 +5,6 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::Gap;
-use super::capture::KeepDrawing;
 use crate::bidi::ContextId;
 use crate::browser::{Browser, Kind};
 use crate::error::Result;
@@ -28,24 +27,22 @@ pub struct Abilities {
     pub blind_after_dialog: Duration,
 }
 
-/// Readies a tab for input, once.
-pub struct Wake;
-
-impl Gap for Wake {
-    type Output = Abilities;
-
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Abilities> {
-        let chrome = browser.kind() == Kind::Chrome;
-        // Otherwise a hidden tab takes five seconds over a click, and gets no focus events.
-        KeepDrawing { as_if_seen: true }.fill(browser, tab).await?;
-        Ok(Abilities {
+impl Browser {
+    pub fn abilities(&self) -> Abilities {
+        let chrome = self.kind() == Kind::Chrome;
+        Abilities {
             routes_pointer: chrome,
             moves_focus: chrome,
             inserts_text: chrome,
             drops: chrome,
             sets_files: chrome,
             blind_after_dialog: Duration::from_millis(if chrome { 0 } else { 3200 }),
-        })
+        }
+    }
+
+    /// Whether a pointer press in a window's selected tab draws the focus from the browser's other windows.
+    pub fn press_takes_focus(&self) -> bool {
+        self.kind() == Kind::Chrome
     }
 }
 
@@ -56,7 +53,6 @@ impl Gap for InsertText<'_> {
     type Output = ();
 
     async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
-        let session = browser.cdp_session(tab).await?;
-        browser.cdp(Some(&session), "Input.insertText", json!({"text": self.0})).await.map(drop)
+        browser.cdp_in_tab(tab, "Input.insertText", json!({"text": self.0})).await.map(drop)
     }
 }

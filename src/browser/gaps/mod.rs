@@ -4,6 +4,7 @@
 pub mod capture;
 pub mod emulation;
 pub mod input;
+pub mod script;
 pub mod tabs;
 
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,14 @@ struct CdpSession {
 impl Browser {
     async fn cdp_session(&self, context: &ContextId) -> Result<CdpSession> {
         self.client.send(&GetSession { context }).await
+    }
+
+    /// For a command that does not depend on what the mapper has set up in the tab, such as emulation.
+    async fn cdp_in_tab(&self, tab: &ContextId, method: &str, params: Value) -> Result<Value> {
+        match self.direct_lines().filter(|lines| lines.has(tab)) {
+            Some(lines) => lines.send(&self.client, tab, method, params).await,
+            None => self.cdp(Some(&self.cdp_session(tab).await?), method, params).await,
+        }
     }
 
     /// Without a session, the command goes to the browser.

@@ -36,11 +36,6 @@ impl Browser {
         }
     }
 
-    /// Whether a pointer press in a window's selected tab draws the focus from the browser's other windows.
-    pub fn press_takes_focus(&self) -> bool {
-        self.kind() == Kind::Chrome
-    }
-
     async fn tab_before_in_chrome(&self, url: &str) -> Result<Option<ContextId>> {
         let tabs: Vec<TabTarget> =
             self.cdp_field("Target.getTargets", json!({"filter": [{"type": "tab"}]}), "targetInfos").await?;

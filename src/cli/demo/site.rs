@@ -53,7 +53,8 @@ struct Backend {
 
 impl Site {
     pub async fn serve() -> Result<Site> {
-        let listener = TcpListener::bind("127.0.0.1:0").await.or_code(Code::Internal, "cannot serve the demo's site")?;
+        let listener =
+            TcpListener::bind("127.0.0.1:0").await.or_code(Code::Internal, "cannot serve the demo's site")?;
         let address = listener.local_addr().or_code(Code::Internal, "cannot serve the demo's site")?;
         let (sender, seen) = watch::channel(Seen::default());
         let backend = Backend { password: random_id(12), cookie: format!("person={}", random_id(24)), seen: sender };

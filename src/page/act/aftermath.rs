@@ -74,7 +74,7 @@ impl Aftermath {
     pub async fn after_script(mut self) -> Followed {
         let (tab, args) = (self.tab.clone(), json!({"ms": self.began.elapsed().as_millis() + 1}));
         let leaving = tokio::select! {
-            leaving = script::call(&tab, tab.context(), "hasSetOut", &args) => leaving.unwrap_or(true),
+            leaving = script::call_after_events(&tab, tab.context(), "hasSetOut", &args) => leaving.unwrap_or(true),
             _ = self.until(tab.call().deadline(), |seen| seen.under_way) => false,
         };
         self.after_input(leaving).await
@@ -147,7 +147,7 @@ impl Aftermath {
 
     async fn look_at_new_page(&mut self, deadline: Instant) {
         let tab = self.tab.clone();
-        let parsed = script::call::<Identity>(&tab, tab.context(), "identifyWhenParsed", &());
+        let parsed = script::call_after_events::<Identity>(&tab, tab.context(), "identifyWhenParsed", &());
         let identity = tokio::select! {
             identity = timeout_at(deadline, parsed) => identity,
             true = self.until(deadline, |seen| seen.under_way) => return,

@@ -208,7 +208,7 @@ impl Guard<'_> {
         let (tab, frame, args) = (&self.actor.tab, self.frame.clone(), json!({"guard": self.id}));
         tokio::select! {
             biased;
-            report = script::call(tab, &frame, "verdict", &args) => report,
+            report = script::call_after_events(tab, &frame, "verdict", &args) => report,
             Some(()) = self.hear_leaving() => Err(Code::FrameGone.because("the page is being left")),
         }
     }

@@ -2,15 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
-use tokio::sync::OnceCell;
-
 use super::dialog::LastAnswer;
 use super::keys::{Chord, Modifier};
 use super::route::{Entry, Point};
 use crate::bidi::ContextId;
 use crate::bidi::input::{Action, PerformActions, ReleaseActions, Source};
-use crate::browser::gaps::input::{Abilities, InsertText, Wake};
+use crate::browser::gaps::input::{Abilities, InsertText};
 use crate::error::{Code, Result};
+use crate::page::wakefulness;
 use crate::session::InputTab;
 use crate::util::Locked;
 
@@ -30,7 +29,6 @@ pub(super) struct Devices {
 
 #[derive(Default)]
 struct State {
-    abilities: OnceCell<Abilities>,
     pointer: Mutex<Point>,
     hovered: Mutex<Vec<Entry>>,
     /// Where a key or a button may still be down, because a command was cut short.
@@ -40,7 +38,8 @@ struct State {
 impl Devices {
     pub async fn of(tab: &InputTab) -> Result<Devices> {
         let state = tab.memory::<State>();
-        let abilities = *state.abilities.get_or_try_init(|| tab.act_by_gap(tab.context(), Wake)).await?;
+        let abilities = tab.abilities();
+        wakefulness::wake(tab).await?;
         let answered = tab.memory::<LastAnswer>().0.locked().take();
         if let Some(answered) = answered {
             tokio::time::sleep_until(answered + abilities.blind_after_dialog).await;

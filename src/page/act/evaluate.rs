@@ -19,10 +19,9 @@ pub async fn evaluate(tab: &InputTab, expression: &str) -> Result<(Option<Value>
     // A script needs a tab that draws, and dialogs that are heard of, as much as input does.
     Devices::of(tab).await?;
     checkpoint::pass(tab, Intent::Script).await?;
-    let options =
-        SerializationOptions { max_dom_depth: Some(0), max_object_depth: Some(MAX_DEPTH), include_shadow_tree: None };
+    let options = SerializationOptions { max_object_depth: MAX_DEPTH };
     let target = Target { context: tab.context().clone(), sandbox: None };
-    let evaluate = Evaluate { expression, target, await_promise: true, serialization_options: Some(options) };
+    let evaluate = Evaluate { expression, target, await_promise: true, serialization_options: options };
     let aftermath = Aftermath::begin(tab);
     tab.effect().dispatching();
     let evaluated = match tab.call().within("the script to end", tab.act(&evaluate)).await {

@@ -68,7 +68,7 @@ pub(super) async fn descend(tab: &Tab, name: &str, mut args: Value) -> Result<Fo
     let mut frame = tab.context().clone();
     loop {
         let (Answer { handle, offset, point }, remote) =
-            script::call_with_remote(tab, &frame, name, &args, Vec::new(), None).await?;
+            script::call_with_remote(tab, &frame, name, &args, Vec::new()).await?;
         if let Some(handle) = handle {
             return Ok(Found { node: Node { frame, handle }, offset, point });
         }
@@ -86,7 +86,7 @@ pub(super) async fn call_on<T: DeserializeOwned>(
     node: Option<&SharedReference>,
 ) -> Result<T> {
     let remote = node.cloned().map(LocalValue::Node).into_iter().collect();
-    Ok(script::call_with_remote(tab, frame, name, args, remote, None).await?.0)
+    Ok(script::call_with_remote(tab, frame, name, args, remote).await?.0)
 }
 
 fn frame_gone() -> Error {

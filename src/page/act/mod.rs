@@ -53,7 +53,6 @@ pub(super) const SCRIPTS: &[&str] = &[
     include_str!("js/fill.js"),
     include_str!("js/focus.js"),
     include_str!("js/frames.js"),
-    include_str!("js/geometry.js"),
     include_str!("js/guard.js"),
     include_str!("js/keys.js"),
     include_str!("js/pointer.js"),

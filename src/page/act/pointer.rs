@@ -76,8 +76,7 @@ impl Actor {
 
     /// Brings the pointer onto the element, ready for a press. Whatever hovering brings up is then there to be seen.
     pub(super) async fn approach(&self, route: &Route) -> Result<(String, Aim)> {
-        self.tab.shield().await;
-        let (target, aim) = self.aim(route, Use::Press).await?;
+        let (target, aim) = tokio::join!(self.aim(route, Use::Press), self.tab.shield()).0?;
         self.devices.move_through(&aim.entry.context, &[aim.entry.point]).await?;
         self.confirm_frames(route, &target, &aim).await?;
         Ok((target, aim))

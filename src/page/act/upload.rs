@@ -48,7 +48,7 @@ impl Actor {
             let route = self.route_to(subject).await?;
             let args = json!({"handle": route.node.handle, "mode": mode});
             let (way, remote): (Way, _) =
-                script::call_with_remote(&self.tab, &route.node.frame, "uploadWay", &args, Vec::new(), None).await?;
+                script::call_with_remote(&self.tab, &route.node.frame, "uploadWay", &args, Vec::new()).await?;
             match (way.mode, remote.first().and_then(RemoteValue::as_node)) {
                 (_, Some(input)) => self.set_files(&route, &way.target, input, paths).await?,
                 (UploadMode::Drop, _) => self.drop_files(&route, paths).await?,
@@ -118,7 +118,6 @@ impl Actor {
             target: Target { context: route.node.frame.clone(), sandbox: None },
             arguments: &[LocalValue::String(patience.as_millis().to_string())],
             await_promise: true,
-            serialization_options: None,
         };
         let caught = async {
             Ok(tokio::select! {

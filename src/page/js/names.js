@@ -31,7 +31,7 @@ const labelsByRoot = new Map();
  * @returns {string}
  */
 function nameOf(element, role = roleOf(element)) {
-  const naming = { visited: new Set([element]), referenced: false, withHidden: false, depth: 0 };
+  const naming = { visited: new Set().add(element), referenced: false, withHidden: false, depth: 0 };
   const name =
     oneLine(labelledName(element, naming)) ||
     oneLine(element.getAttribute('aria-label') ?? '') ||
@@ -73,7 +73,7 @@ function describe(element) {
  * @returns {string}
  */
 function oneLine(text) {
-  return text && text.replace(/\s+/g, ' ').trim();
+  return (/\s\s|[^\S ]/.test(text) ? text.replace(/\s+/g, ' ') : text).trim();
 }
 
 /**
@@ -181,7 +181,7 @@ function partName(element, naming) {
   }
   if (element.localName === 'br') return ' ';
   const role = roleOf(element);
-  const inner = { ...naming, depth: naming.depth + 1 };
+  const inner = { visited: naming.visited, referenced: naming.referenced, withHidden: naming.withHidden, depth: naming.depth + 1 };
   const alternative =
     labelledName(element, inner).trim() ||
     embeddedValue(element, role) ||
@@ -214,38 +214,12 @@ function embeddedValue(element, role) {
  * @returns {string}
  */
 function contentName(element, naming) {
-  let text = generatedText(element, '::before');
+  let text = soleTextOf(element);
+  if (text !== null) return withGeneratedText(element, text);
+  text = '';
   for (const child of flatChildren(element)) {
     if (isElementNode(child)) text += partName(child, naming);
-    else if (child.nodeType === Node.TEXT_NODE) text += child.nodeValue;
+    else if (child.nodeType === TEXT_NODE) text += child.nodeValue;
   }
-  return text + generatedText(element, '::after');
-}
-
-/**
- * The text that CSS puts before or after the element's content.
- * @param {Element} element
- * @param {'::before' | '::after'} pseudo
- * @returns {string}
- */
-function generatedText(element, pseudo) {
-  const style = getComputedStyle(element, pseudo);
-  const content = style.content;
-  if (content === 'none' || content === 'normal' || content === '""' || style.display === 'none') return '';
-  let text = '';
-  for (const [token, quoted, attribute] of content.matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|[\w-]+\((?:"[^"]*"|[^)])*\)|\//g)) {
-    // What follows a slash is the alternative text of what precedes it.
-    if (token === '/') text = '';
-    else if (attribute) text += element.getAttribute(attribute) ?? '';
-    else if (quoted) text += unescapeCss(quoted);
-  }
-  return style.display === 'inline' ? text : ` ${text} `;
-}
-
-/**
- * @param {string} text the inside of a CSS string
- * @returns {string}
- */
-function unescapeCss(text) {
-  return text.replace(/\\(?:([0-9a-f]{1,6}) ?|(.))/gi, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
+  return withGeneratedText(element, text);
 }

@@ -3,6 +3,7 @@
 // have one. If any does, the daemon calls again with the roots.
 
 const POSSIBLE_HOSTS = wordSet('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
+const FRAME_TAGS = wordSet('frame iframe object');
 /** Serializing costs time, so a large page has only this many of its ordinary-looking elements examined. */
 const MOST_UNLIKELY_HOSTS = 300;
 
@@ -45,8 +46,7 @@ expose({
  * @returns {boolean}
  */
 function isShownFrame(element) {
-  const tag = element.localName;
-  if (tag !== 'iframe' && tag !== 'frame' && !(element instanceof HTMLObjectElement && element.contentWindow)) return false;
+  if (!FRAME_TAGS.has(element.localName) || (element instanceof HTMLObjectElement && !element.contentWindow)) return false;
   return element.clientWidth > 1 && element.clientHeight > 1 && element.checkVisibility({ visibilityProperty: true });
 }
 
@@ -60,8 +60,9 @@ function suspectedHosts(elements) {
   /** @type {Element[]} */
   const unlikely = [];
   for (const element of elements) {
-    const custom = element.localName.includes('-');
-    if (!(custom || POSSIBLE_HOSTS.has(element.localName)) || shadowRootOf(element)) continue;
+    const tag = element.localName;
+    const custom = tag.includes('-');
+    if (!(custom || POSSIBLE_HOSTS.has(tag)) || shadowRootOf(element)) continue;
     if (custom || showsOtherThanItsChildren(element)) likely.push(element);
     else if (unlikely.length < MOST_UNLIKELY_HOSTS) unlikely.push(element);
   }

@@ -1,5 +1,8 @@
 // The flat tree: the page as it is rendered, with shadow roots entered and slots filled.
 
+// Looking a global up costs as much as a call into the DOM.
+const { ELEMENT_NODE, TEXT_NODE } = Node;
+
 /** Closed shadow roots by host. No script can find one, so the daemon hands them in. @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
 
@@ -18,7 +21,7 @@ function shadowRootOf(element) {
  * @returns {node is Element}
  */
 function isElementNode(node) {
-  return node.nodeType === Node.ELEMENT_NODE;
+  return node.nodeType === ELEMENT_NODE;
 }
 
 /**
@@ -47,6 +50,15 @@ function flatChildren(element) {
   const children = [];
   for (let child = (shadowRootOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
   return children;
+}
+
+/**
+ * The element's text, if nothing else is rendered inside it. That spares the making of an object for each text node.
+ * @param {Element} element
+ * @returns {string | null}
+ */
+function soleTextOf(element) {
+  return element.firstElementChild || shadowRootOf(element) || element.localName === 'slot' ? null : element.textContent;
 }
 
 /**
@@ -79,7 +91,10 @@ function allElements() {
   /** @type {ParentNode[]} */
   const roots = [document];
   for (const root of roots) {
-    for (const element of root.querySelectorAll('*')) {
+    const found = root.querySelectorAll('*');
+    // An index is several times faster than the list's iterator.
+    for (let index = 0, count = found.length; index < count; index++) {
+      const element = found[index];
       elements.push(element);
       const shadow = shadowRootOf(element);
       if (shadow) roots.push(shadow);

@@ -14,12 +14,6 @@ pub use observation::{Observation, Wanted, baseline_marks_hover, changes, observ
 pub use screenshot::LastScreenshot;
 
 pub const SCRIPTS: &[&str] = &[
-    include_str!("../js/roles.js"),
-    include_str!("../js/tree.js"),
-    include_str!("../js/secrets.js"),
-    include_str!("../js/names.js"),
-    include_str!("../js/survey.js"),
-    include_str!("../js/locators.js"),
     include_str!("js/walk.js"),
     include_str!("js/controls.js"),
     include_str!("js/layers.js"),

@@ -2,16 +2,14 @@
 
 use std::sync::Mutex;
 
-use tokio::sync::OnceCell;
-
 use super::layout::{self, Layout, overlap};
 use super::picture::{Colour, Picture, Pixels, png_size};
 use super::scrolling::{Screen, Scrolling};
 use crate::bidi::capture::Area;
-use crate::browser::gaps::capture::{KeepDrawing, Screenshot};
+use crate::browser::gaps::capture::Screenshot;
 use crate::caller::Progress;
 use crate::error::{Code, Result};
-use crate::page::Node;
+use crate::page::{Node, wakefulness};
 use crate::session::Tab;
 use crate::util::Locked;
 
@@ -49,10 +47,6 @@ impl LastScreenshot {
         ((0.0..area.width).contains(&x) && (0.0..area.height).contains(&y)).then_some((area.x + x, area.y + y))
     }
 }
-
-/// Set once the tab has been told to keep drawing.
-#[derive(Default)]
-struct Drawing(OnceCell<()>);
 
 pub struct Camera<'a> {
     pub tab: &'a Tab,
@@ -183,8 +177,7 @@ impl Camera<'_> {
     }
 
     async fn capture(&self, area: Option<Area>) -> Result<Vec<u8>> {
-        let keep_drawing = || self.tab.gap(self.tab.context(), KeepDrawing { as_if_seen: false });
-        self.tab.memory::<Drawing>().0.get_or_try_init(keep_drawing).await?;
+        wakefulness::keep_drawing(self.tab).await?;
         self.tab.gap(self.tab.context(), Screenshot(area)).await
     }
 }

@@ -7,9 +7,8 @@ use serde_json::json;
 use super::survey;
 use crate::bidi::ContextId;
 use crate::bidi::capture::Area;
-use crate::browser::gaps::capture::KeepDrawing;
 use crate::error::Result;
-use crate::page::{Node, script};
+use crate::page::{Node, script, wakefulness};
 use crate::session::Tab;
 
 pub struct Scrolling {
@@ -32,7 +31,7 @@ pub struct Screen {
 
 impl Scrolling {
     pub async fn begin(tab: &Tab, target: Option<&Node>) -> Result<Scrolling> {
-        tab.gap(tab.context(), KeepDrawing { as_if_seen: true }).await?;
+        wakefulness::wake(tab).await?;
         let args = json!({"target": target.map(|node| &node.handle)});
         let noted = survey::whole_page::<()>(tab, "noteScroll", &args);
         let frames = noted.await?.into_documents().into_iter().map(|document| document.frame).collect();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::bidi::ContextId;
-use crate::bidi::script::{LocalValue, RemoteValue, SerializationOptions, SharedReference};
+use crate::bidi::script::{LocalValue, RemoteValue, SharedReference};
 use crate::error::{Code, Result};
 use crate::page::{Node, script};
 use crate::session::{Tab, policy};
@@ -114,8 +114,7 @@ impl<'a> Surveyor<'a> {
         frame: &ContextId,
         args: &Value,
     ) -> Result<(Pass<T>, Vec<RemoteValue>)> {
-        let options = SerializationOptions { max_dom_depth: Some(0), ..SerializationOptions::default() };
-        let pass = |roots| script::call_with_remote(self.tab, frame, self.name, args, roots, Some(options));
+        let pass = |roots| script::call_with_remote(self.tab, frame, self.name, args, roots);
         let mut last = pass(Vec::new()).await?;
         for _ in 1..MOST_PASSES {
             let roots: Vec<_> = last.1.iter().filter_map(closed_root).collect();

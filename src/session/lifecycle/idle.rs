@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::bidi::script::LocalValue;
+use crate::browser::gaps::script::Order;
 use crate::error::Code;
 use crate::session::{HeldTab, Session};
 use crate::util::shortened_by_env;
@@ -44,7 +45,7 @@ pub async fn watch(session: std::sync::Arc<Session>) {
 async fn has_unsent_edits(session: &Session, tab: &HeldTab) -> bool {
     let (host, arguments) = (&session.host, ["hasUnsentEdits", "null"].map(|text| LocalValue::String(text.into())));
     let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
-    let asked = frames.iter().map(|frame| host.library.call(&host.browser.client, frame, &arguments, None));
+    let asked = frames.iter().map(|frame| host.library.call(&host.browser, frame, &arguments, Order::Soonest));
     match tokio::time::timeout(ANSWER_TIMEOUT, futures_util::future::join_all(asked)).await {
         Ok(answers) => answers.into_iter().flatten().any(|answer| answer.json == r#"{"value":true}"#),
         // A page behind a dialog cannot say, and may well be asking whether to save.

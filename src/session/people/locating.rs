@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::bidi::Event;
 use crate::bidi::script::LocalValue;
+use crate::browser::gaps::script::Order;
 use crate::error::{Code, Context, Result};
 use crate::extension::TabNumber;
 use crate::extension::messages::{Cover, FindTab, Gather, ListTabs, ShowTab, StandBack, TabInfo, Uncover};
@@ -118,7 +119,7 @@ impl Session {
     async fn retitle(&self, tab: &HeldTab, title: &str, only_if: Option<&str>) -> Result<String> {
         let arguments = ["retitle".to_owned(), json!({"title": title, "only_if": only_if}).to_string()];
         let (host, arguments) = (&self.host, arguments.map(LocalValue::String));
-        let returned = host.library.call(&host.browser.client, &tab.context, &arguments, None).await?;
+        let returned = host.library.call(&host.browser, &tab.context, &arguments, Order::Soonest).await?;
         let reply: serde_json::Value = crate::bidi::json::parse(&returned.json).or_code(Code::Internal, "a title")?;
         Ok(reply["value"].as_str().unwrap_or_default().to_owned())
     }

@@ -13,7 +13,7 @@ pub use action::{Acted, Checks};
 
 use super::{Row, row};
 
-pub const VERBS: &[Row] = &[
+pub static VERBS: &[Row] = &[
     row::<pointer::Click>(),
     row::<pointer::Hover>(),
     row::<forms::Fill>(),

@@ -11,5 +11,5 @@ use record::StartRecording;
 
 use super::{Row, row};
 
-pub const VERBS: &[Row] =
+pub static VERBS: &[Row] =
     &[row::<assert::Assert>(), row::<Batch>(), row::<StartRecording>(), row::<record::StopRecording>()];

@@ -10,7 +10,7 @@ pub(super) use sharing::share;
 use super::{Row, row};
 use crate::util::printable;
 
-pub const VERBS: &[Row] = &[
+pub static VERBS: &[Row] = &[
     row::<loans::Borrow>(),
     row::<loans::GiveBack>(),
     row::<help::RequestHelp>(),

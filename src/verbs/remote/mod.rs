@@ -20,7 +20,7 @@ use super::{Request, Row, row};
 use crate::error::{Code, Result};
 use crate::session::Call;
 
-pub const VERBS: &[Row] = &[
+pub static VERBS: &[Row] = &[
     row::<StartGateway>(),
     row::<Pair>(),
     row::<gateway::ListDevices>(),

@@ -17,7 +17,7 @@ use crate::page::Node;
 use crate::page::target::{Target, resolve};
 use crate::session::Tab;
 
-pub const VERBS: &[Row] = &[
+pub static VERBS: &[Row] = &[
     row::<snapshot::Snapshot>(),
     row::<snapshot::Observe>(),
     row::<snapshot::Find>(),

@@ -57,7 +57,19 @@ impl Trace {
 }
 
 fn normalise(name: &str, value: &Value) -> Value {
-    const IDS: &[&str] = &["context", "contexts", "root", "session", "sharedId", "script", "collector", "request"];
+    const IDS: &[&str] = &[
+        "context",
+        "contexts",
+        "root",
+        "session",
+        "sharedId",
+        "script",
+        "collector",
+        "request",
+        "targetId",
+        "uniqueContextId",
+        "sessionId",
+    ];
     match value {
         Value::Object(fields) => fields.iter().map(|(name, field)| (name.clone(), normalise(name, field))).collect(),
         // A call of the page library: its name says enough.
@@ -159,7 +171,7 @@ fn methods_named_under(folder: &Path) -> BTreeSet<String> {
 
 #[test]
 fn the_schemas_and_the_rust_types_name_the_same_messages() {
-    let standard = DEFINITIONS.keys().filter(|name| name.contains('.') && !name.starts_with("goog:")).cloned();
+    let standard = DEFINITIONS.keys().filter(|name| name.contains('.') && !name.contains(':')).cloned();
     assert_eq!(methods_named_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/bidi")), standard.collect());
 }
 

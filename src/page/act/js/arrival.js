@@ -18,11 +18,6 @@ function hasSetOutSince(time) {
   return window.closed || (lastDeparture !== null && lastDeparture.timeStamp >= time - 1 && !lastDeparture.defaultPrevented);
 }
 
-/** @returns {{ url: string, title: string }} */
-function pageIdentity() {
-  return { url: location.href, title: maskSecrets(document.title) };
-}
-
 expose({
   /** @param {{ ms: number }} args how long ago to look back */
   async hasSetOut({ ms }) {

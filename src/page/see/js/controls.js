@@ -15,7 +15,7 @@ const STATES_BY_ATTRIBUTE = new Map(
  * @returns {string} empty when it has none
  */
 function shownValue(element, role) {
-  const isPicker = element instanceof HTMLInputElement && (element.type === 'file' || element.type === 'color');
+  const isPicker = role === 'button' && element instanceof HTMLInputElement && (element.type === 'file' || element.type === 'color');
   if (!VALUED_ROLES.has(role) && !isPicker) return '';
   const value = element.getAttribute('aria-valuetext') ?? nativeValue(element) ?? element.getAttribute('aria-valuenow');
   return value && isSecret(element) ? SECRET_MASK : maskSecrets(value ?? '');
@@ -140,12 +140,14 @@ function controlBehind(label) {
 function affordanceOf(element, role, style, display, startsPointer) {
   const tag = element.localName;
   if (tag === 'body' || tag === 'html' || (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control)) return null;
-  if (element.getAttribute('draggable') === 'true') return 'draggable';
-  if (startsPointer || element.hasAttribute('onclick')) return 'clickable';
-  if (display !== 'inline' && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1) {
+  const hasAttributes = element.hasAttributes();
+  if (hasAttributes && element.getAttribute('draggable') === 'true') return 'draggable';
+  if (startsPointer || (hasAttributes && element.hasAttribute('onclick'))) return 'clickable';
+  const mayScroll = display !== 'inline' && display !== 'table-row' && /auto|scroll/.test(style.overflowY);
+  if (mayScroll && element.scrollHeight > element.clientHeight + 1) {
     return 'scrollable';
   }
-  const tabIndex = element.getAttribute('tabindex');
+  const tabIndex = hasAttributes ? element.getAttribute('tabindex') : null;
   // In a grid only the current cell is in the tab order, and the others are as usable.
   return tabIndex !== null && (parseInt(tabIndex) >= 0 || role === 'gridcell') ? 'focusable' : null;
 }

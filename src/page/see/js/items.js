@@ -68,7 +68,7 @@ class ItemList {
    */
   addText(text, place) {
     this.#running += text;
-    if (!/\S/.test(text)) return;
+    if (text === ' ' || !/\S/.test(text)) return;
     this.#start ??= { place, fork: this.#fork };
     this.#fork = place.level;
   }
@@ -96,7 +96,8 @@ class ItemList {
     this.#running = '';
     if (!start || (start.place.said && start.place.said.includes(squeezed(running)))) return;
     const { place } = start;
-    const text = maskSecrets(running.trimEnd().replace(/\u{10fffd}$/u, '').replaceAll(CELL_END, ' | '));
+    const cells = running.trimEnd();
+    const text = maskSecrets((cells.endsWith(CELL_END) ? cells.slice(0, -CELL_END.length) : cells).replaceAll(CELL_END, ' | '));
     const lines = place.preformatted ? text.split('\n').filter((line) => line.trim()) : [oneLine(text)];
     lines.forEach((line, index) => {
       this.#append([place.depth, index === 0 ? start.fork : place.level, 'text', line.trimEnd(), 0], {}, place);

@@ -4,21 +4,6 @@
 const LAYER_ROLES = wordSet('alert alertdialog dialog listbox menu status tooltip');
 
 /**
- * @param {number} x
- * @param {number} y
- * @returns {Element | null}
- */
-function innermostElementAt(x, y) {
-  let element = document.elementFromPoint(x, y);
-  while (element) {
-    const inner = shadowRootOf(element)?.elementFromPoint(x, y);
-    if (!inner || inner === element) break;
-    element = inner;
-  }
-  return element;
-}
-
-/**
  * Whether the element is what a person sees at the middle of its part of the screen.
  * @param {Element} element
  * @returns {boolean}
@@ -27,7 +12,7 @@ function isOnTop(element) {
   const box = element.getBoundingClientRect();
   const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
   const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
-  const hit = innermostElementAt(x, y);
+  const hit = topmostAt({ x, y });
   return hit !== null && flatContains(element, hit) && element.checkVisibility({ opacityProperty: true });
 }
 
@@ -59,7 +44,7 @@ function findBackdrop() {
  * @returns {Element | null}
  */
 function findUndeclaredDialog(backdrop) {
-  const middle = backdrop && innermostElementAt(innerWidth / 2, innerHeight / 2);
+  const middle = backdrop && topmostAt({ x: innerWidth / 2, y: innerHeight / 2 });
   if (!middle || flatClosest(middle, (element) => roleOf(element).endsWith('dialog'))) return null;
   const box = flatClosest(middle, isFixed);
   const hasControls = box?.querySelector('a[href], button, input, select, textarea, [role=button]');

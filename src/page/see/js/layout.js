@@ -1,7 +1,5 @@
 // Where things are in a document, for screenshots.
 
-/** @typedef {{ x: number, y: number, width: number, height: number }} PixelArea In CSS pixels of the frame's viewport. */
-
 /**
  * What shows for an element: itself, or the label that it hides behind.
  * @param {Element} element
@@ -13,7 +11,7 @@ function shownFaceOf(element) {
 
 /**
  * @param {Element} element
- * @returns {PixelArea}
+ * @returns {Area}
  */
 function areaOf(element) {
   const { x, y, width, height } = shownFaceOf(element).getBoundingClientRect();
@@ -23,7 +21,7 @@ function areaOf(element) {
 /**
  * Where a frame's own viewport lies, and by how much a transform scales it.
  * @param {Element} frame
- * @returns {{ area: PixelArea, scale: number }}
+ * @returns {{ area: Area, scale: number }}
  */
 function frameViewport(frame) {
   const { x, y, width } = areaOf(frame);

@@ -6,6 +6,7 @@
  * @property {boolean} pointer whether the cursor is a hand
  * @property {boolean} disabled
  * @property {boolean} inControl
+ * @property {boolean} rowsAreBelow whether the table rows that are still to come in it lie below the screen
  * @property {'' | ' ' | '~~' | 'line' | 'cell'} edge what the element's end means for the running text
  * @property {boolean} encloses whether the text inside is kept apart from the text after
  * @property {number} firstItem
@@ -46,29 +47,34 @@ class Outliner {
   /** @type {Visitor<OutlineScope>['enter']} */
   enter(element, style, display, outer) {
     const tag = element.localName;
+    const hasAttributes = element.hasAttributes();
     const role = element === this.#undeclaredDialog ? 'dialog' : roleOf(element);
     /** @type {OutlineScope} */
     const scope = {
-      ...outer,
       box: display === 'contents' ? outer.box : element,
-      offScreen: outer.offScreen && (display === 'inline' || style.position !== 'fixed'),
+      offScreen: liesOffScreen(element, style, display, outer),
+      rowsAreBelow: false,
+      depth: outer.depth,
       level: outer.level + 1,
       preformatted: outer.preformatted || tag === 'pre',
+      inRow: outer.inRow,
+      said: outer.said,
+      inControl: outer.inControl,
       visible: style.visibility === 'visible',
       // A hand over a whole list or table means that each of its entries can be clicked.
       pointer: !outer.inControl && style.cursor === 'pointer' && !/^(ul|ol|table|tbody)$/.test(tag),
-      disabled: outer.disabled || element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'),
+      disabled: outer.disabled || (hasAttributes && (element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'))),
       edge: edgeOf(tag, role, display, outer),
       encloses: false,
       firstItem: this.list.items.length,
     };
     if (scope.edge === 'line') this.list.breakLine(outer);
-    else if (scope.edge !== 'cell') this.list.addText(scope.edge, outer);
+    else if (scope.edge && scope.edge !== 'cell') this.list.addText(scope.edge, outer);
     if (!scope.visible) return scope;
 
     if (tag === 'label') this.#enterLabel(/** @type {HTMLLabelElement} */ (element), scope);
     if (CONTROL_ROLES.has(role)) this.#listControl(element, role, scope);
-    else if (isShownFrame(element)) this.#listFrame(element, scope);
+    else if (FRAME_TAGS.has(tag) && isShownFrame(element)) this.#listFrame(element, scope);
     else if (MEDIA_TAGS.has(tag)) this.#list(element, tag, nameOf(element, role), scope, true);
     else {
       const affordance = scope.inControl ? null : affordanceOf(element, role, style, display, scope.pointer && !outer.pointer);
@@ -153,7 +159,7 @@ class Outliner {
       scope.inRow = role === 'row';
     } else if (affordance) {
       this.#list(element, affordance, givenName(element), scope, true);
-    } else if (!element.firstChild && !scope.inControl && element.localName !== 'br' && flatChildren(element).length === 0) {
+    } else if (!scope.inControl && !element.hasChildNodes() && element.localName !== 'br' && flatChildren(element).length === 0) {
       // An empty element is often there only for what its attributes or CSS say, such as a rating.
       this.list.addText(element.getAttribute('aria-label') ?? withoutIcons(contentTextOf(element)), scope);
     }
@@ -186,8 +192,6 @@ class Outliner {
     if (menu !== undefined) Object.assign(details, menu ? { menu } : { may_hover: true });
 
     this.list.push(scope, role, name, hasRef ? idOf(element) : 0, details);
-    // Larger containers are not trusted so: their content may overflow them.
-    if (role === 'row' || /^h\d/.test(role)) scope.offScreen = !details.on_screen;
     scope.depth += 1;
     scope.encloses = true;
     return details;
@@ -218,6 +222,32 @@ function edgeOf(tag, role, display, outer) {
   if (tag === 'br' || tag === 'text' || !flowsInline(display)) return 'line';
   if (role === 'deletion') return '~~';
   return display === 'inline' || display === 'contents' ? '' : ' ';
+}
+
+/**
+ * Whether the element and its content are known to lie off the screen, which spares measuring each part.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ * @param {OutlineScope} outer
+ * @returns {boolean}
+ */
+function liesOffScreen(element, style, display, outer) {
+  // Only a block can be taken out of the flow.
+  if (flowsInline(display) || display === 'table-cell') return outer.offScreen;
+  if (display === 'table-row' ? outer.offScreen || outer.rowsAreBelow : outer.offScreen && !isOutOfFlow(style)) return true;
+  const { top } = element.getBoundingClientRect();
+  outer.rowsAreBelow ||= display === 'table-row' && top > innerHeight;
+  // Content overflows downwards, and the margin is for the little that is pulled up.
+  return top > 2 * innerHeight || (top < 0 && top + element.scrollHeight < -innerHeight);
+}
+
+/**
+ * @param {CSSStyleDeclaration} style
+ * @returns {boolean}
+ */
+function isOutOfFlow({ position }) {
+  return position === 'fixed' || position === 'absolute';
 }
 
 /**
@@ -262,7 +292,7 @@ expose({
     const outliner = new Outliner(options, frames);
     /** @type {OutlineScope} */
     const outermost = {
-      box: root, offScreen: false, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
+      box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
       visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
     };
     walkRendered(root, outermost, outliner);

@@ -16,21 +16,36 @@
  * @param {Visitor<Scope>} visitor
  */
 function walkRendered(root, outermost, visitor) {
-  const stack = [{ scope: outermost, children: /** @type {Node[]} */ ([root]), next: 0 }];
-  for (let top = stack.at(-1); top; top = stack.at(-1)) {
-    const node = top.children[top.next++];
+  /** An open element's remaining children are those of `listed`, last first, or else `next` and its siblings. */
+  const stack = [{ scope: outermost, listed: /** @type {Node[] | null} */ ([root]), next: /** @type {Node | null} */ (null) }];
+  while (stack.length > 0) {
+    const top = stack[stack.length - 1];
+    const node = top.listed ? top.listed.pop() : top.next;
     if (!node) {
       stack.pop();
       if (stack.length > 0) visitor.leave(top.scope);
-    } else if (node.nodeType === Node.TEXT_NODE) {
-      visitor.text(node.nodeValue ?? '', top.scope);
-    } else if (isElementNode(node) && !NEVER_RENDERED.has(node.localName)) {
-      const style = getComputedStyle(node);
-      const display = node.localName === 'area' ? 'inline' : style.display;
-      // An element outside the flat tree has no style at all.
-      if (display === 'none' || display === '') continue;
-      const scope = visitor.enter(node, style, display, top.scope);
-      if (scope) stack.push({ scope, children: renderedChildren(node, style, display), next: 0 });
+      continue;
+    }
+    if (!top.listed) top.next = node.nextSibling;
+    if (!isElementNode(node)) {
+      if (node.nodeType === TEXT_NODE) visitor.text(node.nodeValue ?? '', top.scope);
+      continue;
+    }
+    const tag = node.localName;
+    if (NEVER_RENDERED.has(tag)) continue;
+    const style = getComputedStyle(node);
+    const display = tag === 'area' ? 'inline' : style.display;
+    // An element outside the flat tree has no style at all.
+    if (display === 'none' || display === '') continue;
+    const scope = visitor.enter(node, style, display, top.scope);
+    if (!scope) continue;
+    const listed = unusualChildren(node, tag, style, display);
+    const text = listed ? null : soleTextOf(node);
+    if (text === null) {
+      stack.push({ scope, listed, next: listed ? null : (shadowRootOf(node) ?? node).firstChild });
+    } else {
+      if (text) visitor.text(text, scope);
+      visitor.leave(scope);
     }
   }
 }
@@ -40,14 +55,15 @@ const CHILDLESS = wordSet('audio canvas defs desc iframe metadata meter progress
 
 /**
  * @param {Element} element
+ * @param {string} tag
  * @param {CSSStyleDeclaration} style
  * @param {string} display
- * @returns {Node[]}
+ * @returns {Node[] | null} what is rendered inside it, last first, unless that is simply its children or its shadow root's
  */
-function renderedChildren(element, style, display) {
-  const tag = element.localName;
+function unusualChildren(element, tag, style, display) {
   if (CHILDLESS.has(tag) || (display === 'block' && style.contentVisibility === 'hidden')) return [];
-  if (tag !== 'details' || element.hasAttribute('open')) return flatChildren(element);
+  if (tag === 'slot') return flatChildren(element).toReversed();
+  if (tag !== 'details' || element.hasAttribute('open')) return null;
   const summary = element.querySelector(':scope > summary');
   return summary ? [summary] : [];
 }
