@@ -33,10 +33,7 @@ fn finally(desk: &Desk, reply: Reply) -> Value {
     }
 }
 
-#[test]
-fn in_chrome() {
-    parallel_sessions_each_get_their_own_replies(Browser::Chrome);
-}
+on_both_browsers!(parallel_sessions_each_get_their_own_replies);
 
 fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
     let commands = number_from_env("TABVALET_SOAK_COMMANDS", 200);

@@ -6,10 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::base_of;
 use crate::support::{Browser, Desk, Page, Session, Setup, eventually, until};
 
-#[test]
-fn what_is_recorded_in_chrome_runs_in_firefox() {
-    what_a_person_does_runs_in_the_other_browser(Browser::Chrome);
-}
+on_both_browsers!(what_a_person_does_runs_in_the_other_browser);
 
 /// The person's hands, which find elements through `fixtures/flows/places.js`.
 struct Hands<'a> {

@@ -38,6 +38,8 @@ const CHROME_FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost",
     // Hides the warning bar about the flags above.
     "--test-type",
+    // Each window would load pages of Chrome's own for its toolbar, which doubles what it costs.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton",
     "--window-size=1100,800",
 ];
 
