@@ -41,7 +41,8 @@ async function paintBadge(tabId) {
   const badge = hold && BADGES[hold.session.paused ? 'paused' : hold.held.loan ? 'lent' : 'owned'];
   // Any of these fails if the tab has closed, and its badge with it.
   await Promise.allSettled([
-    toolbar.setBadgeText({ tabId, text: badge?.text ?? '' }),
+    // Null, unlike '', lets the badge of the whole browser show.
+    toolbar.setBadgeText({ tabId, text: badge?.text ?? /** @type {never} */ (null) }),
     toolbar.setTitle({ tabId, title: badge?.title ?? 'tabvalet' }),
     badge && toolbar.setBadgeBackgroundColor({ tabId, color: badge.color }),
   ]);

@@ -9,12 +9,12 @@ use super::janitor::Janitor;
 use super::jobs::Errand;
 use super::tools::Call;
 use crate::daemon::Dialer;
-use crate::error::{Code, Context, Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::util::{Locked, unix_ms};
 use crate::verbs::{Outcome, Reach};
 
-/// Just inside the daemon's limit, since the person may take minutes to allow the connection.
-const TOKEN_LIFETIME: Duration = Duration::from_secs(9 * 60 + 50);
+/// The person may take minutes to allow the connection. The daemon allows ten, by a clock that may be another machine's.
+const TOKEN_LIFETIME: Duration = Duration::from_secs(7 * 60);
 
 pub struct OwnSessions {
     dialer: Dialer,
@@ -51,7 +51,7 @@ impl OwnSessions {
 
     /// The janitor knows the token before any window opens, so no moment of a start can orphan one.
     async fn start(&self, call: &Call, agent: Option<String>, errand: &Errand) -> Result<Outcome> {
-        let token = new_token()?;
+        let token = new_token();
         let request = |step: &str| format!("session request {token} --{step}");
         let name = agent.filter(|_| !call.has("name")).map(|agent| format!("--name={agent}"));
         let words = call.words(name.into_iter().chain([format!("--request-id={token}")]))?;
@@ -89,14 +89,20 @@ impl OwnSessions {
         outcome
     }
 
-    /// The daemon's list, less what is not this server's. Sessions that are no longer in it are forgotten.
+    /// The daemon's list, less what is not this server's. Sessions that have ended are forgotten.
     async fn list(&self) -> Outcome {
         let known = self.ids.locked().clone();
         let mut listed = self.dialer.run_line("session list").await;
         let Some(Value::Array(sessions)) = listed.json.get_mut("sessions") else { return listed };
         let is_of = |id: &str, session: &Value| session["prefix"].as_str().is_some_and(|it| id.starts_with(it));
         sessions.retain(|session| known.iter().any(|id| is_of(id, session)));
-        self.ids.locked().retain(|id| !known.contains(id) || sessions.iter().any(|session| is_of(id, session)));
+        // The list also leaves out those of a device that is dialling again.
+        for id in known.iter().filter(|id| !sessions.iter().any(|session| is_of(id, session))) {
+            let probe = self.dialer.run_line(&format!("tab list --timeout=1s --session={id}")).await;
+            if is_over(&probe) {
+                self.ids.locked().retain(|other| other != id);
+            }
+        }
         let is_own = |line: &&str| sessions.iter().any(|session| is_of(line, session));
         let lines = Vec::from_iter(listed.text.lines().filter(is_own));
         listed.text = if lines.is_empty() { "no sessions".to_owned() } else { lines.join("\n") };
@@ -144,12 +150,14 @@ fn not_own(named: &str) -> Error {
 }
 
 fn is_over(outcome: &Outcome) -> bool {
-    matches!(outcome.field("code").and_then(Code::named), Some(Code::UnknownSession | Code::SessionEnded))
+    matches!(
+        outcome.field("code").and_then(Code::named),
+        Some(
+            Code::UnknownSession | Code::SessionEnded | Code::BrowserGone | Code::StoppedByPerson | Code::DeviceRevoked
+        )
+    )
 }
 
-fn new_token() -> Result<String> {
-    let mut random = [0; 16];
-    getrandom::fill(&mut random).or_code(Code::Internal, "no randomness")?;
-    let uuid = uuid::Builder::from_random_bytes(random).into_uuid();
-    Ok(format!("{}:{uuid}", unix_ms() + TOKEN_LIFETIME.as_millis() as u64))
+fn new_token() -> String {
+    format!("{}:{}", unix_ms() + TOKEN_LIFETIME.as_millis() as u64, uuid::Uuid::new_v4())
 }

@@ -1,6 +1,6 @@
 //! The verb table as tools, and a tool's arguments as a command's words.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use clap::{Arg, Args, Command};
 use rmcp::model::ToolAnnotations;
@@ -85,7 +85,7 @@ impl Tool {
             json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
         let hints = ToolAnnotations::new()
             .read_only(only_reads)
-            .destructive(self.row.class.is_action())
+            .destructive(self.row.class.is_action() || self.row.name == "session stop")
             .open_world(self.row.reach != Reach::Daemon);
         rmcp::model::Tool::new(self.name.clone(), self.about.clone(), rmcp::model::object(schema)).annotate(hints)
     }
@@ -115,15 +115,24 @@ impl Tool {
         }
     }
 
-    /// Hosts run read-only tools without asking, so those replace no file.
+    /// Hosts run read-only tools without asking, so those only add files to the temporary folder.
     fn check_paths(&self, parameter: &Parameter, value: &Value) -> Result<()> {
         if self.row.class != Class::Read || !parameter.is_path() {
             return Ok(());
         }
-        match parameter.texts(value)?.into_iter().find(|path| Path::new(path).symlink_metadata().is_ok()) {
-            Some(path) => Err(Code::FileExists.because(format!("{path} exists")).with_hint("Choose another path.")),
-            None => Ok(()),
+        let folder = std::env::temp_dir();
+        let hint = format!("Give a new file in {}.", folder.display());
+        for text in parameter.texts(value)? {
+            let path: PathBuf = Path::new(&text).components().collect();
+            if !path.starts_with(&folder) || path.components().any(|part| part == Component::ParentDir) {
+                let cause = format!("{} only reads, so it may not write {text}", self.name);
+                return Err(Code::PathNotAllowed.because(cause).with_hint(hint));
+            }
+            if path.symlink_metadata().is_ok() {
+                return Err(Code::FileExists.because(format!("{text} exists")).with_hint(hint));
+            }
         }
+        Ok(())
     }
 
     fn refuse(&self, cause: String) -> Error {
@@ -211,6 +220,7 @@ mod tests {
     /// The way back, from each verb's example to the arguments that a model would send, must lead to the same verb.
     #[test]
     fn each_example_can_be_said_as_a_call() {
+        let folder = tempfile::tempdir().unwrap();
         for tool in offered(true) {
             let example = shlex::split(tool.row.example).unwrap();
             let verb = (tool.row.arguments)(Options::augment_args(Command::new("verb")));
@@ -222,6 +232,8 @@ mod tests {
                     let mut texts = Vec::from_iter(matches.get_raw(id).unwrap().map(|it| json!(it.to_str())));
                     let value = if texts.len() > 1 { texts.into() } else { texts.remove(0) };
                     let value = if value == "true" { true.into() } else { value };
+                    let is_written = tool.row.class == Class::Read && Parameter::new(argument).is_path();
+                    let value = if is_written { json!(folder.path().join("new")) } else { value };
                     arguments.insert(Parameter::new(argument).name, value);
                 }
             }
@@ -238,6 +250,15 @@ mod tests {
     }
 
     #[test]
+    fn a_tool_that_reads_only_adds_temporary_files() {
+        let taken = tempfile::NamedTempFile::new().unwrap();
+        let saving = |ending: &str| words("snapshot", json!({"save": format!("{}{ending}", taken.path().display())}));
+        let refusals = ["", "/", "/../x"].map(|ending| saving(ending).unwrap_err().code);
+        assert_eq!(refusals, [Code::FileExists, Code::FileExists, Code::PathNotAllowed]);
+        assert!(saving(".new").is_ok());
+    }
+
+    #[test]
     fn arguments_that_do_not_fit_are_refused_by_name() {
         for (tool, arguments, cause) in [
             ("navigate", json!({}), "`url` is missing"),
@@ -245,7 +266,7 @@ mod tests {
             ("navigate", json!({"url": "a", "trace": "x"}), "there is no argument \"trace\""),
             ("session_start", json!({"request_id": "1:2"}), "there is no argument \"request_id\""),
             ("session_start", json!({"launch": "no"}), "`launch` must be true or false"),
-            ("screenshot", json!({"out": "Cargo.toml"}), "Cargo.toml exists"),
+            ("snapshot", json!({"save": "AGENTS.md"}), "snapshot only reads, so it may not write AGENTS.md"),
         ] {
             assert_eq!(words(tool, arguments).unwrap_err().message, cause);
         }

@@ -17,7 +17,7 @@ pub const HARNESSES: &[Harness] = &[
     Harness::new("cursor", "cursor", ".cursor", None),
     Harness::new("deepseek-harness", "dsh", ".dsh", Some("DSH_HOME")),
     Harness::new("gemini-cli", "gemini", ".gemini", None),
-    Harness::new("copilot", "copilot", ".copilot", None),
+    Harness::new("copilot", "copilot", ".copilot", Some("COPILOT_HOME")),
     Harness::new("opencode", "opencode", ".config/opencode", None),
 ];
 

@@ -4,28 +4,33 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, mpsc};
 
 use super::uplink::Uplink;
-use crate::caller::{Caller, Environment};
+use crate::caller::{Caller, Environment, FileReply};
 use crate::error::{Code, Result};
-use crate::ipc::{Peer, Served, ToClient, ToDaemon, attend};
+use crate::ipc::{MAX_REQUEST_BYTES, Peer, Served, ToClient, ToDaemon, attend};
 use crate::remote::line::Outbox;
 use crate::remote::wire::{CALL_BACKLOG, Run, ToGateway, skew, tame};
 use crate::session::EffectState;
 use crate::verbs::{Invocation, Outcome, Reach};
 
+const MAX_WORDS: usize = 10_000;
+
+/// A message that waits to be read, and its share of the memory that a server may fill.
+type Queued = (ToDaemon, OwnedSemaphorePermit);
+
 /// Dropping it leaves the commands to run to their ends, so that their receipts tell what became of them.
 pub struct Calls {
     uplink: Arc<Uplink>,
     outbox: Outbox,
-    inboxes: HashMap<u64, mpsc::Sender<ToDaemon>>,
+    inboxes: HashMap<u64, mpsc::Sender<Queued>>,
 }
 
 struct Gateway {
     number: u64,
     outbox: Outbox,
-    inbox: mpsc::Receiver<ToDaemon>,
+    inbox: mpsc::Receiver<Queued>,
 }
 
 impl Calls {
@@ -61,8 +66,16 @@ impl Calls {
     }
 
     pub async fn deliver(&self, number: u64, message: ToDaemon) {
-        if let Some(inbox) = self.inboxes.get(&number) {
-            let _ = inbox.send(message).await;
+        let bytes = match &message {
+            ToDaemon::File(FileReply::Contents { base64 }) => base64.len(),
+            ToDaemon::File(FileReply::Failed { code, message }) => code.len() + message.len(),
+            ToDaemon::Run { .. } => return,
+            _ => 0,
+        };
+        if let Some(inbox) = self.inboxes.get(&number)
+            && let Ok(room) = self.uplink.backlog.clone().acquire_many_owned(bytes as u32).await
+        {
+            let _ = inbox.send((message, room)).await;
         }
     }
 
@@ -73,6 +86,9 @@ impl Calls {
 
 /// The server has parsed these words already, so a failure means that it is of another version.
 fn parse(run: &Run) -> Result<Invocation> {
+    if run.words.len() > MAX_WORDS || run.words.iter().map(String::len).sum::<usize>() > MAX_REQUEST_BYTES / 2 {
+        return Err(Code::LimitExceeded.because("the command is too long"));
+    }
     let version = env!("CARGO_PKG_VERSION");
     let mut invocation = Invocation::parse(&run.words)
         .map_err(|error| skew(format!("the device's tabvalet {version} does not know this: {}", error.message)))?;
@@ -88,8 +104,10 @@ fn disguise(outcome: &mut Outcome, uplink: &Uplink) {
     let replacements = [
         (uplink.pairing.profile.display().to_string(), "the paired profile"),
         (uplink.runner().sessions.home.path().display().to_string(), "the device's TABVALET_HOME"),
+        (dirs::home_dir().map(|home| home.join("").display().to_string()).unwrap_or_default(), "~/"),
         (summary.browser_id, &summary.device_id),
     ];
+    let replacements = Vec::from_iter(replacements.into_iter().filter(|(own, _)| own.len() > 1));
     let replace = |text: &mut String| replacements.iter().for_each(|(own, told)| *text = text.replace(own, told));
     replace(&mut outcome.text);
     let mut values = Vec::from_iter(outcome.json.values_mut());
@@ -123,6 +141,6 @@ impl Peer for Gateway {
     }
 
     async fn listen(&mut self) -> Option<ToDaemon> {
-        self.inbox.recv().await
+        self.inbox.recv().await.map(|(message, _room)| message)
     }
 }

@@ -33,6 +33,8 @@ pub struct Uplink {
     state: Mutex<State>,
     /// For more than a connection carries, since commands outlive theirs.
     room: Arc<Semaphore>,
+    /// A permit for each byte of the server's that waits to be read.
+    pub backlog: Arc<Semaphore>,
     leaving: CancellationToken,
     /// Set once its sessions have ended and the pairing is forgotten, or why not.
     gone: watch::Sender<Option<Result<()>>>,
@@ -61,6 +63,7 @@ impl Uplink {
             uplinks: uplinks.clone(),
             state: Mutex::new(state),
             room: Arc::new(Semaphore::new(2 * wire::MAX_CALLS)),
+            backlog: Arc::new(Semaphore::new(4 * wire::MAX_FRAME_BYTES)),
             leaving: CancellationToken::new(),
             gone: Default::default(),
         });
@@ -211,6 +214,7 @@ impl Uplink {
     async fn end_sessions(&self, why: &str) -> Result<()> {
         std::mem::take(&mut self.state.locked().commands).cancel();
         let (sessions, why) = (&self.runner().sessions, Code::SessionEnded.because(why));
+        sessions.cancel_starts_of(&self.principal);
         let own = sessions.seen_by(&self.principal);
         let stopped = join_all(own.iter().map(|(session, _)| sessions.stop(session, why.clone()))).await;
         stopped.into_iter().try_for_each(|stopped| stopped.map(drop))

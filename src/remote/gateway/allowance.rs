@@ -22,6 +22,7 @@ pub struct Allowance {
     already_read: HashMap<PathBuf, FileReply>,
     /// One for each step of the command, and one for each path that it names.
     files_left: usize,
+    written: Vec<PathBuf>,
     protected: Vec<PathBuf>,
 }
 
@@ -38,7 +39,7 @@ impl Allowance {
         };
         let named = tokio::join!(NamedFiles::of(invocation, reader, browser), read_and_keep).0?;
         let (files_left, protected) = (named.commands + named.destinations.len(), vec![home.path().to_owned()]);
-        Ok(Allowance { caller: caller.clone(), named, already_read, files_left, protected })
+        Ok(Allowance { caller: caller.clone(), named, already_read, files_left, written: Vec::new(), protected })
     }
 
     pub async fn serve(&mut self, request: FileRequest) -> FileReply {
@@ -47,17 +48,20 @@ impl Allowance {
         {
             return reply.clone();
         }
-        match self.permit(request) {
-            Ok(request) => self.caller.ask(request).await.unwrap_or_else(FileReply::from),
-            Err(refusal) => refusal.into(),
-        }
+        let committed = if let FileRequest::Commit { path, .. } = &request { Some(path.clone()) } else { None };
+        let reply = async { self.caller.clone().ask(self.permit(request)?).await }.await;
+        reply.inspect(|_| self.written.extend(committed)).unwrap_or_else(FileReply::from)
+    }
+
+    pub fn has_written(&self, path: &Path) -> bool {
+        self.written.iter().any(|written| written == path)
     }
 
     fn permit(&mut self, request: FileRequest) -> Result<FileRequest> {
         match &request {
-            FileRequest::Read { path } => self.check_source(path)?,
+            FileRequest::Read { path } => self.check_among(&self.named.sources, path)?,
             FileRequest::Open { path } => {
-                self.check_source(path)?;
+                self.check_among(&self.named.uploads, path)?;
                 let ours = &self.caller.environment;
                 let profiles = discover().into_iter().map(|profile| profile.folder);
                 let protected = Vec::from_iter(profiles.chain(self.protected.clone()));
@@ -77,9 +81,9 @@ impl Allowance {
         Ok(request)
     }
 
-    fn check_source(&self, path: &Path) -> Result<()> {
+    fn check_among(&self, named: &[PathBuf], path: &Path) -> Result<()> {
         let is_it = |named: &PathBuf| self.caller.absolute(named) == path || (named == path && path == Path::new("-"));
-        if self.named.sources.iter().any(is_it) { Ok(()) } else { Err(not_named(path)) }
+        if named.iter().any(is_it) { Ok(()) } else { Err(not_named(path)) }
     }
 
     /// Whether a file there may be replaced, if it was named.
@@ -146,6 +150,7 @@ mod tests {
             ("evaluate --file a.js", "-", false),
             ("fill a --value-file -", "-", true),
             ("fill a --value a.js", "/w/a.js", false),
+            ("upload a --file a.txt", "/w/a.txt", false),
             ("screenshot --out a.png", "/w/a.png", false),
         ] {
             assert_eq!(check(line, FileRequest::Read { path: path.into() }).await.is_some(), passes, "{line}: {path}");

@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::Config;
 use crate::browser::Kind;
 use crate::error::{Code, Result};
 use crate::remote::wire::{Proof, SECRET_LENGTH, tame};
-use crate::util::{one_line, random_id};
+use crate::util::{one_line, random_id, sha256_hex};
 
 const MAX_OPEN_LINKS: usize = 16;
 pub const MAX_DEVICES: usize = 64;
@@ -43,7 +42,7 @@ pub struct Record {
 
 /// Secrets are random and long, so neither a salt nor the time that a comparison of hashes takes tells anything.
 fn hash(secret: &str) -> String {
-    hex::encode(Sha256::digest(secret))
+    sha256_hex(secret)
 }
 
 impl Registry {

@@ -1,5 +1,6 @@
 //! One command's way to a device and back. It is sent once, and whatever follows a break is `unknown`.
 
+use std::path::Path;
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
@@ -13,7 +14,7 @@ use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::ipc::{Served, ToClient, ToDaemon};
 use crate::remote::wire::{Run, skew, tame};
-use crate::session::EffectState;
+use crate::session::{EffectState, PREFIX_LENGTH};
 use crate::util::{one_line, printable};
 use crate::verbs::{Invocation, Outcome, Reach};
 
@@ -90,7 +91,8 @@ impl Relay<'_> {
                 message = exchange.receive() => message?,
             };
             match message {
-                ToClient::Done(outcome) => return Ok(outcome),
+                ToClient::Done(outcome) if self.may_believe(&outcome, &allowance) => return Ok(outcome),
+                ToClient::Done(_) => return Err(skew("the device is not understood")),
                 ToClient::File(request) => exchange.send(ToDaemon::File(allowance.serve(request).await)).await?,
                 // The caller's queue has no bound of its own.
                 ToClient::Progress(Progress::Notice(notice)) if notices < MAX_NOTICES => {
@@ -104,6 +106,14 @@ impl Relay<'_> {
                 ToClient::Progress(_) | ToClient::Hello(_) => {}
             }
         }
+    }
+
+    /// Front ends put a session's id into further commands, and read the file that a screenshot names.
+    fn may_believe(&self, outcome: &Outcome, allowance: &Allowance) -> bool {
+        let is_id = |id: &str| id.len() > PREFIX_LENGTH && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_picture = self.invocation.row.name == "screenshot" && outcome.is_ok();
+        outcome.field("session_id").is_none_or(is_id)
+            && (!is_picture || outcome.field("path").is_some_and(|path| allowance.has_written(Path::new(path))))
     }
 
     /// Learns the ids in a reply, by which later commands will name this device.

@@ -126,7 +126,13 @@ impl Errand<'_> {
             let answer = answer.map_or_else(silent, |answer| answer.outcome);
             match answer.json.get(field).and_then(|list| list.as_array()) {
                 Some(entries) => overview::extend(&mut served.outcome, field, entries.clone(), &answer.text),
-                None => served.outcome = answer,
+                None if all.is_none() => {
+                    self.caller
+                        .tell(Progress::Notice(format!("{} gave no list, so its sessions are left out.", device.id)));
+                }
+                None => {
+                    served.outcome = Code::StopIncomplete.because(format!("{} did not confirm it", device.id)).into()
+                }
             }
         }
         for device in self.gateway.summaries()?.iter().filter(|device| device.state == DeviceState::Offline) {
@@ -153,7 +159,9 @@ impl Errand<'_> {
         }
         // Each time, since the last may not have arrived. A token that cannot start says why in the start's reply.
         let prepared = self.on(device, &prepare).await;
-        let is_unreachable = prepared.outcome.status == Exit::Unreachable as u8;
-        Ok(if is_unreachable { prepared } else { self.on(device, &start).await })
+        // A token that was good here and is not there shows that the two clocks differ.
+        let is_hopeless = prepared.outcome.status == Exit::Unreachable as u8
+            || prepared.outcome.field("code") == Some(Code::InvalidToken.name());
+        Ok(if is_hopeless { prepared } else { self.on(device, &start).await })
     }
 }

@@ -6,17 +6,17 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::token::{self, Phase, Token, Tokens};
 use super::{Sessions, Start, State};
 use crate::bidi::trace;
+use crate::caller::Principal;
 use crate::error::{Code, Context, Result};
 use crate::home::{Home, write_atomically};
 use crate::session::{Call, Session};
-use crate::util::{Locked, unix_ms};
+use crate::util::{Locked, sha256_hex, unix_ms};
 
 const VERSION: u32 = 1;
 
@@ -33,6 +33,7 @@ pub(super) struct Requests {
 }
 
 struct Attempt {
+    principal: Principal,
     cancel: CancellationToken,
     /// From the moment that there is something to clean up.
     session: Mutex<Option<Arc<Session>>>,
@@ -99,6 +100,12 @@ impl Sessions {
         }
     }
 
+    /// A start under a token does not end with its command, and may still be waiting for the browser.
+    pub fn cancel_starts_of(&self, principal: &Principal) {
+        let attempts = self.requests.attempts.locked();
+        attempts.values().filter(|attempt| attempt.principal == *principal).for_each(|attempt| attempt.cancel.cancel());
+    }
+
     pub fn request_state(&self, token: &Token) -> RequestState {
         let phase = self.requests.tokens.locked().phase(token);
         let session = self.requests.attempt(token).and_then(|attempt| attempt.session.locked().clone());
@@ -120,12 +127,12 @@ impl Sessions {
     /// The first start's result, whichever start this is.
     pub async fn start_request(self: &Arc<Self>, token: Token, start: Start, call: Arc<Call>) -> Result<Arc<Session>> {
         let profile = start.profile.as_ref().map(|folder| call.caller.absolute(folder));
-        let parameters = hex::encode(Sha256::digest(format!("{:?}", Start { profile, ..start.clone() })));
+        let parameters = sha256_hex(format!("{:?}", Start { profile, ..start.clone() }));
         let attempt = {
             let mut attempts = self.requests.attempts.locked();
             if self.requests.change(|tokens| tokens.start(&token, &parameters, unix_ms()))? {
                 let (cancel, session, outcome) = Default::default();
-                let attempt = Arc::new(Attempt { cancel, session, outcome });
+                let attempt = Arc::new(Attempt { principal: call.caller.principal.clone(), cancel, session, outcome });
                 attempts.insert(token.key.clone(), attempt.clone());
                 tokio::spawn(trace::recording(
                     trace::current(),

@@ -44,7 +44,8 @@ impl Turn {
         let other_work = || (session.current_tab_id(), session.standing.visits.load(Ordering::Relaxed));
         let work_before = other_work();
         terms.read_only |= session.policy.read_only;
-        let tab = match session.host.roster.holder(|tab| tab.id == id) {
+        let is_in_sight = |(holder, _): &(Arc<Session>, _)| session.policy.principal.sees(&holder.policy.principal);
+        let tab = match session.host.roster.holder(|tab| tab.id == id).filter(is_in_sight) {
             None => self.borrow_anew(id, &terms).await?,
             Some((holder, tab)) if Arc::ptr_eq(&holder, session) => self.renew(tab, &terms).await?,
             Some(_) => return Err(Code::TabInUse.because(format!("another session holds tab {id}"))),

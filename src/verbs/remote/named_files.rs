@@ -14,6 +14,8 @@ use crate::verbs::{Invocation, Verb};
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct NamedFiles {
     pub sources: Vec<PathBuf>,
+    /// Sources that are open only to the rules for uploads.
+    pub uploads: Vec<PathBuf>,
     /// Files, or folders to put one in; each with whether a file that is there may be replaced.
     pub destinations: Vec<(PathBuf, bool)>,
     pub takes_folders: bool,
@@ -44,6 +46,7 @@ impl NamedFiles {
             let paths = invocation.matches.try_get_many::<PathBuf>(argument.get_id().as_str());
             let paths = paths.ok().flatten().into_iter().flatten().cloned();
             match argument.get_long().is_some_and(|flag| flag.ends_with("file")) {
+                true if invocation.row.name == "upload" => self.uploads.extend(paths),
                 true => self.sources.extend(paths),
                 false => self.destinations.extend(paths.map(|path| (path, overwrite))),
             }

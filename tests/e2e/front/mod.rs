@@ -4,5 +4,5 @@ mod demo;
 mod docs;
 mod help;
 mod mcp;
-mod mcp_host;
+pub mod mcp_host;
 mod skill;

@@ -103,6 +103,7 @@ fn a_server_reaches_no_file_program_or_session_of_the_persons() {
         (&["tab", "create", &file_url, "-s", &id], "url_not_allowed"),
         (&["snapshot", "-s", &local.id], "unknown_session"),
         (&["snapshot", "--tab-id", &local.first_tab, "-s", &id], "tab_not_owned"),
+        (&["tab", "borrow", &local.first_tab, "--reason", "To look", "-s", &id], "no_such_tab"),
         (&["session", "stop", local.prefix()], "unknown_session"),
         (&["receipt", &local_operation], "unknown_operation"),
         (&["session", "start", "--request-id", &token], "token_not_prepared"),
@@ -161,6 +162,15 @@ fn a_device_reaches_only_its_own_commands_and_the_files_that_they_name() {
     assert_eq!(device.receive()["call"][1]["file"]["opened"]["size"], 5);
     device.send(done("its own device"));
     assert_eq!(uploading.finish().json["by"], "its own device");
+
+    // The MCP server would read and remove that file, and put that id into a command line.
+    for json in [json!({"ok": true, "path": private}), json!({"ok": false, "session_id": "abcdefgh --all"})] {
+        let asking = server.spawn(&["screenshot", "-s", &session]);
+        let number = device.receive()["run"][0].take();
+        let status = u8::from(json["ok"] == false);
+        device.send(json!({"call": [number, {"done": {"status": status, "json": json, "text": ""}}]}));
+        asking.finish().fails("version_skew", 5);
+    }
 
     let unknown = server.run(&["click", "#save", "-s", &session]).fails("version_skew", 5);
     assert!(text(&unknown["message"]).ends_with("9.9.9, which has no `click`") && unknown["effect_state"] == "none");

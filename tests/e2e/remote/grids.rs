@@ -53,7 +53,15 @@ fn chromedriver_gives_each_session_a_browser_and_gets_it_back() {
     drop(session);
     screen.await_window_count(0);
 
-    let _session = home.session_with(&flags);
+    let flow = format!("navigate {}\nfill label=Name --value Grace\nclick #save", site.url("remote/form.html"));
+    home.write("work/save.flow", flow);
+    home.run(&[&["run", "save.flow", "--browser", "chrome"], &flags[..]].concat()).ok();
+    site.await_report("saved Grace");
+    screen.await_window_count(0);
+
+    let session = home.session_with(&flags);
+    session.ok(&["run", "save.flow", "--no-capture"]);
+    site.await_report("saved Grace");
     home.run(&["daemon", "stop"]).ok();
     screen.await_window_count(0);
     home.run(&["session", "start", "--webdriver", &driver, "--browser", "firefox"]).fails("grid_refused", 1);

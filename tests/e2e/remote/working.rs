@@ -2,13 +2,17 @@
 
 use std::sync::{Arc, Mutex};
 
+use serde_json::json;
+
 use super::machines::*;
 use crate::consent::person::{LOAN, Person, YES, ask_for, title_read_by};
+use crate::front::mcp_host::Host;
 use crate::support::{Browser, Page, ScratchHome, Session, until};
 
-#[test]
-fn an_agent_on_a_server_works_and_borrows() {
-    let (person, server) = (Person::at(Browser::Chrome), Server::start(&[]));
+on_both_browsers!(an_agent_on_a_server_works_and_borrows);
+
+fn an_agent_on_a_server_works_and_borrows(browser: Browser) {
+    let (person, server) = (Person::at(browser), Server::start(&[]));
     open_other_tab(&person);
     let strip = person.strip();
     let device = server.pair(&person, &["--name", "Ada's laptop"]);
@@ -35,7 +39,7 @@ fn an_agent_on_a_server_works_and_borrows() {
     assert!(std::fs::read(server.path("work/page.pdf")).unwrap().starts_with(b"%PDF"));
     server.write("work/steps.flow", "fill label=Name --value Grace\nscreenshot --out $BROWSER.png\n");
     session.ok(&["batch", "--file", "steps.flow"]);
-    assert!(server.path("work/chrome.png").exists());
+    assert!(server.path(format!("work/{}.png", browser.name())).exists());
     send_and_fetch(&person, &session, 1 << 20);
     session.run(&["download", "#export", "--out", "export.bin"]).fails("file_exists", 1);
     session.run(&["upload", "#receipt", "--file", "../.tabvalet/gateway.pem"]).fails("path_not_allowed", 1);
@@ -57,7 +61,24 @@ fn an_agent_on_a_server_works_and_borrows() {
     until("the copy of the upload to go", || person.path(".tabvalet/uploads").read_dir().unwrap().count() == 0);
 
     a_start_is_recovered_by_its_token(&server);
+    mcp_works_and_outlasts_a_broken_link(&person, &server, &device);
     assert_eq!(prefixes(&person), [local.prefix()]);
+}
+
+fn mcp_works_and_outlasts_a_broken_link(person: &Person, server: &Server, device: &str) {
+    let mut host = Host::start(server, "auto", &[]);
+    host.start_session();
+    host.ok("navigate", json!({"url": person.server.url("remote/form.html")}));
+    assert_eq!(host.call("screenshot", json!({}))["content"][1]["mimeType"], "image/png");
+    server.network.cut();
+    server.await_device(device, "offline");
+    assert_eq!(host.ok("session_list", json!({})), "no sessions");
+    server.network.lead_to(&server.listen);
+    server.await_device(device, "connected");
+    host.ok("fill", json!({"target": "label=Name", "value": "Grace"}));
+    host.ok("click", json!({"target": "#save"}));
+    person.server.await_report("saved Grace");
+    host.ok("session_stop", json!({}));
 }
 
 /// As the MCP server starts its sessions.
