@@ -32,6 +32,7 @@ export async function commands(stage, tools, rounds) {
     refs.set(tool, { field: refOf('textbox "First name"'), buttons: [refOf('button "Save"'), refOf('button "Preview"')] });
   }
   await measure('Fill, 15 characters', (tool, round) => tool.act('fill', refs.get(tool).field, `Ada Lovelace ${round + 10}`));
+  await measure('Fill, 10,000 characters', (tool, round) => tool.act('fill', refs.get(tool).field, `${round % 10}123456789`.repeat(1000)));
   // Two buttons in turn, so that the pointer has to move.
   await measure('Click', (tool, round) => tool.act('click', refs.get(tool).buttons[round % 2]));
   await measure('Screenshot', (tool) => tool.screenshot(join(stage.home, `${tool.name}.png`)));

@@ -45,7 +45,8 @@ async function completeness(tabvalet, snapshot) {
 export async function pages(stage, tools, rounds) {
   for (const [title, path] of Object.entries(PAGES)) {
     for (const tool of tools) await tool.navigate(stage.server.url(path));
-    const results = await race(rounds, [() => tools[0].run('snapshot'), ...tools.map((tool) => tool.snapshot)]);
+    // After a reply that was cut, tabvalet goes on to read the rest of the page.
+    const results = await race(rounds, [() => tools[0].run('snapshot'), ...tools.map((tool) => tool.snapshot)], 1000);
     const names = ['tabvalet, default budget', ...tools.map(({ name }) => name)];
     const rows = results.map(({ ms, output }, index) => [names[index], ms, Buffer.byteLength(output)]);
     const [ms, bytes] = [1, 2].map((column) => Math.min(...rows.slice(2).map((row) => row[column])));

@@ -2,21 +2,19 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Lets what one command left running finish outside the next one's time. */
-const REST_MS = 100;
-
 /**
  * Runs the commands in alternation, after one round that is not counted. Each round starts with another of them.
  * @param {number} rounds
  * @param {((round: number) => Promise<string>)[]} commands
+ * @param {number} restMs lets what one command left running finish outside the next one's time
  * @returns {Promise<{ ms: number, output: string }[]>} each one's median time and last output
  */
-export async function race(rounds, commands) {
+export async function race(rounds, commands, restMs = 100) {
   const runs = commands.map((command) => ({ command, times: /** @type {number[]} */ ([]), output: '' }));
   for (let round = 0; round <= rounds; round++) {
     const first = round % runs.length;
     for (const run of [...runs.slice(first), ...runs.slice(0, first)]) {
-      await sleep(REST_MS);
+      await sleep(restMs);
       const start = performance.now();
       run.output = await run.command(round);
       if (round > 0) run.times.push(performance.now() - start);

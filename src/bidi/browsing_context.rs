@@ -68,7 +68,6 @@ pub struct Info {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Readiness {
-    None,
     Interactive,
     Complete,
 }
@@ -79,20 +78,14 @@ pub struct Navigate {
     pub url: String,
     pub wait: Readiness,
 }
-command!(Navigate, "browsingContext.navigate" => Navigated, on context);
+command!(Navigate, "browsingContext.navigate" => Empty, on context);
 
 #[derive(Serialize)]
 pub struct Reload {
     pub context: ContextId,
     pub wait: Readiness,
 }
-command!(Reload, "browsingContext.reload" => Navigated, on context);
-
-#[derive(Debug, Deserialize)]
-pub struct Navigated {
-    pub navigation: Option<String>,
-    pub url: String,
-}
+command!(Reload, "browsingContext.reload" => Empty, on context);
 
 #[derive(Serialize)]
 pub struct TraverseHistory {
@@ -118,22 +111,36 @@ pub struct NavigationInfo {
     pub url: String,
 }
 
+/// Browsers differ in which of these they give.
+#[derive(Debug, Clone, Deserialize)]
+pub struct WhichDownload {
+    download: Option<String>,
+    navigation: Option<String>,
+    url: String,
+}
+
+impl WhichDownload {
+    pub fn is(&self, other: &WhichDownload) -> bool {
+        let ids = self.download.as_ref().zip(other.download.as_ref());
+        let ids = ids.or(self.navigation.as_ref().zip(other.navigation.as_ref()));
+        ids.map_or(self.url == other.url, |(own, others)| own == others)
+    }
+}
+
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DownloadWillBegin {
     pub context: ContextId,
-    pub navigation: Option<String>,
-    pub download: Option<String>,
-    pub url: String,
+    #[serde(flatten)]
+    pub which: WhichDownload,
     pub suggested_filename: String,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct DownloadEnd {
     pub context: ContextId,
-    pub navigation: Option<String>,
-    pub download: Option<String>,
-    pub url: String,
+    #[serde(flatten)]
+    pub which: WhichDownload,
     /// `complete` or `canceled`.
     pub status: String,
     pub filepath: Option<String>,

@@ -52,5 +52,4 @@ command!(SetFiles, "input.setFiles" => Empty, on context);
 pub struct FileDialog {
     pub context: ContextId,
     pub element: Option<SharedReference>,
-    pub multiple: bool,
 }

@@ -30,7 +30,6 @@ pub struct Request {
     pub url: String,
     pub method: String,
     pub headers: Vec<Header>,
-    pub body_size: Option<i64>,
     pub destination: String,
     pub initiator_type: Option<String>,
     pub timings: Timings,
@@ -48,7 +47,8 @@ pub struct Timings {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Response {
-    pub status: u16,
+    /// Chrome's mapper gives -1 for one that it does not know.
+    pub status: i32,
     pub status_text: String,
     pub protocol: String,
     pub headers: Vec<Header>,

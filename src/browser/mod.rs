@@ -108,6 +108,14 @@ impl Browser {
         }
     }
 
+    /// Returns once the process of the tab's page has died, where the browser would leave commands unanswered.
+    pub async fn crash_of(&self, tab: &ContextId) {
+        match self.direct_lines() {
+            Some(lines) => lines.crash_of(tab).await,
+            None => std::future::pending().await,
+        }
+    }
+
     fn direct_lines(&self) -> Option<&chrome::direct::Lines> {
         match &self.engine {
             Engine::Chrome(chrome) => Some(&chrome.lines),

@@ -3,6 +3,7 @@
 //! Files that a caller names are read and written by the caller's own process, with its rights and its view of the
 //! disk. The daemon, which may run outside the caller's sandbox, only asks.
 
+pub mod file_name;
 mod local_files;
 mod principal;
 mod transfer;

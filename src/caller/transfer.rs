@@ -10,9 +10,9 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::{CHUNK_BYTES, Caller, FileReply, FileRequest, Progress};
+use super::{CHUNK_BYTES, Caller, FileReply, FileRequest, Progress, file_name};
 use crate::error::{Code, Context, Error, Result};
-use crate::util::{Locked, printable};
+use crate::util::Locked;
 
 /// How many chunks may be under way, so that a distant caller's round trips overlap.
 const WINDOW: usize = 4;
@@ -89,7 +89,7 @@ impl Copies {
         let FileReply::Opened { size } = caller.ask(FileRequest::Open { path: path.clone() }).await? else {
             return Err(damaged(&path));
         };
-        let copy = self.make_room(size, folder)?.join(plain_name(&path));
+        let copy = self.make_room(size, folder)?.join(file_name::of_copy(&path));
         let received = receive(caller, &path, size, &copy).await;
         if received.is_err() {
             self.0.locked().retain(|(folder, _)| !copy.starts_with(folder));
@@ -132,16 +132,6 @@ async fn receive(caller: &Caller, path: &Path, size: u64, copy: &Path) -> Result
     caller.ask(FileRequest::Close { path: path.to_owned(), sha256 }).await.map(drop)
 }
 
-/// The path's last part, such that it is no more than a file's name on any system.
-fn plain_name(path: &Path) -> String {
-    let path = printable(&path.to_string_lossy());
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(['.', ' ']);
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
-    let is_device = ["con", "prn", "aux", "nul", "com", "lpt"].contains(&stem.trim_end_matches(char::is_numeric));
-    let prefix = if name.is_empty() || (cfg!(windows) && is_device) { "_" } else { "" };
-    format!("{prefix}{}", name.replace([':', '*', '?', '"', '<', '>', '|', '\n', '\t'], "_"))
-}
-
 pub(super) fn damaged(path: &Path) -> Error {
     Code::FileError
         .because(format!("{} did not arrive as it was sent", path.display()))
@@ -158,7 +148,7 @@ impl Caller {
             *self.last_chunk.locked() = Some(tokio::time::Instant::now());
         }
         if total > (WINDOW * CHUNK_BYTES) as u64 {
-            self.tell(Progress::Step { what: format!("{verb} {}", plain_name(path)), done, total });
+            self.tell(Progress::Step { what: format!("{verb} {}", file_name::of_copy(path)), done, total });
         }
     }
 }
@@ -212,12 +202,5 @@ mod tests {
         let copies = Copies::default();
         assert_eq!(copies.fetch(&caller, &path, folder.path()).await.unwrap_err().code, Code::FileError);
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
-    }
-
-    #[test]
-    fn a_copy_is_named_after_the_last_part_alone() {
-        for (path, name) in [("/a/b.txt", "b.txt"), (r"C:\a\..\b.txt", "b.txt"), ("/a/..", "_"), ("C:b", "C_b")] {
-            assert_eq!(plain_name(Path::new(path)), name);
-        }
     }
 }

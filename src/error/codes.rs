@@ -108,7 +108,7 @@ codes! {
     NoSuchTab "no_such_tab" Refused "`tabvalet tab list` shows this session's tabs.";
     TabNotOwned "tab_not_owned" Refused "Use a tab from `tabvalet tab list`, or ask for one of the person's with `tabvalet tab borrow ID --reason …`.";
     TabClosed "tab_closed" Refused "`tabvalet tab list` shows the tabs that remain.";
-    TabCrashed "tab_crashed" Failed "Load it again with `tabvalet reload`; what was entered in it is lost.";
+    TabCrashed "tab_crashed" Failed "What was entered in it is lost. Try `tabvalet reload`, or open it anew with `tabvalet tab create URL`.";
     LastTab "last_tab" Refused "End the session with `tabvalet session stop`, or create another tab first.";
     FrameGone "frame_gone" Refused "The page changed meanwhile; take a new snapshot.";
     UrlNotAllowed "url_not_allowed" Refused "Agents reach web pages only (http and https).";

@@ -46,3 +46,18 @@ const SHARED_SCRIPTS: &[&str] = &[
 pub fn library_source() -> String {
     [SHARED_SCRIPTS, see::SCRIPTS, act::SCRIPTS, people::SCRIPTS, flows::SCRIPTS].concat().join("\n")
 }
+
+#[cfg(test)]
+mod tests {
+    /// JavaScript lets a second function of the same name silently replace the first.
+    #[test]
+    fn no_two_files_of_the_library_define_the_same_function() {
+        let source = super::library_source();
+        let declared = source.lines().filter_map(|line| line.trim_start_matches("async ").strip_prefix("function"));
+        let mut names =
+            Vec::from_iter(declared.filter_map(|rest| Some(rest.split_once('(')?.0.trim_matches(['*', ' ']))));
+        names.sort_unstable();
+        assert!(names.len() > 100);
+        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+    }
+}

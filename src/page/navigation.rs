@@ -48,6 +48,10 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
         },
     };
     tab.effect().committed();
+    if matches!(way, Move::Back | Move::Forward) {
+        // A page from the back-forward cache may come unannounced, and so may its frames.
+        let _ = tab.catch_up().await;
+    }
     Ok(aftermath.after_navigation(arrived).await)
 }
 

@@ -2,7 +2,7 @@
 
 use tokio::sync::OnceCell;
 
-use crate::browser::gaps::capture::{KeepDrawing, SeemVisible};
+use crate::browser::gaps::wakefulness::{KeepDrawing, SeemVisible};
 use crate::error::Result;
 use crate::session::Tab;
 

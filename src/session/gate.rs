@@ -89,6 +89,9 @@ impl Turn {
     pub async fn tab(&self) -> Result<Tab> {
         let held = self.held()?;
         self.session.equip(&held).await?;
+        if held.state.borrow().departure.is_some() {
+            self.session.catch_up_with(&held).await?;
+        }
         // The way out of a page that may not be used must stay open.
         if self.intent.class != Class::Navigate {
             policy::permit_page(self, &held).await?;

@@ -7,14 +7,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use tokio::sync::{OnceCell, mpsc, watch};
+use tokio::sync::{mpsc, watch};
 
-use super::holding::Equipment;
+use super::equipment::Equipment;
 use super::library::CHANNEL;
 use super::memory::Memory;
 use super::people::{Control, Lease};
 use super::recorder::Recorder;
-use crate::bidi::browsing_context::{Info, UserPrompt};
+use crate::bidi::browsing_context::{Info, NavigationInfo, UserPrompt};
 use crate::bidi::{ContextId, Event, json};
 use crate::error::Error;
 use crate::extension::TabNumber;
@@ -70,6 +70,8 @@ pub struct PageState {
     /// The tab's own context and every frame in it.
     pub frames: HashMap<ContextId, Frame>,
     pub dialog: Option<UserPrompt>,
+    /// The tab's navigation that has started, and has been heard neither to arrive nor to fail.
+    pub departure: Option<NavigationInfo>,
     /// Why the tab is no longer held.
     pub gone: Option<Error>,
 }
@@ -110,7 +112,7 @@ pub struct HeldTab {
     pub(super) undo: Mutex<Vec<BoxFuture<'static, ()>>>,
     pub(super) memory: Memory,
     pub(super) state: watch::Sender<PageState>,
-    pub(super) equipment: OnceCell<Equipment>,
+    pub(super) equipment: Equipment,
     subscribers: Mutex<Vec<mpsc::UnboundedSender<TabEvent>>>,
 }
 
@@ -129,7 +131,7 @@ impl HeldTab {
             undo: Mutex::default(),
             memory: Memory::default(),
             state: watch::Sender::new(PageState { frames, ..PageState::default() }),
-            equipment: OnceCell::new(),
+            equipment: Equipment::default(),
             subscribers: Mutex::default(),
         }
     }
@@ -218,9 +220,19 @@ impl PageState {
     /// Returns whether anything changed.
     fn apply(&mut self, event: &Event) -> bool {
         match event {
-            Event::ContextCreated(info) => self.add_frames(info, info.parent.as_ref()),
+            Event::ContextCreated(info) => {
+                // A frame that comes back with its page may be known from before.
+                self.frames.remove(&info.context);
+                self.add_frames(info, info.parent.as_ref());
+            }
             Event::ContextDestroyed(info) => self.remove_frame(&info.context),
+            Event::NavigationStarted(info) if self.frames.get(&info.context).is_some_and(|it| it.parent.is_none()) => {
+                self.departure = Some(info.clone());
+            }
+            Event::NavigationFailed(info) => drop(self.departure.take_if(|own| own.navigation == info.navigation)),
             Event::NavigationCommitted(info) | Event::FragmentNavigated(info) | Event::HistoryUpdated(info) => {
+                self.departure
+                    .take_if(|own| own.context == info.context && matches!(event, Event::NavigationCommitted(_)));
                 self.frames.entry(info.context.clone()).and_modify(|frame| frame.url.clone_from(&info.url));
             }
             Event::UserPromptOpened(prompt) => self.dialog = Some(prompt.clone()),
@@ -230,14 +242,18 @@ impl PageState {
         true
     }
 
+    /// An address that an event has told stays, since the event may be newer than the tree.
     pub(super) fn add_frames(&mut self, info: &Info, parent: Option<&ContextId>) {
-        self.frames.insert(info.context.clone(), Frame { parent: parent.cloned(), url: info.url.clone() });
+        if self.frames.get(&info.context).is_none_or(|known| known.url == "about:blank") {
+            self.frames.insert(info.context.clone(), Frame { parent: parent.cloned(), url: info.url.clone() });
+        }
         for child in info.children.iter().flatten() {
             self.add_frames(child, Some(&info.context));
         }
     }
 
-    fn remove_frame(&mut self, context: &ContextId) {
+    pub(super) fn remove_frame(&mut self, context: &ContextId) {
+        self.dialog.take_if(|dialog| dialog.context == *context);
         self.frames.remove(context);
         let children = self.frames.iter().filter(|(_, frame)| frame.parent.as_ref() == Some(context));
         for child in children.map(|(child, _)| child.clone()).collect::<Vec<_>>() {

@@ -6,11 +6,9 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde::Serialize;
 
-use super::{HeldTab, Holding, Return, Session, TabId, policy, recorder};
-use crate::bidi::browsing_context::{Activate, Close, GetTree};
-use crate::bidi::script::RemovePreloadScript;
-use crate::bidi::session::{Subscribe, Unsubscribe};
-use crate::bidi::{ContextId, Event};
+use super::{HeldTab, Holding, Return, Session, TabId};
+use crate::bidi::ContextId;
+use crate::bidi::browsing_context::{Activate, Close};
 use crate::error::{Code, Error, Result};
 use crate::util::Locked;
 
@@ -26,12 +24,6 @@ pub(super) struct Tabs {
     current: Option<TabId>,
     /// Set when the current tab went by itself, until the agent has been told.
     lost_current: Option<Error>,
-}
-
-/// What a held tab has been given, to be taken back when it is let go.
-pub(super) struct Equipment {
-    subscription: String,
-    preload_script: String,
 }
 
 /// What became of a session's tabs.
@@ -147,27 +139,6 @@ impl Session {
         tab
     }
 
-    /// Journals the tab, subscribes to its events and gives it the page library; once, however often it is called.
-    pub(super) async fn equip(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
-        let client = &self.host.browser.client;
-        let equip = async || {
-            self.journal.record(tab)?;
-            let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
-            let (subscribed, preload_script, (), (), ()) = tokio::try_join!(
-                client.send(&subscribe),
-                self.host.library.preload(&self.host.browser, &tab.context),
-                recorder::start(client, tab),
-                policy::guard(self, tab),
-                self.host.browser.prepare(&tab.context),
-            )?;
-            // What happened before the subscription is learnt from the tree.
-            let tree = client.send(&GetTree { root: Some(tab.context.clone()), max_depth: None }).await?;
-            tab.state.send_modify(|state| tree.contexts.iter().for_each(|info| state.add_frames(info, None)));
-            Ok(Equipment { subscription: subscribed.subscription, preload_script })
-        };
-        tab.equipment.get_or_try_init(equip).await.map(drop)
-    }
-
     /// Pages that were there before the preload script would not notice the person until a command reached them.
     pub(super) async fn install_library(&self, tab: &HeldTab) {
         let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
@@ -212,21 +183,6 @@ impl Session {
     /// Lets go of a tab of the session's own, which stays open as the person's.
     pub(super) async fn leave_to_person(&self, tab: &HeldTab) {
         self.release(tab, Code::TabNotOwned.because(format!("tab {} is the person's now", tab.id))).await;
-    }
-
-    pub(super) async fn unequip(&self, tab: &HeldTab) {
-        self.journal.forget(tab);
-        let Some(equipment) = tab.equipment.get() else { return };
-        let client = &self.host.browser.client;
-        let unsubscribe = Unsubscribe { subscriptions: vec![equipment.subscription.clone()] };
-        let remove_script = RemovePreloadScript { script: equipment.preload_script.clone() };
-        // These fail if the browser dropped them with the tab, which is as good.
-        let _ = tokio::join!(
-            client.send(&unsubscribe),
-            client.send(&remove_script),
-            recorder::stop(client, tab),
-            policy::unguard(self, tab),
-        );
     }
 
     /// Closes a tab of the session's own, whatever its page is doing.

@@ -29,7 +29,10 @@ impl Library {
     /// `source` defines `dispatch`, and may use `channel`.
     pub fn new(source: &str) -> Library {
         let closure = format!("(() => {{\n'use strict';\n{source}\nreturn dispatch;\n}})()");
-        Library { install: format!("(channel) => {{ globalThis[Symbol.for('tabvalet')] ??= {closure}; }}") }
+        let resumed = "globalThis[Symbol.for('tabvalet.resume')]?.(channel)";
+        Library {
+            install: format!("(channel) => {{ globalThis[Symbol.for('tabvalet')] ??= {resumed} ?? {closure}; }}"),
+        }
     }
 
     /// Has every new document of the tab start with the library. Returns the preload script's id.

@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod call;
+mod equipment;
 mod gate;
 mod held;
 mod holding;

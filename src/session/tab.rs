@@ -7,7 +7,7 @@ use super::recorder::Recorder;
 use super::{
     Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn,
 };
-use crate::bidi::browsing_context::{NavigationInfo, UserPrompt};
+use crate::bidi::browsing_context::UserPrompt;
 use crate::bidi::script::LocalValue;
 use crate::bidi::{ContextId, Reads, Targeted};
 use crate::browser::gaps::input::Abilities;
@@ -58,12 +58,9 @@ impl Tab {
         self.dialog().map_or(Ok(()), |dialog| Err(blocked(&dialog)))
     }
 
-    /// Makes up for a commit that the browser has not announced, as for a page from Firefox's back-forward cache.
-    pub fn note_arrival(&self, url: &str) {
-        if self.url() != url {
-            let commit = NavigationInfo { context: self.context().clone(), navigation: None, url: url.to_owned() };
-            self.held.apply(&Arc::new(crate::bidi::Event::NavigationCommitted(commit)));
-        }
+    /// Learns of a page, and its frames, that came without an announcement. Its commit is then among the events.
+    pub async fn catch_up(&self) -> Result<()> {
+        self.session().catch_up_with(&self.held).await
     }
 
     pub fn events(&self) -> TabEvents {
@@ -152,9 +149,15 @@ impl Tab {
             }
             std::future::pending().await
         };
+        // No browser announces the end of the frames of a page that was left.
+        let note_if_gone = |error: &Error| {
+            if frame != self.context() && error.details.get("bidi_error").is_some_and(|code| code == "no such frame") {
+                self.held.state.send_modify(|state| state.remove_frame(frame));
+            }
+        };
         tokio::select! {
             biased;
-            reply = exchange => reply,
+            reply = exchange => reply.inspect_err(note_if_gone),
             error = obstructed => Err(error),
             () = self.session().host.browser.crash_of(self.context()), if self.turn.intent.class != Class::Navigate => {
                 Err(Code::TabCrashed.because(format!("the page in tab {} has crashed", self.id())))

@@ -5,11 +5,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::Skill;
 use crate::error::{Code, Context, Result};
 use crate::home::write_atomically;
+use crate::util::sha256_hex;
 
 const MANIFEST: &str = ".tabvalet-skill.json";
 const MANIFEST_VERSION: u32 = 1;
@@ -92,7 +92,7 @@ impl<'a> Copy<'a> {
 }
 
 fn digest(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
+    sha256_hex(bytes)
 }
 
 #[cfg(test)]

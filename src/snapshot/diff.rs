@@ -30,7 +30,12 @@ impl Outline {
             for (mark, line) in gone.chain(come).filter(|(_, line)| !only_controls || line.reference.is_some()) {
                 // Under a budget, what has come matters more than what has gone.
                 let on_screen = line.details.on_screen && mark != '-';
-                rows.push(Row { depth: 0, text: format!("{mark} {}", line.written(false)), on_screen });
+                rows.push(Row {
+                    depth: 0,
+                    text: format!("{mark} {}", line.written(false)),
+                    on_screen,
+                    ..Row::default()
+                });
             }
         }
         Listing::new(rows)

@@ -27,6 +27,8 @@ pub struct Details {
     /// Whether this is a dialog, menu or the like that nothing covers.
     pub on_top: bool,
     pub frame: Option<usize>,
+    /// About how many lines it stands in for, in an outline that passed over them.
+    pub unread: usize,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -12,11 +12,14 @@ const GAP_COST: usize = 8 * TOKEN;
 /// Deeper lines are not indented further, and farther ancestors are not repeated.
 const DEEPEST: usize = 10;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Row {
     pub depth: usize,
     pub text: String,
     pub on_screen: bool,
+    pub reference: Option<u64>,
+    /// About how many rows it stands in for; 0 for one that is itself.
+    pub unread: usize,
 }
 
 #[derive(Debug)]
@@ -34,6 +37,8 @@ pub struct Part {
     pub next: Option<usize>,
     pub lines_left: usize,
     pub tokens_left: usize,
+    /// Whether it runs into a place that was passed over, and so cannot be shown.
+    pub reaches_unread: bool,
 }
 
 impl Listing {
@@ -44,7 +49,7 @@ impl Listing {
     /// Plain text, handed out from its top.
     pub fn of_text(text: &str) -> Self {
         let lines = text.lines().flat_map(|line| pieces(line).chain(line.is_empty().then_some("")));
-        Self::new(lines.map(|line| Row { depth: 0, text: line.to_owned(), on_screen: false }).collect())
+        Self::new(lines.map(|line| Row { text: line.to_owned(), ..Row::default() }).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -75,12 +80,24 @@ impl Listing {
             taken += 1;
         }
         let left = &waiting[taken..];
+        let unread: usize = left.iter().map(|&index| self.rows[index].unread).sum();
+        let usual_cost = if unread == 0 { 0 } else { cost_of(waiting) / waiting.len() };
         Part {
             text: self.write(&shown),
             next: (!left.is_empty()).then_some(from + taken),
-            lines_left: left.len(),
-            tokens_left: cost_of(left).div_ceil(TOKEN),
+            lines_left: left.len() + unread,
+            tokens_left: (cost_of(left) + unread * usual_cost).div_ceil(TOKEN),
+            reaches_unread: waiting[..taken].iter().any(|&index| self.rows[index].unread > 0),
         }
+    }
+
+    /// How many of the first `count` rows that this hands out are also the first that the other does.
+    pub fn common_start(&self, other: &Listing, count: usize) -> usize {
+        let pairs = self.order.iter().zip(&other.order).map(|(&own, &others)| (&self.rows[own], &other.rows[others]));
+        pairs
+            .take(count)
+            .take_while(|(a, b)| a.reference == b.reference && (a.reference.is_some() || a.text == b.text))
+            .count()
     }
 
     fn write(&self, shown: &[bool]) -> String {
@@ -88,11 +105,15 @@ impl Listing {
         let mut at = 0;
         for run in shown.chunk_by(|a, b| a == b) {
             let rows = &self.rows[at..at + run.len()];
+            let unread: usize = rows.iter().map(|row| row.unread).sum();
             at += run.len();
             for row in if run[0] { rows } else { &rows[..1] } {
                 text.extend(std::iter::repeat_n(' ', row.depth.min(DEEPEST)));
-                let written =
-                    if run[0] { writeln!(text, "{}", row.text) } else { writeln!(text, "… {} lines", run.len()) };
+                let written = match (run[0], unread) {
+                    (true, _) => writeln!(text, "{}", row.text),
+                    (false, 0) => writeln!(text, "… {} lines", run.len()),
+                    (false, _) => writeln!(text, "… about {} lines", run.len() + unread),
+                };
                 written.expect("writing to a string cannot fail");
             }
         }
@@ -109,6 +130,11 @@ impl Row {
 
 fn cost_of_char(c: char) -> usize {
     if c.is_ascii() { ASCII_COST } else { TOKEN }
+}
+
+/// So many characters fill the budget, even after what is said twice has been dropped from them.
+pub fn characters_to_fill(max_tokens: usize) -> usize {
+    max_tokens.saturating_mul(TOKEN) / ASCII_COST / 4 * 5
 }
 
 /// As much of the text's beginning as fits the budget. A budget of 0 has no limit.

@@ -15,7 +15,7 @@ mod views;
 
 pub use fence::fence;
 pub use line::{Item, Line};
-pub use listing::{Listing, Part, cut_to_tokens};
+pub use listing::{Listing, Part, characters_to_fill, cut_to_tokens};
 
 /// The budget of a reply whose caller names none.
 pub const DEFAULT_TOKENS: usize = 8000;
@@ -39,6 +39,10 @@ impl Outline {
         let mut lines = join_frames(document, ref_of);
         lookalikes::tell_apart(&mut lines);
         Self { lines }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.lines.iter().all(|line| line.details.unread == 0)
     }
 }
 

@@ -22,9 +22,11 @@ impl Outline {
             false => line.written(with_urls),
         };
         let mut rows = self.rows(|index| !self.lines[index].behind_modal && wanted(&self.lines[index]), write);
-        let folded = self.lines.iter().filter(|line| line.behind_modal).count();
+        let folded =
+            self.lines.iter().filter(|line| line.behind_modal).map(|line| line.details.unread.max(1)).sum::<usize>();
         if folded > 0 {
-            rows.push(Row { depth: 0, text: format!("… behind the dialog: {folded} lines"), on_screen: true });
+            let text = format!("… behind the dialog: {}{folded} lines", if self.is_whole() { "" } else { "about " });
+            rows.push(Row { text, on_screen: true, ..Row::default() });
         }
         Listing::new(rows)
     }
@@ -100,7 +102,8 @@ impl Outline {
         for (index, line) in self.lines.iter().enumerate() {
             while open.pop_if(|depth| *depth >= line.depth).is_some() {}
             if chosen(index) {
-                rows.push(Row { depth: open.len(), text: write(line), on_screen: line.details.on_screen });
+                let (on_screen, unread, reference) = (line.details.on_screen, line.details.unread, line.reference);
+                rows.push(Row { depth: open.len(), text: write(line), on_screen, unread, reference });
                 open.push(line.depth);
             }
         }

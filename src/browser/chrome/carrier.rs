@@ -12,7 +12,7 @@ use crate::bidi::{Command, Framing, Socket, Unwrapped, json};
 use crate::error::{Code, Context, Result};
 use crate::util::one_line;
 
-const SCOPE: &str = include_str!("scope.js");
+const SCOPE: &str = concat!("(id) => (", include_str!("scope.js"), ")(id, ", include_str!("restore.js"), ")");
 
 pub struct Carrier {
     /// The CDP session of the mapper's target.

@@ -36,6 +36,9 @@ struct Line {
 
 impl Lines {
     pub(super) async fn open(&self, client: &Client, tab: &ContextId) -> Result<()> {
+        if self.has(tab) {
+            return Ok(());
+        }
         let attach = json!({"targetId": tab, "flatten": true});
         let attached =
             client.send(&SendDirect { method: "Target.attachToTarget", params: attach, session: None }).await?;

@@ -3,11 +3,9 @@
 use std::path::Path;
 
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::TcpStream;
 
 use crate::browser::profile::{is_listening, loopback};
-use crate::browser::{Reach, process};
+use crate::browser::{HANDSHAKE_TIMEOUT, Reach, process};
 use crate::error::{Code, Result};
 
 pub const PORT_FILE: &str = "DevToolsActivePort";
@@ -72,14 +70,12 @@ impl Endpoint {
     }
 
     async fn ask_for_path(&self) -> Option<String> {
-        let address = loopback(self.port);
-        let mut stream = TcpStream::connect(address).await.ok()?;
-        stream.write_all(format!("GET /json/version HTTP/1.1\r\nHost: {address}\r\n\r\n").as_bytes()).await.ok()?;
-        // Chrome keeps the connection open; the body is one flat object, so it ends at the first brace.
-        let mut response = Vec::new();
-        BufReader::new(stream.take(1 << 16)).read_until(b'}', &mut response).await.ok()?;
-        let body = &response[response.iter().position(|&byte| byte == b'{')?..];
-        let version: Value = serde_json::from_slice(body).ok()?;
+        let url = format!("http://{}/json/version", loopback(self.port));
+        let agent = ureq::Agent::from(
+            ureq::Agent::config_builder().proxy(None).timeout_global(Some(HANDSHAKE_TIMEOUT)).build(),
+        );
+        let body = tokio::task::spawn_blocking(move || agent.get(url).call()?.body_mut().read_to_vec());
+        let version: Value = serde_json::from_slice(&body.await.ok()?.ok()?).ok()?;
         Some(url::Url::parse(version["webSocketDebuggerUrl"].as_str()?).ok()?.path().to_owned())
     }
 }

@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
 use crate::error::{Code, Context, Result};
 use crate::home::{cache_folder, write_atomically};
-use crate::util::one_line;
+use crate::util::{one_line, sha256_hex};
 
 pub const PACKAGE: &str = "chromium-bidi@17.0.2";
 const SHA256: &str = "ac9ea125bc93872a5eeb005bf1e04ea7f3e3a90552d26e963c67594eb1ec0648";
@@ -64,7 +62,7 @@ fn read(path: PathBuf) -> Result<Mapper> {
 }
 
 fn verified(bytes: Vec<u8>, origin: &str) -> Result<String> {
-    if hex::encode(Sha256::digest(&bytes)) != SHA256 {
+    if sha256_hex(&bytes) != SHA256 {
         return Err(
             Code::MapperCorrupt.because(format!("{origin} is not the mapper of {PACKAGE}: its SHA-256 differs"))
         );

@@ -2,8 +2,9 @@
  * Stands between Google's BiDi mapper and Chrome, so that the mapper attaches only to admitted tabs: those that it
  * creates, their popups, and those named by `Tabvalet.admit`. Left alone it would attach to every tab of the person's.
  * @param {string} mapperTargetId
+ * @param {(ask: any, deliver: (text: string) => void) => (text: string) => void} mendRestores restore.js
  */
-(mapperTargetId) => {
+(mapperTargetId, mendRestores) => {
   /** @typedef {{ id?: number, method?: string, params?: any, result?: any, error?: unknown, sessionId?: string }} Message */
   /** @typedef {{ send(text: string): void, onmessage?: (text: string) => void }} Port */
 
@@ -162,7 +163,7 @@
   Object.defineProperty(port, 'onmessage', {
     get: () => fromChrome,
     set(receive) {
-      sendToMapper = receive;
+      sendToMapper = mendRestores(ask, receive);
     },
   });
 }

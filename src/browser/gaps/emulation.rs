@@ -1,4 +1,4 @@
-//! Emulation and the window's size: plain BiDi, but for the position, which no browser gives out without a permission
+//! Emulation: plain BiDi, but for the position, which no browser gives out without a permission
 //! that would hold in the person's own tabs too.
 
 use std::sync::{Arc, Mutex};
@@ -161,24 +161,7 @@ async fn in_every_frame(
     Ok(())
 }
 
-async fn tree_of(client: &Client, tab: &ContextId) -> Result<Info> {
+pub(super) async fn tree_of(client: &Client, tab: &ContextId) -> Result<Info> {
     let tree = client.send(&GetTree { root: Some(tab.clone()), max_depth: None }).await?;
     tree.contexts.into_iter().next().ok_or_else(|| Code::TabClosed.because("the tab is gone"))
-}
-
-/// Sets the outer size of the tab's window, and gives the size that it then has.
-pub struct ResizeWindow(pub Size);
-
-impl Gap for ResizeWindow {
-    type Output = Size;
-
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Size> {
-        let window = tree_of(&browser.client, tab).await?.client_window;
-        let client_window = window.ok_or_else(|| Code::Unsupported.because("the browser does not name its windows"))?;
-        let mut set = SetClientWindowState { client_window, state: "normal", size: None };
-        // A maximised or minimised window must be restored before it takes a size.
-        browser.client.send(&set).await?;
-        set.size = Some(self.0);
-        browser.client.send(&set).await
-    }
 }

@@ -6,6 +6,8 @@ pub mod emulation;
 pub mod input;
 pub mod script;
 pub mod tabs;
+pub mod wakefulness;
+pub mod window;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

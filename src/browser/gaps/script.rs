@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use crate::bidi::ContextId;
 use crate::bidi::script::{CallFunction, Evaluated};
 use crate::bidi::session::Status;
 use crate::browser::Browser;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 
 /// When a reply may come.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -19,7 +18,7 @@ pub enum Order {
 
 impl Browser {
     pub async fn call_in_sandbox(&self, call: &CallFunction<'_>, order: Order) -> Result<Evaluated> {
-        let Some(lines) = self.direct_lines() else { return self.client.send(call).await };
+        let Some(lines) = self.direct_lines() else { return self.client.send(call).await.map_err(explain_crash) };
         if order == Order::Soonest
             && let Some(evaluated) = lines.call(&self.client, call).await
         {
@@ -34,13 +33,13 @@ impl Browser {
         lines.note_realm(&call.target.context, Some(evaluated.realm.clone()));
         Ok(evaluated)
     }
+}
 
-    /// Returns once the process of the tab's page has died, where the browser would leave commands unanswered.
-    pub async fn crash_of(&self, tab: &ContextId) {
-        match self.direct_lines() {
-            Some(lines) => lines.crash_of(tab).await,
-            None => std::future::pending().await,
-        }
+/// Firefox shows a page of its own in a crashed tab, under the old address.
+fn explain_crash(error: Error) -> Error {
+    match error.code == Code::Unsupported && error.message.contains("parent process") {
+        true => Code::TabCrashed.because("the page has crashed"),
+        false => error,
     }
 }
 

@@ -39,7 +39,8 @@ impl Stage {
 
     /// Returns the command's standard output.
     pub async fn run(&mut self, words: &[&str]) -> Result<String> {
-        let command = format!("tabvalet {}", Vec::from_iter(words.iter().map(|word| quoted(word))).join(" "));
+        let command =
+            format!("tabvalet {}", shlex::try_join(words.iter().copied()).or_code(Code::Internal, "a command")?);
         self.print(&format!("$ {command}"));
         let mut process = Command::new(std::env::current_exe().or_code(Code::Internal, &command)?);
         process.args(words).env("TABVALET_HOME", self.home.path()).env("TABVALET_AUTO_START", "0");
@@ -86,8 +87,4 @@ fn failure(complaints: &str) -> crate::error::Error {
     let (code, cause) = said.unwrap_or((Code::Cancelled.name(), "the demo was interrupted"));
     let error = Code::named(code).unwrap_or(Code::Internal).because(cause);
     after("hint: ").into_iter().fold(error, crate::error::Error::with_hint)
-}
-
-fn quoted(word: &str) -> String {
-    if word.contains(' ') { format!("'{word}'") } else { word.to_owned() }
 }

@@ -21,6 +21,7 @@ const START_TIMEOUT: Duration = Duration::from_secs(4);
 const CONFIRMATION: Duration = Duration::from_secs(1);
 /// How long a reply waits for a download that it only mentions.
 const DOWNLOAD_COURTESY: Duration = Duration::from_secs(3);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 const MAX_URL_CHARS: usize = 2000;
 
 /// Where the tab stood when its last action began, for `wait-for-navigation`.
@@ -122,7 +123,7 @@ impl Aftermath {
 
     async fn settle(mut self) -> Followed {
         let deadline = self.tab.call().deadline() + CONFIRMATION;
-        while self.until(deadline, |seen| !seen.under_way).await && std::mem::take(&mut self.arrived) {
+        while self.await_arrival(deadline).await && std::mem::take(&mut self.arrived) {
             self.look_at_new_page(deadline).await;
         }
         if self.followed.download.is_some() {
@@ -145,6 +146,18 @@ impl Aftermath {
         followed
     }
 
+    /// Firefox announces nothing of a page that it takes from its back-forward cache, so the browser is also asked.
+    async fn await_arrival(&mut self, deadline: Instant) -> bool {
+        loop {
+            let next_look = deadline.min(Instant::now() + BETWEEN_LOOKS);
+            let has_arrived = self.until(next_look, |seen| !seen.under_way).await;
+            if has_arrived || Instant::now() < next_look || next_look == deadline {
+                return has_arrived;
+            }
+            let _ = self.tab.catch_up().await;
+        }
+    }
+
     async fn look_at_new_page(&mut self, deadline: Instant) {
         let tab = self.tab.clone();
         let parsed = script::call_after_events::<Identity>(&tab, tab.context(), "identifyWhenParsed", &());
@@ -153,12 +166,6 @@ impl Aftermath {
             true = self.until(deadline, |seen| seen.under_way) => return,
         };
         self.followed.loading = identity.is_err();
-        if let Ok(Ok(Identity { url, .. })) = &identity
-            && self.followed.url.is_none()
-            && !is_error_page(url)
-        {
-            tab.note_arrival(url);
-        }
         match identity {
             Ok(Ok(Identity { url, title }))
                 if !is_error_page(&url) && policy::permit_frame(tab.session(), &url).is_ok() =>
@@ -229,12 +236,12 @@ impl Aftermath {
             }
             Event::DownloadWillBegin(download) if followed.download.is_none() => {
                 self.under_way = false;
-                let (name, url) = (one_line(&download.suggested_filename, 255), download.url.clone());
+                let (name, key) = (one_line(&download.suggested_filename, 255), download.which.clone());
                 (followed.download, followed.failed_url) =
-                    (Some(Download { name, state: DownloadState::InProgress, path: None, url }), None);
+                    (Some(Download { name, state: DownloadState::InProgress, path: None, which: key }), None);
             }
             Event::DownloadEnd(end) => {
-                if let Some(download) = followed.download.as_mut().filter(|download| download.url == end.url) {
+                if let Some(download) = followed.download.as_mut().filter(|download| download.which.is(&end.which)) {
                     download.state =
                         if end.status == "complete" { DownloadState::Complete } else { DownloadState::Failed };
                     download.path = end.filepath.as_ref().map(PathBuf::from);

@@ -10,13 +10,11 @@ use tokio::time::Instant;
 
 use super::followed::DownloadState;
 use super::{Actor, Click, Subject, TARGET_TIMEOUT};
-use crate::caller::Destination;
+use crate::caller::{Destination, file_name};
 use crate::error::{Code, Context, Error, Result};
-use crate::util::is_unprintable;
 
 /// How long a click may take to start a download; the rest of the timeout is for the file itself.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
-const MAX_NAME_BYTES: usize = 200;
 
 #[derive(Debug, Serialize)]
 pub struct Downloaded {
@@ -45,6 +43,9 @@ impl Actor {
         let download = aftermath.download(call.deadline(), true).await.ok_or_else(|| call.timed_out())?;
         let saved = match (download.state, &download.path) {
             (DownloadState::Complete, Some(path)) => path,
+            (DownloadState::Complete, None) => {
+                return Err(Code::Unsupported.because("the browser saved the file, and does not say where"));
+            }
             (DownloadState::InProgress, _) => {
                 return Err(call.timed_out().with_hint("The browser goes on with it, into its own download folder."));
             }
@@ -58,7 +59,7 @@ impl Actor {
         let handed_over = async {
             let destination = match named {
                 Some(destination) => destination,
-                None => call.caller.destination(&out.join(safe_name(&download.name)), overwrite).await?,
+                None => call.caller.destination(&out.join(file_name::of_download(&download.name)), overwrite).await?,
             };
             hand_over(saved, destination, is_local).await
         };
@@ -74,7 +75,7 @@ impl Actor {
 }
 
 async fn hand_over(saved: &Path, destination: Destination, is_local: bool) -> Result<Downloaded> {
-    let bytes = tokio::fs::metadata(saved).await.or_code(Code::FileError, saved.display())?.len();
+    let bytes = tokio::fs::metadata(saved).await.or_code(Code::FileError, "the downloaded file")?.len();
     destination.append_file(saved).await?;
     let path = destination.commit().await?;
     // The caller may have named the very file that the browser wrote.
@@ -82,44 +83,4 @@ async fn hand_over(saved: &Path, destination: Destination, is_local: bool) -> Re
         let _ = tokio::fs::remove_file(saved).await;
     }
     Ok(Downloaded { path, bytes })
-}
-
-/// A name from the page as one plain file name: never a path, a hidden file or a device.
-fn safe_name(suggested: &str) -> String {
-    let last = suggested.rsplit(['/', '\\']).next().unwrap_or_default();
-    let plain = last.replace(|c: char| c.is_control() || is_unprintable(c) || r#"<>:"|?*"#.contains(c), "_");
-    // From the end, to keep the extension.
-    let start = (plain.len().saturating_sub(MAX_NAME_BYTES)..).find(|&index| plain.is_char_boundary(index));
-    let name = plain[start.unwrap_or_default()..].trim_matches(['.', ' ']);
-    let stem = name.split('.').next().unwrap_or_default().to_ascii_uppercase();
-    let is_device =
-        ["CON", "PRN", "AUX", "NUL", "COM", "LPT"].contains(&stem.trim_end_matches(|c: char| c.is_ascii_digit()));
-    match name {
-        "" => "download".to_owned(),
-        _ if is_device => format!("_{name}"),
-        _ => name.to_owned(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::safe_name;
-
-    #[test]
-    fn a_name_from_the_page_stays_in_its_folder() {
-        let cases = [
-            ("report.pdf", "report.pdf"),
-            ("../../.bashrc", "bashrc"),
-            (r"C:\Windows\a.dll", "a.dll"),
-            ("C:a.txt", "C_a.txt"),
-            ("..", "download"),
-            ("a/", "download"),
-            ("com1.txt", "_com1.txt"),
-            ("a\n\u{202e}b", "a__b"),
-        ];
-        for (suggested, safe) in cases {
-            assert_eq!(safe_name(suggested), safe);
-        }
-        assert_eq!(safe_name(&format!("{}.txt", "é".repeat(300))), format!("{}.txt", "é".repeat(98)));
-    }
 }

@@ -1,5 +1,7 @@
 //! Running the caller's script in the page's own realm.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use super::checkpoint::{self, Intent};
@@ -12,8 +14,10 @@ use crate::util::one_line;
 
 /// Deeper than this, a result would pass the nesting that a frame may have.
 const MAX_DEPTH: u32 = 16;
+/// Repeats of repeats would grow without bound.
+const MAX_REPEATED_BYTES: usize = 1 << 20;
 
-/// The value is absent for `undefined`, and when a dialog or a new page has kept the script from ending.
+/// The value is absent for `undefined`, and when a dialog has kept the script from ending.
 pub async fn evaluate(tab: &InputTab, expression: &str) -> Result<(Option<Value>, Followed)> {
     tab.require_no_dialog()?;
     // A script needs a tab that draws, and dialogs that are heard of, as much as input does.
@@ -33,28 +37,51 @@ pub async fn evaluate(tab: &InputTab, expression: &str) -> Result<(Option<Value>
         return Err(Code::ScriptError.because(format!("the script threw {:?}", one_line(&thrown.text, 1000))));
     }
     let result = evaluated.and_then(|evaluated| evaluated.result).filter(|result| result.r#type != "undefined");
-    Ok((result.map(|result| to_json(&result.r#type, &result.value)), aftermath.after_script().await))
+    let value = result.map(|result| Plain::default().of(&result.r#type, &result.value));
+    Ok((value, aftermath.after_script().await))
 }
 
-/// A remote value as plain JSON. What JSON has no form for is described in a string.
-fn to_json(kind: &str, value: &Value) -> Value {
-    let inner = |remote: &Value| match remote["type"].as_str() {
-        Some(kind) => to_json(kind, &remote["value"]),
-        None => remote.clone(),
-    };
-    let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    match (kind, value) {
-        ("undefined" | "null", _) => Value::Null,
-        ("number", Value::String(zero)) if zero == "-0" => json!(0),
-        ("string" | "number" | "boolean" | "bigint" | "date", _) => value.clone(),
-        ("array" | "set" | "nodelist" | "htmlcollection", Value::Array(items)) => items.iter().map(inner).collect(),
-        ("object" | "map", Value::Array(entries)) => {
-            Value::Object(entries.iter().map(|entry| (text(inner(&entry[0])), inner(&entry[1]))).collect())
+/// Turns a remote value into plain JSON. What JSON has no form for is described in a string.
+#[derive(Default)]
+struct Plain {
+    /// An object that occurs twice is spelled out only the first time.
+    finished: HashMap<String, Value>,
+    repeated_bytes: usize,
+}
+
+impl Plain {
+    fn of(&mut self, kind: &str, value: &Value) -> Value {
+        let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        match (kind, value) {
+            ("undefined" | "null", _) => Value::Null,
+            ("number", Value::String(zero)) if zero == "-0" => json!(0),
+            ("string" | "number" | "boolean" | "bigint" | "date", _) => value.clone(),
+            ("array" | "set" | "nodelist" | "htmlcollection", Value::Array(items)) => {
+                items.iter().map(|item| self.of_part(item)).collect()
+            }
+            ("object" | "map", Value::Array(entries)) => Value::Object(
+                entries.iter().map(|entry| (text(self.of_part(&entry[0])), self.of_part(&entry[1]))).collect(),
+            ),
+            ("regexp", _) => {
+                json!(format!("/{}/{}", text(value["pattern"].clone()), value["flags"].as_str().unwrap_or_default()))
+            }
+            ("node", _) if value["localName"].is_string() => json!(format!("<{}>", text(value["localName"].clone()))),
+            _ => json!(format!("[{kind}]")),
         }
-        ("regexp", _) => {
-            json!(format!("/{}/{}", text(value["pattern"].clone()), value["flags"].as_str().unwrap_or_default()))
+    }
+
+    fn of_part(&mut self, remote: &Value) -> Value {
+        let (Some(kind), id) = (remote["type"].as_str(), remote["internalId"].as_str()) else { return remote.clone() };
+        if let Some(earlier) =
+            id.and_then(|id| self.finished.get(id)).filter(|_| self.repeated_bytes < MAX_REPEATED_BYTES)
+        {
+            self.repeated_bytes += earlier.to_string().len();
+            return earlier.clone();
         }
-        ("node", _) if value["localName"].is_string() => json!(format!("<{}>", text(value["localName"].clone()))),
-        _ => json!(format!("[{kind}]")),
+        let plain = self.of(kind, &remote["value"]);
+        if let Some(id) = id.filter(|_| !remote["value"].is_null()) {
+            self.finished.insert(id.to_owned(), plain.clone());
+        }
+        plain
     }
 }

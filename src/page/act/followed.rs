@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::bidi::browsing_context::UserPrompt;
+use crate::bidi::browsing_context::{UserPrompt, WhichDownload};
 use crate::session::TabId;
 use crate::util::one_line;
 
@@ -61,7 +61,7 @@ pub struct Download {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<PathBuf>,
     #[serde(skip)]
-    pub url: String,
+    pub which: WhichDownload,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -34,7 +34,7 @@ pub use followed::Followed;
 pub use frames::focused;
 pub use keys::{Chord, Modifier};
 pub use pointer::{Button, Click};
-pub use route::{Area, Point, Subject};
+pub use route::{Point, Subject};
 pub use upload::UploadMode;
 
 use self::devices::Devices;

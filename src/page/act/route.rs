@@ -1,6 +1,5 @@
 //! Finding the element that an action means, and the way to it through the frames around it.
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::de::DeserializeOwned;
@@ -11,6 +10,7 @@ use super::Actor;
 use super::checkpoint::{self, Intent};
 use super::frames::{Found, Hop, descend, focused, hops_to};
 use crate::bidi::ContextId;
+use crate::bidi::capture::Area;
 use crate::error::{Code, Result};
 use crate::page::target::{Target, resolve};
 use crate::page::{Node, script};
@@ -36,20 +36,6 @@ impl FromStr for Point {
 impl Point {
     pub(super) fn distance_to(self, other: Point) -> f64 {
         (self.x - other.x).hypot(self.y - other.y)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Area {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
-impl fmt::Display for Area {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.0}x{:.0} at {:.0},{:.0}", self.width, self.height, self.x, self.y)
     }
 }
 

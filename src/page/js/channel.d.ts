@@ -1,2 +1,2 @@
 /** The BiDi channel to the daemon: the one parameter of the closure that holds the library. */
-declare function channel(message: string): void;
+declare let channel: (message: string) => void;

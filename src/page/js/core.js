@@ -120,6 +120,20 @@ async function dispatch(name, json, remote) {
   }
 }
 
+/**
+ * The channel does not outlast the back-forward cache. So hide, until the daemon brings a new one.
+ * @param {PageTransitionEvent} event
+ */
+function awaitNewChannel({ isTrusted, persisted }) {
+  if (!isTrusted || !persisted) return;
+  Reflect.deleteProperty(globalThis, Symbol.for('tabvalet'));
+  Reflect.set(globalThis, Symbol.for('tabvalet.resume'), (/** @type {typeof channel} */ fresh) => {
+    channel = fresh;
+    return lifetime.signal.aborted ? undefined : dispatch;
+  });
+}
+addEventListener('pagehide', awaitNewChannel, { capture: true, signal: lifetime.signal });
+
 expose({
   /** Takes the library out of the document. */
   leave() {

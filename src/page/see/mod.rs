@@ -1,5 +1,6 @@
 //! Looking at a page: its outline, its content and its picture. Only `probe_hover` sends input.
 
+pub mod baseline;
 pub mod content;
 mod hover;
 mod layout;
@@ -10,7 +11,7 @@ mod scrolling;
 pub mod survey;
 
 pub use hover::probe_hover;
-pub use observation::{Observation, Wanted, baseline_marks_hover, changes, observe, replace_baseline};
+pub use observation::{Observation, Wanted, observe};
 pub use screenshot::LastScreenshot;
 
 pub const SCRIPTS: &[&str] = &[
@@ -19,6 +20,7 @@ pub const SCRIPTS: &[&str] = &[
     include_str!("js/layers.js"),
     include_str!("js/hover.js"),
     include_str!("js/items.js"),
+    include_str!("js/horizon.js"),
     include_str!("js/outline.js"),
     include_str!("js/tables.js"),
     include_str!("js/extract.js"),

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::caller::Principal;
 use crate::error::{Code, Error, Result};
+use crate::util::sha256_hex;
 
 const MAX_LIFE_MS: u64 = 10 * 60 * 1000;
 /// Lets a caller whose clock is a little ahead ask for the whole ten minutes.
@@ -26,7 +26,7 @@ impl Token {
         let parts = text.trim().split_once(':');
         let parts = parts.and_then(|(expiry, id)| Some((expiry.parse().ok()?, uuid::Uuid::parse_str(id).ok()?)));
         let (expiry_ms, id) = parts.ok_or_else(|| Code::InvalidToken.because("this is not a request token"))?;
-        Ok(Token { expiry_ms, key: hex::encode(Sha256::digest(format!("{expiry_ms}:{id}:{principal:?}"))) })
+        Ok(Token { expiry_ms, key: sha256_hex(format!("{expiry_ms}:{id}:{principal:?}")) })
     }
 }
 

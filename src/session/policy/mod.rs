@@ -88,7 +88,7 @@ fn may_open_file(session: &Session, url: &Url) -> bool {
 
 /// Applies changed rules to tabs that are held already.
 pub(super) async fn guard_all(session: &std::sync::Arc<Session>) {
-    for tab in session.tabs().iter().filter(|tab| tab.equipment.initialized()) {
+    for tab in session.tabs().iter().filter(|tab| tab.equipment.is_complete()) {
         if let Err(error) = guard(session, tab).await {
             tracing::warn!(%error, "a tab's requests are not checked");
         }

@@ -55,6 +55,14 @@ pub async fn unguard(session: &Session, tab: &HeldTab) {
     let (client, guards) = (&session.host.browser.client, tab.memory.get::<tokio::sync::Mutex<Guards>>());
     let mut guards = guards.lock().await;
     if let Some(intercept) = guards.intercept.take() {
+        // The session no longer hears the tab, and a request that is held now would stay so.
+        let (answerer, own) = (client.clone(), intercept.clone());
+        let _letting_through = client.listen(move |event, _| match &**event {
+            Event::BeforeRequestSent(exchange) if exchange.is_blocked && exchange.intercepts.contains(&own) => {
+                answerer.post(&ContinueRequest { request: exchange.request.request.clone() });
+            }
+            _ => {}
+        });
         let _ = client.send(&RemoveIntercept { intercept }).await;
     }
     guards.remove_popup_script(client).await;

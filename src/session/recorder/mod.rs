@@ -106,7 +106,7 @@ impl Bodies {
 }
 
 pub(super) async fn start(client: &Client, tab: &HeldTab) -> Result<()> {
-    if matches!(tab.holding, Holding::Created | Holding::Popup { .. }) {
+    if matches!(tab.holding, Holding::Created | Holding::Popup { .. }) && tab.recorder.bodies.get().is_none() {
         let data_types = [DataType::Request, DataType::Response];
         let add = AddDataCollector { data_types, max_encoded_data_size: LARGEST_BODY, contexts: [tab.context.clone()] };
         let collector = client.send(&add).await.ok().map(|added| added.collector);

@@ -105,7 +105,7 @@ impl Request {
         self.error.clone_from(&step.error_text);
         self.request_headers = masked(&step.request.headers);
         let Some(response) = &step.response else { return };
-        self.status = Some(response.status);
+        self.status = response.status.try_into().ok();
         self.status_text.clone_from(&response.status_text);
         self.protocol.clone_from(&response.protocol);
         self.mime_type = response.mime_type.split(';').next().unwrap_or_default().to_owned();

@@ -87,7 +87,7 @@ impl Checks {
                 wait::for_calm(tab).await;
                 // The action may have taken the tab to a page that may not be read.
                 policy::permit_frame(tab.session(), &tab.url())?;
-                see::changes(tab).await
+                see::baseline::changes(tab).await
             };
             // The action has happened, whether or not the page can be read now.
             observation = Some(look.await.unwrap_or_else(|error| format!("not observed: {error}")));

@@ -111,7 +111,9 @@ impl Action for ScrollTo {
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let (target, bounds) = actor.scroll_to(&Subject::Named(self.target.clone())).await?;
-        Ok(Acted::on("scrolled to", &target).saying(format_args!(", which shows {bounds}")).with("bounds", bounds))
+        let shown =
+            format!(", which shows {:.0}x{:.0} at {:.0},{:.0}", bounds.width, bounds.height, bounds.x, bounds.y);
+        Ok(Acted::on("scrolled to", &target).saying(shown).with("bounds", bounds))
     }
 }
 

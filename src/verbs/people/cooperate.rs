@@ -73,7 +73,7 @@ impl Verb for Sync {
                 format!("The page waits on a dialog ({}): {:?}", dialog.r#type, one_line(&dialog.message, 500));
             return Ok(Synced { page: Identity { url: tab.url(), title: String::new() }, changes });
         }
-        let (page, changes) = tokio::try_join!(script::identify(&tab), see::changes(&tab))?;
+        let (page, changes) = tokio::try_join!(script::identify(&tab), see::baseline::changes(&tab))?;
         Ok(Synced { page, changes })
     }
 }

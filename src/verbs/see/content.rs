@@ -35,7 +35,7 @@ impl Verb for Read {
     type Output = Shown;
 
     async fn run(self, tab: Tab) -> Result<Shown> {
-        if let Some(part) = self.budget.continuation(&tab) {
+        if let Some(part) = self.budget.continuation(&tab).await {
             return part;
         }
         let (page, markdown) = content::markdown(&tab, self.within.resolve(&tab).await?.as_ref()).await?;

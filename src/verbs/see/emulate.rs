@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::devices::Device;
 use crate::bidi::emulation::Size;
 use crate::browser::gaps::emulation::{self, Emulation, Setting};
+use crate::browser::gaps::window;
 use crate::error::{Code, Result};
 use crate::page::script;
 use crate::session::{Holding, InputTab};
@@ -197,7 +198,7 @@ impl Verb for ResizeWindow {
         }
         let asked = Size { width: self.width, height: self.height };
         tab.effect().dispatching();
-        let window = tab.act_by_gap(tab.context(), emulation::ResizeWindow(asked)).await?;
+        let window = tab.act_by_gap(tab.context(), window::ResizeWindow(asked)).await?;
         tab.effect().committed();
         let found: Environment = script::call(&tab, tab.context(), "environment", &()).await?;
         Ok(Resized { window, as_asked: window == asked, viewport: found.viewport })

@@ -44,6 +44,10 @@ struct Within {
 }
 
 impl Within {
+    fn is_given(&self) -> bool {
+        self.target.is_some() || self.named.is_some()
+    }
+
     async fn resolve(&self, tab: &Tab) -> Result<Option<Node>> {
         match self.target.as_ref().or(self.named.as_ref()) {
             Some(target) => resolve(tab, target).await.map(Some),

@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use crate::error::{Code, Result};
 use crate::page::script::Identity;
+use crate::page::see::baseline::Pending;
 use crate::secrets::mask_url;
 use crate::session::Tab;
-use crate::snapshot::{DEFAULT_TOKENS, Listing, fence};
+use crate::snapshot::{DEFAULT_TOKENS, Listing, characters_to_fill, fence};
 use crate::util::{Locked, one_line, random_id};
 
 /// About what the fence, the page's name and the note on a cut cost.
@@ -37,6 +38,8 @@ struct Kept {
     /// The tab's own word for where it was, which is not masked.
     tab_url: String,
     listing: Listing,
+    /// For a listing that passed over some of the page: all of the page, and whether links show where they lead.
+    whole: Option<(Pending, bool)>,
 }
 
 #[derive(Serialize)]
@@ -66,31 +69,67 @@ struct Rest {
 
 impl Budget {
     /// The part that `--cursor` asks for, if it was given.
-    pub fn continuation(&self, tab: &Tab) -> Option<Result<Shown>> {
+    pub async fn continuation(&self, tab: &Tab) -> Option<Result<Shown>> {
         let cursor = self.cursor.as_deref()?;
-        let kept = tab.memory::<LastCut>().0.locked().clone();
-        let found = cursor.split_once('.').and_then(|(id, from)| {
-            Some((kept.filter(|kept| kept.id == id && kept.tab_url == tab.url())?, from.parse().ok()?))
-        });
         let stale = || {
             Code::StaleCursor.because(format!("{cursor:?} is not a cursor of the last reply that was cut on this page"))
         };
-        Some(found.map(|(kept, from)| self.part(&kept, from)).ok_or_else(stale))
+        Some(self.go_on_from(tab, cursor).await.ok_or_else(stale))
+    }
+
+    async fn go_on_from(&self, tab: &Tab, cursor: &str) -> Option<Shown> {
+        let (id, from) = cursor.split_once('.')?;
+        let kept =
+            tab.memory::<LastCut>().0.locked().clone().filter(|kept| kept.id == id && kept.tab_url == tab.url())?;
+        let from = from.parse().ok()?;
+        let Some((whole, with_urls)) = kept.whole.clone() else { return Some(self.part(&kept, from)) };
+        let listing = whole.await?.outline.usable(false, with_urls);
+        // Where the page changed between the two readings, some lines come again rather than not at all.
+        let from = kept.listing.common_start(&listing, from);
+        Some(self.keep_and_show(tab, &kept.page, listing, None, from))
+    }
+
+    /// How much of a page's text is sure to fill the budget, if there is one.
+    pub fn enough(&self) -> Option<usize> {
+        (self.max_tokens > 0).then(|| characters_to_fill(self.max_tokens))
+    }
+
+    pub fn reaches_unread(&self, listing: &Listing) -> bool {
+        listing.part(0, self.for_lines()).reaches_unread
     }
 
     pub fn first_part(&self, tab: &Tab, page: &Identity, listing: Listing) -> Shown {
+        self.keep_and_show(tab, page, listing, None, 0)
+    }
+
+    /// The same for a listing that passed over some of the page.
+    pub fn first_part_of(&self, tab: &Tab, page: &Identity, listing: Listing, whole: (Pending, bool)) -> Shown {
+        self.keep_and_show(tab, page, listing, Some(whole), 0)
+    }
+
+    fn keep_and_show(
+        &self,
+        tab: &Tab,
+        page: &Identity,
+        listing: Listing,
+        whole: Option<(Pending, bool)>,
+        from: usize,
+    ) -> Shown {
         let verb = tab.turn().intent.verb;
-        let kept = Arc::new(Kept { id: random_id(4), verb, page: masked(page), tab_url: tab.url(), listing });
-        let shown = self.part(&kept, 0);
+        let kept = Arc::new(Kept { id: random_id(4), verb, page: masked(page), tab_url: tab.url(), listing, whole });
+        let shown = self.part(&kept, from);
         if shown.truncated {
             *tab.memory::<LastCut>().0.locked() = Some(kept);
         }
         shown
     }
 
+    fn for_lines(&self) -> usize {
+        if self.max_tokens == 0 { 0 } else { self.max_tokens.saturating_sub(FRAMING_TOKENS).max(1) }
+    }
+
     fn part(&self, kept: &Kept, from: usize) -> Shown {
-        let budget = if self.max_tokens == 0 { 0 } else { self.max_tokens.saturating_sub(FRAMING_TOKENS).max(1) };
-        let part = kept.listing.part(from, budget);
+        let part = kept.listing.part(from, self.for_lines());
         let rest = part.next.map(|next| Rest {
             verb: kept.verb,
             cursor: format!("{}.{next}", kept.id),
@@ -119,7 +158,7 @@ impl fmt::Display for Shown {
         if let Some(Rest { verb, cursor, lines_left, tokens_left }) = &self.rest {
             write!(
                 f,
-                "Cut: {lines_left} more lines, about {tokens_left} tokens. Go on with `{verb} --cursor {cursor}`, "
+                "Cut: about {lines_left} more lines, {tokens_left} tokens. Go on with `{verb} --cursor {cursor}`, "
             )?;
             writeln!(f, "narrow with a target or `find TEXT`, or get all with `--max-tokens 0`.")?;
         }

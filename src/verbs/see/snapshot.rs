@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Within;
 use super::paging::{Budget, Shown, framed};
 use crate::error::{Code, Result};
-use crate::page::see::{Observation, Wanted, baseline_marks_hover, observe, probe_hover, replace_baseline};
+use crate::page::see::{Observation, Wanted, baseline, observe, probe_hover};
 use crate::session::Tab;
 use crate::verbs::{Class, Verb};
 
@@ -40,23 +40,48 @@ impl Verb for Snapshot {
     type Output = Shown;
 
     async fn run(self, tab: Tab) -> Result<Shown> {
-        if let Some(part) = self.budget.continuation(&tab) {
+        if let Some(part) = self.budget.continuation(&tab).await {
             return part;
         }
-        let observation = self.look(&tab, self.diff && baseline_marks_hover(&tab)).await?;
+        let is_plain = !self.diff && !self.interactive && self.save.is_none() && !self.within.is_given();
+        if let Some(enough) = self.budget.enough().filter(|_| is_plain) {
+            return self.glance(&tab, enough).await;
+        }
+        let observation = self.look(&tab, self.diff && baseline::marks_hover(&tab)).await?;
         self.show(&tab, observation).await
     }
 }
 
 impl Snapshot {
+    /// Answers once the budget is filled. The rest of a large page is read afterwards, for cursors and diffs.
+    async fn glance(&self, tab: &Tab, enough: usize) -> Result<Shown> {
+        let wanted = Wanted { urls: self.urls, hover: false, enough: Some(enough) };
+        let seen = observe(tab, None, wanted).await?;
+        if seen.outline.is_whole() {
+            return self.show(tab, seen).await;
+        }
+        let listing = seen.outline.usable(false, self.urls);
+        if self.budget.reaches_unread(&listing) {
+            return self.show(tab, self.look(tab, false).await?).await;
+        }
+        let whole = baseline::complete(tab, &seen, wanted);
+        Ok(self.budget.first_part_of(tab, &seen.page, listing, (whole, self.urls)))
+    }
+
     async fn look(&self, tab: &Tab, hover: bool) -> Result<Observation> {
-        observe(tab, self.within.resolve(tab).await?, Wanted { urls: self.urls || self.save.is_some(), hover }).await
+        observe(
+            tab,
+            self.within.resolve(tab).await?,
+            Wanted { urls: self.urls || self.save.is_some(), hover, enough: None },
+        )
+        .await
     }
 
     async fn show(&self, tab: &Tab, observation: Observation) -> Result<Shown> {
         let saved = self.save(tab, &observation).await?;
         let now = Arc::new(observation);
-        let (listing, note) = match replace_baseline(tab, &now).filter(|_| self.diff) {
+        let earlier = baseline::replace_with(tab, &now);
+        let (listing, note) = match if self.diff { earlier.await } else { None } {
             Some(earlier) => {
                 let changes = now.outline.changes_since(&earlier.outline, self.interactive);
                 let note = changes.is_empty().then_some("Nothing has changed.");
@@ -76,7 +101,7 @@ impl Snapshot {
     async fn save(&self, tab: &Tab, seen: &Observation) -> Result<Option<PathBuf>> {
         let Some(path) = &self.save else { return Ok(None) };
         let listing = match seen.scope {
-            Some(_) => observe(tab, None, Wanted { urls: true, hover: false }).await?.outline.complete(true),
+            Some(_) => observe(tab, None, Wanted { urls: true, ..Wanted::default() }).await?.outline.complete(true),
             None => seen.outline.complete(true),
         };
         let text = framed(&seen.page, &listing.whole()) + "\n";
@@ -103,7 +128,7 @@ impl Verb for Observe {
     type Output = Shown;
 
     async fn run(self, tab: Tab) -> Result<Shown> {
-        if let Some(part) = self.snapshot.budget.continuation(&tab) {
+        if let Some(part) = self.snapshot.budget.continuation(&tab).await {
             return part;
         }
         let mut observation = self.snapshot.look(&tab, true).await?;
@@ -139,12 +164,12 @@ impl Verb for Find {
     type Output = Shown;
 
     async fn run(self, tab: Tab) -> Result<Shown> {
-        if let Some(part) = self.budget.continuation(&tab) {
+        if let Some(part) = self.budget.continuation(&tab).await {
             return part;
         }
         let text = self.text.filter(|text| !text.trim().is_empty());
         let text = text.ok_or_else(|| Code::InvalidArgument.because("the text to find is empty"))?;
-        let seen = observe(&tab, None, Wanted { urls: self.urls, hover: false }).await?;
+        let seen = observe(&tab, None, Wanted { urls: self.urls, ..Wanted::default() }).await?;
         let (listing, matches) = seen.outline.find(&text, self.urls);
         let mut shown = self.budget.first_part(&tab, &seen.page, listing);
         shown.note = Some(format!("{matches} match{}.", if matches == 1 { "" } else { "es" }));

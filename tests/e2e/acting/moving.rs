@@ -6,7 +6,13 @@ use serde_json::json;
 
 use crate::support::{Browser, Desk, Page};
 
-on_both_browsers!(history_and_failures, a_slow_page_is_reported_and_awaited, a_sign_in_popup, scripts_and_observation);
+on_both_browsers!(
+    history_and_failures,
+    frames_go_and_come_back_with_their_page,
+    a_slow_page_is_reported_and_awaited,
+    a_sign_in_popup,
+    scripts_and_observation
+);
 
 fn history_and_failures(browser: Browser) {
     let desk = Desk::shared(browser);
@@ -38,6 +44,32 @@ fn history_and_failures(browser: Browser) {
     assert_eq!(session.navigate(&first)["url"], first);
     let expect = r#"{"target": "title", "field": "text", "equals": "second"}"#;
     assert_eq!(session.run(&["reload", "--expect", expect]).fails("expectation_failed", 1)["effect_state"], "none");
+}
+
+fn frames_go_and_come_back_with_their_page(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    desk.server.page("inner", Page::html("<button onclick=report('inner')>Inside</button>"));
+    let distant = format!("<iframe src={}></iframe>", desk.server.other_origin_url("core/form.html"));
+    desk.server.page("middle", Page::html(&distant));
+    let frames = "<iframe src=/inner></iframe><iframe src=/middle width=600></iframe><button id=ask onclick=alert(1)>Ask</button>";
+    let framed = desk.server.page("framed", Page::html(frames));
+    desk.server.page("next", Page::html("<button onclick=history.back()>Back</button>"));
+    session.navigate(&framed);
+    for next in [desk.server.url("next"), desk.server.other_origin_url("next")] {
+        for way_back in [&["navigate-back"][..], &["click", "button"]] {
+            session.navigate(&next);
+            session.ok(&["wait", "--text", "Inside", "--gone", "--timeout", "20s"]);
+            session.ok(way_back);
+            session.ok(&["wait", "--url", &framed, "--text", "Inside"]);
+            assert!(!session.text(&["snapshot"]).contains("unreadable"));
+            session.ok(&["click", "text=Inside"]);
+            session.ok(&["click", "text=Send"]);
+            assert_eq!(desk.server.take_reports(), ["inner", "sent "]);
+        }
+    }
+    // Only the page's own message can tell that a click arrived which opens a dialog.
+    assert_eq!(session.ok(&["click", "#ask"])["effect_state"], "committed");
 }
 
 fn a_slow_page_is_reported_and_awaited(browser: Browser) {
@@ -96,6 +128,8 @@ fn scripts_and_observation(browser: Browser) {
         session.ok(&["evaluate", script])["value"],
         json!({"list": [1, "a", null, "NaN"], "map": {"1": true}, "node": "<body>"})
     );
+    let twice = session.ok(&["evaluate", "{ const a = {x: 1}; a.a = a; [a, a] }"])["value"].take();
+    assert_eq!(twice, json!([{"x": 1, "a": "[object]"}, {"x": 1, "a": "[object]"}]));
     let thrown = session.run(&["evaluate", "report('ran'); nonsense()"]).fails("script_error", 3);
     assert_eq!((&thrown["effect_state"], desk.server.take_reports()), (&json!("committed"), vec!["ran".to_owned()]));
     assert_eq!(session.ok(&["evaluate", "confirm('Sure?')"])["dialog"]["message"], "Sure?");

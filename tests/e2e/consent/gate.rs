@@ -1,11 +1,12 @@
 //! Every verb in the table is refused on a tab that is not the session's.
 
+use serde_json::json;
 use tabvalet::verbs::{Reach, table};
 
 use super::person::*;
-use crate::support::Browser;
+use crate::support::{Browser, Page, until};
 
-on_both_browsers!(every_verb_is_refused_on_a_foreign_tab);
+on_both_browsers!(every_verb_is_refused_on_a_foreign_tab, a_loan_gives_no_more_than_the_page);
 
 fn every_verb_is_refused_on_a_foreign_tab(browser: Browser) {
     let person = Person::shared(browser);
@@ -33,4 +34,34 @@ fn every_verb_is_refused_on_a_foreign_tab(browser: Browser) {
     }
     assert_eq!(person.server.take_reports(), [""; 0]);
     assert_eq!((person.strip(), [person.title(&tab), title_read_by(&other, &other.first_tab)]), (strip, titles));
+}
+
+fn a_loan_gives_no_more_than_the_page(browser: Browser) {
+    let person = Person::shared(browser);
+    let onward = format!("<title>Bank</title><a href='{}'>Balance</a>", person.page("lent"));
+    person.server.page("bank", Page::html(&format!("{onward}<style>a {{ display: block; height: 100vh }}</style>")));
+    let url = person.server.other_origin_url("bank");
+    // A window's only tab is lent in place. A move would empty its back-forward cache.
+    let tab = person.hands.call("windows.create", json!([{"url": url}]))["tabs"][0]["id"].take();
+    let window = person.screen.window("Bank");
+    until("the person to follow the link", || {
+        person.title(&tab).starts_with("lent") || {
+            person.screen.click_at(&window, 300, 400);
+            false
+        }
+    });
+    let session = person.session_with(&["--deny-domain", "localhost"]);
+    person.lend(&session, &tab, &[]);
+
+    for verb in ["console", "network"] {
+        session.run(&[verb]).fails("not_recorded", 1);
+    }
+    session.run(&["window", "resize", "--width", "700", "--height", "500"]).fails("tab_borrowed", 1);
+
+    // A page from the back-forward cache makes no request, and Firefox does not announce it.
+    session.ok(&["snapshot"]);
+    session.ok(&["evaluate", "setTimeout(() => history.back(), 300)"]);
+    until("the tab to go back", || !person.title(&tab).starts_with("lent"));
+    let read = session.run(&["snapshot"]);
+    assert!(!read.stdout.contains("Balance"), "{read:?}");
 }

@@ -29,8 +29,18 @@ fn stop_works_whatever_the_page_is_doing(browser: Browser) {
     session.navigate(&url);
     desk.crash_page(&url);
     until("the page to be gone", || !session.run(&["snapshot", "--timeout", "2s"]).stdout.contains("Guard"));
+    let refusal = session.run(&["snapshot", "--timeout", "20s"]);
+    assert_eq!(refusal.json["code"], "tab_crashed", "{refusal:?}");
     desk.run(&["session", "stop", &session.id]).ok();
     desk.screen.await_window_count(1);
+    if browser == Browser::Chrome {
+        let session = desk.session();
+        session.navigate(&url);
+        desk.crash_page(&url);
+        until("the crash to be told", || session.run(&["snapshot"]).json["code"] == "tab_crashed");
+        session.ok(&["reload"]);
+        assert!(session.text(&["snapshot"]).contains("Guard"));
+    }
     until("a new session to work", || {
         let started = desk.run(&["session", "start"]);
         started.status == 0 && desk.adopt(&started.json).run(&["navigate", &url]).status == 0

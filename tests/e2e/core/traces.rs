@@ -189,7 +189,6 @@ fn the_rust_types_need_no_more_than_the_schemas_promise() {
     decodes::<session::Subscribe>();
     decodes::<context::Create>();
     decodes::<context::GetTree>();
-    decodes::<context::Navigate>();
     decodes::<context::LocateFrameOwner>();
     decodes::<capture::CaptureScreenshot>();
     decodes::<script::CallFunction>();

@@ -107,7 +107,9 @@ fn what_a_person_does_runs_in_the_other_browser(browser: Browser) {
     desk.run(&["session", "stop", &session.id]).ok();
     let recorded = session.ok(&["record", "stop", "--out", "desk.flow"]);
     let flow = std::fs::read_to_string(desk.path("work/desk.flow")).unwrap();
-    let steady = Vec::from_iter(flow.lines().map(|line| line.split(" --from-offset").next().unwrap()));
+    // Whether a popup's first page is seen to load depends on how soon the browser tells of the popup.
+    let lines = flow.lines().filter(|line| !line.starts_with("wait --url /flows/desk.popup.html"));
+    let steady = Vec::from_iter(lines.map(|line| line.split(" --from-offset").next().unwrap()));
     let expected = include_str!("../../../fixtures/flows/desk.recorded").replace("PORT", &desk.server.port.to_string());
     assert_eq!(steady.join("\n"), expected.trim_end(), "\n{flow}");
     assert_eq!(recorded["secrets"][0], "PIN_CODE");

@@ -10,6 +10,7 @@ on_both_browsers!(
     cases_read_the_same_in_every_browser,
     a_hostile_page_neither_notices_nor_forges,
     a_large_page_is_handed_out_from_the_screen_onwards,
+    a_first_part_that_skips_the_rest_is_the_same_and_leads_on,
     a_diff_shows_only_what_changed,
     extreme_pages_get_an_answer,
     hover_menus_are_marked,
@@ -90,6 +91,36 @@ fn a_large_page_is_handed_out_from_the_screen_onwards(browser: Browser) {
     insta::assert_snapshot!("one-row", seen(&session, &["snapshot", "--urls", "tr:nth-child(3)"]));
     insta::assert_snapshot!("found", seen(&session, &["find", "customer 4193"]));
     assert_eq!(session.ok(&["find", "no such words"])["matches"], 0);
+}
+
+fn a_first_part_that_skips_the_rest_is_the_same_and_leads_on(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = session_at(&desk, "generated.html?rows=800");
+    let extras =
+        "document.body.insertAdjacentHTML('beforeend', `<style>tr:last-child button::after { content: ' last' }</style>
+        <footer>The end<p style='position: fixed; top: 0'><button>Accept cookies</button></footer>`)";
+    evaluate(&session, extras);
+    let unnumbered = |text: &str| {
+        let lines = text.lines().filter(|line| !line.trim_start().starts_with('…'));
+        Vec::from_iter(lines.map(|line| line.replace(|c: char| c.is_ascii_digit(), "")))
+    };
+    for row in [0, 400] {
+        evaluate(&session, &format!("document.querySelector('table').rows[{row}].scrollIntoView()"));
+        let thorough = seen(&session, &["snapshot", "--save", "whole.txt"]);
+        let mut reply = session.ok(&["snapshot"]);
+        let mut all = unfenced(reply["text"].as_str().unwrap()).split_once('\n').unwrap().1.to_owned();
+        assert!(all.contains("… about ") && all.contains("Accept cookies"), "{all}");
+        assert_eq!(unnumbered(&all), unnumbered(&thorough));
+        while let Some(cursor) = reply["cursor"].as_str() {
+            reply = session.ok(&["snapshot", "--cursor", cursor]);
+            all += reply["text"].as_str().unwrap();
+        }
+        assert_eq!((all.matches("checkbox \"Select").count(), all.matches("\"Delete last\"").count()), (800, 1));
+    }
+    session.ok(&["snapshot"]);
+    evaluate(&session, "document.querySelector('tr:last-child input').checked = true");
+    let changes = seen(&session, &["snapshot", "--diff"]);
+    assert!(changes.lines().count() == 1 && changes.contains("\"Select order 800\" checked"), "{changes}");
 }
 
 fn a_diff_shows_only_what_changed(browser: Browser) {

@@ -11,19 +11,6 @@
 
 /**
  * @param {Element} element
- * @returns {boolean | 'mixed' | null} null if it is not something that can be checked
- */
-function checkedStateOf(element) {
-  if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type)) {
-    return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
-  }
-  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
-  if (state === null) return /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/.test(roleOf(element)) ? false : null;
-  return state === 'mixed' ? 'mixed' : state === 'true';
-}
-
-/**
- * @param {Element} element
  * @param {Condition} condition
  * @returns {string | boolean | null}
  */

@@ -161,11 +161,19 @@ function pointOf(event) {
 }
 
 /**
+ * The innermost element of the event, inside the closed shadow roots that are known too.
  * @param {Event} event
  * @returns {Element}
  */
 function originOf(event) {
-  return event.composedPath().find((stop) => stop instanceof Element) ?? document.documentElement;
+  let origin = /** @type {Element} */ (event.composedPath().find((node) => isElementNode(/** @type {Node} */ (node))));
+  for (let root = closedRoots.get(origin); root; root = closedRoots.get(origin)) {
+    const pointed = event instanceof MouseEvent && (event.detail > 0 || event.type !== 'click');
+    const inner = pointed ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
+    if (!inner || !root.contains(inner)) break;
+    origin = inner;
+  }
+  return origin ?? document.documentElement;
 }
 
 /**

@@ -67,22 +67,6 @@ function recordPresence(event) {
 }
 
 /**
- * The innermost element of the event, inside the closed shadow roots that are known too.
- * @param {Event} event
- * @returns {Element}
- */
-function originOf(event) {
-  let origin = /** @type {Element} */ (event.composedPath().find((node) => isElementNode(/** @type {Node} */ (node))));
-  for (let root = closedRoots.get(origin); root; root = closedRoots.get(origin)) {
-    const pointed = event instanceof MouseEvent && (event.detail > 0 || event.type !== 'click');
-    const inner = pointed ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
-    if (!inner || !root.contains(inner)) break;
-    origin = inner;
-  }
-  return origin ?? document.documentElement;
-}
-
-/**
  * @param {Element} element
  * @returns {Element} the control that it is a part of, or else itself
  */

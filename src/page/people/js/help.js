@@ -28,19 +28,14 @@ function hasMatch(selector) {
   }
 }
 
-/** @param {string} text */
-function showsText(text) {
-  return oneLine(document.body?.innerText ?? '').includes(oneLine(text));
-}
-
 /** @param {Criterion} criterion */
 function meetsCriterion({ url_contains, selector_exists, selector_missing, text_exists, text_missing }) {
   return [
     url_contains == null || location.href.includes(url_contains),
     selector_exists == null || hasMatch(selector_exists),
     selector_missing == null || !hasMatch(selector_missing),
-    text_exists == null || showsText(text_exists),
-    text_missing == null || !showsText(text_missing),
+    text_exists == null || readableText().includes(oneLine(text_exists)),
+    text_missing == null || !readableText().includes(oneLine(text_missing)),
   ].every(Boolean);
 }
 

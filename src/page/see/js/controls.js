@@ -42,7 +42,8 @@ function nativeValue(element) {
  */
 function statesOf(element, role) {
   const states = element.localName === 'a' ? [] : nativeStates(element);
-  if (CHECKABLE_ROLES.has(role) && checkedState(element) !== 'unchecked') states.push(checkedState(element));
+  const checked = CHECKABLE_ROLES.has(role) && checkedStateOf(element);
+  if (checked) states.push(checked === 'mixed' ? 'mixed' : 'checked');
   for (const attribute of element.getAttributeNames()) {
     const state = attribute.startsWith('aria-') && ariaState(attribute, element.getAttribute(attribute) ?? '');
     if (state && !states.includes(state)) states.push(state);
@@ -52,12 +53,15 @@ function statesOf(element, role) {
 
 /**
  * @param {Element} element
- * @returns {string}
+ * @returns {boolean | 'mixed' | null} null if it is not something that can be checked
  */
-function checkedState(element) {
-  const native = element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio');
-  const checked = native ? (element.indeterminate ? 'mixed' : String(element.checked)) : element.getAttribute('aria-checked');
-  return checked === 'mixed' ? 'mixed' : checked === 'true' ? 'checked' : 'unchecked';
+function checkedStateOf(element) {
+  if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type)) {
+    return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
+  }
+  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  if (state === null) return CHECKABLE_ROLES.has(roleOf(element)) ? false : null;
+  return state === 'mixed' ? 'mixed' : state === 'true';
 }
 
 /**

@@ -11,6 +11,7 @@
  * @property {boolean} [may_hover]
  * @property {boolean} [on_screen]
  * @property {boolean} [on_top]
+ * @property {number} [unread] about how many lines it stands in for
  * @property {number} [frame] an index into the survey's frames
  *
  * @typedef {[depth: number, fork: number, role: string, name: string, id: number, details?: ItemDetails]} Item
@@ -42,6 +43,8 @@ function squeezed(text) {
 class ItemList {
   /** @type {Item[]} */
   items = [];
+  /** How many characters have been listed since the last item that is on screen. */
+  sinceScreen = 0;
   /** Text that has been met and is not an item yet. */
   #running = '';
   /** Where the running text began; null while it is blank. @type {{ place: Place, fork: number } | null} */
@@ -111,6 +114,7 @@ class ItemList {
    */
   #append(item, details, place) {
     if (!place.offScreen && isOnScreen(place.box)) details.on_screen = true;
+    this.sinceScreen = details.on_screen ? 0 : this.sinceScreen + item[3].length + (item[4] ? item[2].length + 8 : 3);
     if (Object.keys(details).length > 0) item[5] = details;
     this.items.push(item);
   }

@@ -12,7 +12,7 @@
  * @property {number} firstItem
  *
  * @typedef {Place & Inherited} OutlineScope
- * @typedef {{ scope: Handle | null, urls: boolean, hover: boolean }} OutlineOptions
+ * @typedef {{ scope: Handle | null, urls: boolean, hover: boolean, enough: number | null }} OutlineOptions
  */
 
 /** Roles that give a page its structure, and so get a line. */
@@ -41,18 +41,22 @@ class Outliner {
   constructor(options, frames) {
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
+    this.horizon = options.enough ? new Horizon(options.enough) : null;
     this.frames = frames;
   }
 
   /** @type {Visitor<OutlineScope>['enter']} */
   enter(element, style, display, outer) {
+    const offScreen = liesOffScreen(element, style, display, outer);
+    const standsAlone = offScreen && !outer.inRow && !flowsInline(display);
+    if (standsAlone && this.horizon?.passesOver(element, outer, this.list)) return null;
     const tag = element.localName;
     const hasAttributes = element.hasAttributes();
     const role = element === this.#undeclaredDialog ? 'dialog' : roleOf(element);
     /** @type {OutlineScope} */
     const scope = {
       box: display === 'contents' ? outer.box : element,
-      offScreen: liesOffScreen(element, style, display, outer),
+      offScreen,
       rowsAreBelow: false,
       depth: outer.depth,
       level: outer.level + 1,
@@ -297,6 +301,7 @@ expose({
     };
     walkRendered(root, outermost, outliner);
     outliner.list.flush();
+    outliner.horizon?.estimateLines(outliner.list.items.length);
     return { ...pageIdentity(), items: outliner.list.items };
   }),
 });

@@ -109,6 +109,6 @@ function standInText(element) {
   if (element instanceof HTMLImageElement) return element.alt;
   if (!element.matches('input, meter, progress, select, textarea')) return '';
   const role = roleOf(element);
-  if (CHECKABLE_ROLES.has(role)) return checkedState(element) === 'checked' ? '[x] ' : '[ ] ';
+  if (CHECKABLE_ROLES.has(role)) return checkedStateOf(element) === true ? '[x] ' : '[ ] ';
   return shownValue(element, role) || (element instanceof HTMLInputElement ? inputButtonName(element) : '');
 }

@@ -1,0 +1,66 @@
+//! The last view of a tab, from which the next diff starts.
+
+use std::sync::{Arc, Mutex};
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+
+use super::observation::{Observation, Wanted, observe, take_outline};
+use crate::error::Result;
+use crate::session::Tab;
+use crate::snapshot::{DEFAULT_TOKENS, Line, fence};
+use crate::util::Locked;
+
+/// An observation that may still be under way; nothing if its page was gone first.
+pub type Pending = Shared<BoxFuture<'static, Option<Arc<Observation>>>>;
+
+/// The last view of the whole page, and the last of one element.
+#[derive(Default)]
+struct Baselines([Mutex<Option<Pending>>; 2]);
+
+fn replace(tab: &Tab, is_scoped: bool, view: Pending) -> Option<Pending> {
+    tab.memory::<Baselines>().0[usize::from(is_scoped)].locked().replace(view)
+}
+
+/// Makes this the baseline. The future gives the one before, if that is a view of the same thing.
+pub fn replace_with(tab: &Tab, now: &Arc<Observation>) -> impl Future<Output = Option<Arc<Observation>>> {
+    let earlier = replace(tab, now.scope.is_some(), std::future::ready(Some(now.clone())).boxed().shared());
+    async move { earlier?.await.filter(|earlier| earlier.document == now.document && earlier.scope == now.scope) }
+}
+
+/// Reads all of a page that was only glanced at, without holding up the reply, and makes that the baseline.
+pub fn complete(tab: &Tab, glance: &Observation, wanted: Wanted) -> Pending {
+    let (page, document) = (tab.clone(), glance.document.clone());
+    let reading = tokio::spawn(async move {
+        let whole = take_outline(&page, None, Wanted { enough: None, ..wanted }).await.ok()?;
+        (whole.document == document).then(|| Arc::new(whole))
+    });
+    let whole = reading.map(|read| read.ok().flatten()).boxed().shared();
+    replace(tab, false, whole.clone());
+    whole
+}
+
+/// Whether the last view had lines only because they open a hover menu. The next diff needs them too, or they would
+/// seem to have gone.
+pub fn marks_hover(tab: &Tab) -> bool {
+    let is_hoverable = |line: &Line| line.role == "hoverable" || line.has_state("hoverable");
+    let earlier = tab.memory::<Baselines>().0[0].locked().clone().and_then(FutureExt::now_or_never).flatten();
+    earlier.is_some_and(|earlier| earlier.outline.lines.iter().any(is_hoverable))
+}
+
+/// What has changed since the last view, or all of a page that has had none, to add to an action's reply.
+pub async fn changes(tab: &Tab) -> Result<String> {
+    let now = Arc::new(observe(tab, None, Wanted { hover: marks_hover(tab), ..Wanted::default() }).await?);
+    let listing = match replace_with(tab, &now).await {
+        Some(earlier) => now.outline.changes_since(&earlier.outline, false),
+        None => now.outline.usable(false, false),
+    };
+    if listing.is_empty() {
+        return Ok("Nothing has changed on the page.".to_owned());
+    }
+    let part = listing.part(0, DEFAULT_TOKENS);
+    Ok(match part.lines_left {
+        0 => fence(&part.text),
+        left => format!("{}\n{left} more lines were cut; `tabvalet snapshot` pages through them.", fence(&part.text)),
+    })
+}

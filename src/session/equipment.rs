@@ -1,0 +1,84 @@
+//! What a held tab is given so that commands can use it, and taking that back.
+
+use std::sync::Arc;
+
+use tokio::sync::OnceCell;
+
+use super::{HeldTab, Session, policy, recorder};
+use crate::bidi::Event;
+use crate::bidi::browsing_context::{GetTree, NavigationInfo};
+use crate::bidi::script::RemovePreloadScript;
+use crate::bidi::session::{Subscribe, Unsubscribe};
+use crate::error::Result;
+
+/// Each part is noted by itself, so that one which fails leaves the others to be taken back.
+#[derive(Default)]
+pub(super) struct Equipment {
+    subscription: OnceCell<String>,
+    preload_script: OnceCell<String>,
+    complete: OnceCell<()>,
+}
+
+impl Equipment {
+    pub(super) fn is_complete(&self) -> bool {
+        self.complete.initialized()
+    }
+}
+
+impl Session {
+    /// Journals the tab, subscribes to its events and gives it the page library; once, however often it is called.
+    pub(super) async fn equip(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
+        let (browser, own) = (&self.host.browser, &tab.equipment);
+        let equip = async || {
+            self.journal.record(tab)?;
+            let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
+            let subscription = async || browser.client.send(&subscribe).await.map(|reply| reply.subscription);
+            let (subscribed, preloaded, recording, prepared) = tokio::join!(
+                own.subscription.get_or_try_init(subscription),
+                own.preload_script.get_or_try_init(|| self.host.library.preload(browser, &tab.context)),
+                recorder::start(&browser.client, tab),
+                browser.prepare(&tab.context),
+            );
+            subscribed.and(preloaded).and(recording).and(prepared)?;
+            // What happened before the subscription is learnt from the tree.
+            self.learn_frames(tab).await?;
+            // Last, or a request of a frame that is not known yet would be held and never answered.
+            policy::guard(self, tab).await
+        };
+        own.complete.get_or_try_init(equip).await.copied()
+    }
+
+    /// Returns the tab's address.
+    async fn learn_frames(&self, tab: &HeldTab) -> Result<Option<String>> {
+        let tree = self.host.browser.client.send(&GetTree { root: Some(tab.context.clone()), max_depth: None }).await?;
+        tab.state.send_modify(|state| tree.contexts.iter().for_each(|info| state.add_frames(info, None)));
+        Ok(tree.contexts.into_iter().next().map(|info| info.url))
+    }
+
+    /// Makes up for a commit that the browser has not announced, as for a page from Firefox's back-forward cache.
+    pub(super) async fn catch_up_with(&self, tab: &HeldTab) -> Result<()> {
+        let known = tab.url();
+        // Firefox passes through a blank document on its way to some pages.
+        let is_news = |url: &String| *url != known && url != "about:blank" && tab.url() == known;
+        if let Some(url) = self.learn_frames(tab).await?.filter(is_news) {
+            let commit = NavigationInfo { context: tab.context.clone(), navigation: None, url };
+            tab.apply(&Arc::new(Event::NavigationCommitted(commit)));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn unequip(&self, tab: &HeldTab) {
+        self.journal.forget(tab);
+        let client = &self.host.browser.client;
+        // These fail if the browser dropped them with the tab, which is as good.
+        let stop_hearing = async {
+            policy::unguard(self, tab).await;
+            let subscriptions = vec![tab.equipment.subscription.get()?.clone()];
+            client.send(&Unsubscribe { subscriptions }).await.ok()
+        };
+        let stop_preloading = async {
+            client.send(&RemovePreloadScript { script: tab.equipment.preload_script.get()?.clone() }).await.ok()
+        };
+        tokio::join!(stop_hearing, stop_preloading, recorder::stop(client, tab));
+    }
+}
