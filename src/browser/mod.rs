@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-pub use chrome::mapper;
+pub use chrome::{mapper, patches};
 pub use discover::{choose, discover};
 pub use firefox::lowered_protections;
 pub use grid::Grid;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::sync::watch;
+use tokio::sync::{OnceCell, watch};
 
 use crate::bidi::script::{CallFunction, Evaluated, Exception, LocalValue, RemoteValue};
 use crate::bidi::{self, Client, ContextId, Event};
@@ -26,12 +26,13 @@ bidi::command!(SendDirect<'_>, "tabvalet:cdp.send" => Value);
 #[derive(Default)]
 pub(in crate::browser) struct Lines(Mutex<HashMap<ContextId, Line>>);
 
-#[derive(Clone)]
 struct Line {
     session: String,
     /// The sandbox of the tab's document, once a call through the mapper has named it.
     realm: Option<String>,
     crashed: watch::Sender<bool>,
+    /// The mapper's own session with the tab, once it has been asked for.
+    mappers: Arc<OnceCell<String>>,
 }
 
 impl Lines {
@@ -43,7 +44,8 @@ impl Lines {
         let attached =
             client.send(&SendDirect { method: "Target.attachToTarget", params: attach, session: None }).await?;
         let session = String::deserialize(&attached["sessionId"]).or_code(Code::ProtocolError, "a CDP session")?;
-        self.0.locked().insert(tab.clone(), Line { session, realm: None, crashed: watch::Sender::default() });
+        let (realm, crashed, mappers) = Default::default();
+        self.0.locked().insert(tab.clone(), Line { session, realm, crashed, mappers });
         Ok(())
     }
 
@@ -82,6 +84,10 @@ impl Lines {
 
     pub(in crate::browser) fn note_realm(&self, tab: &ContextId, realm: Option<String>) {
         self.0.locked().entry(tab.clone()).and_modify(|line| line.realm = realm);
+    }
+
+    pub(in crate::browser) fn mappers_session(&self, tab: &ContextId) -> Option<Arc<OnceCell<String>>> {
+        self.0.locked().get(tab).map(|line| line.mappers.clone())
     }
 
     pub(in crate::browser) fn has(&self, tab: &ContextId) -> bool {

@@ -4,6 +4,7 @@ mod carrier;
 pub(super) mod direct;
 mod endpoint;
 pub mod mapper;
+pub mod patches;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,7 +17,6 @@ pub(super) use endpoint::{endpoint, may_ask};
 
 use super::{Browser, Engine, Launch, Profile, Reach, capabilities, in_handshake_time};
 use crate::bidi::browsing_context::GetTree;
-use crate::bidi::script::SANDBOX;
 use crate::bidi::{self, Client, ContextId, Socket, session};
 use crate::error::{Code, Result};
 
@@ -63,7 +63,7 @@ pub(super) struct CdpResult {
 pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Result<Browser> {
     let endpoint = endpoint(&profile.folder).map_err(|reach| profile.unreachable(reach))?;
     // Before the socket, so that the person is not asked for an approval that would be of no use.
-    let mapper = mended(&mapper::load(&waiting).await?);
+    let mapper = patches::apply(mapper::load(&waiting).await?);
     let url = in_handshake_time(endpoint.url()).await?;
     let socket = open_approved(&profile, &url, waiting).await?;
     in_handshake_time(async {
@@ -79,16 +79,6 @@ pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Resul
         Ok(Browser { profile, version, instance, client, engine: Engine::Chrome(chrome) })
     })
     .await
-}
-
-/// The mapper's text is pinned by a checksum, so each of these is found.
-fn mended(mapper: &str) -> String {
-    // It listens for a preload script's channel in the page's own realm only, so a sandboxed script is never heard.
-    let in_default_realm = "this.#defaultRealmDeferred.resolve(realm);";
-    let in_sandbox = format!("{in_default_realm} }} if (sandbox === '{SANDBOX}') {{");
-    // Before all input it asks the page which system this is, which costs a round trip.
-    let asking_the_page = "await ActionDispatcher.isMacOS(context).catch(() => false)";
-    mapper.replacen(in_default_realm, &in_sandbox, 1).replace(asking_the_page, &cfg!(target_os = "macos").to_string())
 }
 
 /// One attempt only: each would put another dialog before the person.

@@ -40,7 +40,9 @@ struct CdpSession {
 
 impl Browser {
     async fn cdp_session(&self, context: &ContextId) -> Result<CdpSession> {
-        self.client.send(&GetSession { context }).await
+        let known = self.direct_lines().and_then(|lines| lines.mappers_session(context)).unwrap_or_default();
+        let ask = async || self.client.send(&GetSession { context }).await.map(|reply| reply.session);
+        Ok(CdpSession { session: known.get_or_try_init(ask).await?.clone() })
     }
 
     /// For a command that does not depend on what the mapper has set up in the tab, such as emulation.

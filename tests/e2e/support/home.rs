@@ -113,7 +113,7 @@ pub fn mapper_archive(folder: &Path) -> PathBuf {
 const MAPPER_IN_PACKAGE: &str = "out/Default/gen/src/mapperTab.js";
 static PACKAGE: LazyLock<PathBuf> =
     LazyLock::new(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("node_modules/chromium-bidi"));
-static MAPPER: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static MAPPER: LazyLock<PathBuf> = LazyLock::new(|| {
     let path = PACKAGE.join(MAPPER_IN_PACKAGE);
     assert!(path.exists(), "{} is missing: scripts/test installs it", path.display());
     path

@@ -15,7 +15,7 @@ pub use browser::{Browser, FIREFOX_PREFERENCES, Setup};
 pub use cdp::Cdp;
 pub use cli::{Reply, Running, Session};
 pub use desk::{Desk, SharedDesk};
-pub use home::{BINARY, ScratchHome, mapper_archive, signal};
+pub use home::{BINARY, MAPPER, ScratchHome, mapper_archive, signal};
 pub use screen::Screen;
 pub use server::{Page, Server};
 
