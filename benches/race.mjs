@@ -38,7 +38,7 @@ export function median(values) {
  */
 export function printTable(header, rows) {
   const shown = (/** @type {string | number} */ cell) =>
-    typeof cell === 'number' ? cell.toLocaleString('en', { maximumFractionDigits: cell < 10 ? 1 : 0 }) : cell;
+    typeof cell === 'number' ? cell.toLocaleString('en', { maximumFractionDigits: cell < 20 ? 1 : 0 }) : cell;
   const lines = [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.map(shown).join(' | ')} |`);
   console.log(`\n${lines.join('\n')}`);
 }

@@ -65,8 +65,12 @@ impl Listing {
         let budget = if max_tokens == 0 { usize::MAX } else { max_tokens.saturating_mul(TOKEN) };
         let waiting = self.order.get(from..).unwrap_or_default();
         let cost_of = |rows: &[usize]| rows.iter().map(|&index| self.rows[index].cost()).sum::<usize>();
-        let all_fits = from == 0 && cost_of(waiting) <= budget;
-        let mut shown = vec![all_fits; self.rows.len()];
+        let is_unread = |&index: &usize| self.rows[index].unread > 0;
+        if from == 0 && (max_tokens == 0 || cost_of(waiting) <= budget) {
+            let reaches_unread = waiting.iter().any(is_unread);
+            return Part { text: self.whole(), next: None, lines_left: 0, tokens_left: 0, reaches_unread };
+        }
+        let mut shown = vec![false; self.rows.len()];
         let (mut spent, mut taken) = (GAP_COST, 0);
         for &index in waiting {
             let lineage = std::iter::successors(Some(index), |&inner| self.parents[inner]).take(DEEPEST);
@@ -87,7 +91,7 @@ impl Listing {
             next: (!left.is_empty()).then_some(from + taken),
             lines_left: left.len() + unread,
             tokens_left: (cost_of(left) + unread * usual_cost).div_ceil(TOKEN),
-            reaches_unread: waiting[..taken].iter().any(|&index| self.rows[index].unread > 0),
+            reaches_unread: waiting[..taken].iter().any(is_unread),
         }
     }
 

@@ -3,7 +3,7 @@
 /** Asking for a pseudo-element's style is slow. After this many elements, it pays to read the style sheets instead. */
 const LOOKUPS_BEFORE_CENSUS = 200;
 
-/** For the running script only. @type {{ lookups: number, decorated: Set<Element> | null } | null} */
+/** For the running script only. @type {{ lookups: number, decorated: string | null } | null} */
 let census = null;
 
 /**
@@ -24,17 +24,19 @@ function mayBeDecorated(element) {
     census = { lookups: 0, decorated: null };
     Promise.resolve().then(() => (census = null));
   }
-  if (++census.lookups === LOOKUPS_BEFORE_CENSUS) census.decorated = decoratedElements();
-  if (!census.decorated || census.decorated.has(element)) return true;
+  if (++census.lookups === LOOKUPS_BEFORE_CENSUS) census.decorated = selectorOfDecorated();
+  if (!census.decorated || element.matches(census.decorated)) return true;
   // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
   return element.getRootNode() !== document || shadowRootOf(element) !== null || shadowRootOf(element.parentElement ?? element) !== null;
 }
 
-/** @returns {Set<Element> | null} all that the document's sheets may give content, unless they cannot be read */
-function decoratedElements() {
+/** @returns {string | null} matches all that the document's sheets may give content, unless they cannot be read */
+function selectorOfDecorated() {
   try {
     const selectors = [...document.styleSheets, ...Array.from(document.adoptedStyleSheets)].flatMap((sheet) => decoratingSelectors(sheet, false));
-    return new Set(selectors.length > 0 ? document.querySelectorAll(selectors.join()) : []);
+    const selector = selectors.join() || ':not(*)';
+    document.documentElement.matches(selector);
+    return selector;
   } catch {
     return null; // A sheet of another origin, or a selector that stands only as a style rule.
   }

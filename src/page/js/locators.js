@@ -110,8 +110,7 @@ expose({
   },
 
   /** Gives this document's best matches and their rank, by which the daemon compares them with other frames'. */
-  locate: survey((/** @type {Locator} */ locator, frames) => {
-    const elements = allElements();
+  locate: survey((/** @type {Locator} */ locator, frames, elements) => {
     frames.push(...elements.filter(isShownFrame));
     const modals = elements.filter((element) => element.matches(':modal, [aria-modal=true]') && element.checkVisibility());
     // A hidden exact match beats a visible partial one: "Delete" must never fall back on "Delete account".

@@ -10,7 +10,8 @@ const MOST_UNLIKELY_HOSTS = 300;
 /**
  * Makes a reader of the document into a function for `expose`.
  * @template Args
- * @param {(args: Args, frames: Element[]) => unknown} read adds to `frames` the frames that the daemon should read too
+ * @param {(args: Args, frames: Element[], elements: Element[]) => unknown} read
+ *   gets all of the elements, and adds to `frames` those that the daemon should read too
  * @returns {Exposed}
  */
 function survey(read) {
@@ -27,15 +28,15 @@ function survey(read) {
     for (const element of elements) if (element.localName === 'input') isSecret(element);
     /** @type {Element[]} */
     const frames = [];
-    const found = read(args, frames);
+    const found = read(args, frames, elements);
     const windows = frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
     return new WithRemote({ found: found ?? null, document: documentId, frames: frames.length }, [...windows, ...suspectedHosts(elements)]);
   };
 }
 
 expose({
-  secretValues: survey((_, frames) => {
-    frames.push(...allElements().filter(isShownFrame));
+  secretValues: survey((_, frames, elements) => {
+    frames.push(...elements.filter(isShownFrame));
     return [...secretValues.values()];
   }),
 });

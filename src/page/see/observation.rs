@@ -20,6 +20,8 @@ pub struct Wanted {
     pub hover: bool,
     /// A large page may be passed over beyond this many characters from the screen.
     pub enough: Option<usize>,
+    /// Spares measuring what is on screen, for a reply that will not be cut.
+    pub placeless: bool,
 }
 
 pub struct Observation {

@@ -55,7 +55,7 @@ impl Verb for Snapshot {
 impl Snapshot {
     /// Answers once the budget is filled. The rest of a large page is read afterwards, for cursors and diffs.
     async fn glance(&self, tab: &Tab, enough: usize) -> Result<Shown> {
-        let wanted = Wanted { urls: self.urls, hover: false, enough: Some(enough) };
+        let wanted = Wanted { urls: self.urls, enough: Some(enough), ..Wanted::default() };
         let seen = observe(tab, None, wanted).await?;
         if seen.outline.is_whole() {
             return self.show(tab, seen).await;
@@ -69,12 +69,8 @@ impl Snapshot {
     }
 
     async fn look(&self, tab: &Tab, hover: bool) -> Result<Observation> {
-        observe(
-            tab,
-            self.within.resolve(tab).await?,
-            Wanted { urls: self.urls || self.save.is_some(), hover, enough: None },
-        )
-        .await
+        let (urls, placeless) = (self.urls || self.save.is_some(), !hover && self.budget.enough().is_none());
+        observe(tab, self.within.resolve(tab).await?, Wanted { urls, hover, placeless, enough: None }).await
     }
 
     async fn show(&self, tab: &Tab, observation: Observation) -> Result<Shown> {

@@ -8,12 +8,16 @@ class Horizon {
   #holdersOfFixed = new Set();
   /** The stand-ins for what was passed over, which count its elements until `estimateLines`. @type {ItemDetails[]} */
   #gaps = [];
-  #elements = allElements();
+  #elementCount;
 
-  /** @param {number} enough characters of text after the last thing that is on screen */
-  constructor(enough) {
-    this.enough = this.#elements.length < FEWEST_ELEMENTS_TO_SKIP ? Infinity : enough;
-    for (const element of Number.isFinite(this.enough) ? this.#elements : []) {
+  /**
+   * @param {number} enough characters of text after the last thing that is on screen
+   * @param {Element[]} elements all of the document's
+   */
+  constructor(enough, elements) {
+    this.enough = enough;
+    this.#elementCount = elements.length;
+    for (const element of elements) {
       // Far cheaper than a style, and true of little else that is rendered.
       if (/** @type {HTMLElement} */ (element).offsetParent !== null || !element.checkVisibility() || !isFixed(element)) continue;
       for (let /** @type {Element | null} */ holder = element; holder; holder = flatParent(holder)) this.#holdersOfFixed.add(holder);
@@ -43,7 +47,7 @@ class Horizon {
 
   /** @param {number} lines how many the rest of the page made */
   estimateLines(lines) {
-    const walked = this.#gaps.reduce((count, gap) => count - Number(gap.unread), this.#elements.length);
+    const walked = this.#gaps.reduce((count, gap) => count - Number(gap.unread), this.#elementCount);
     for (const gap of this.#gaps) gap.unread = Math.ceil((Number(gap.unread) * lines) / walked);
   }
 }

@@ -35,6 +35,8 @@ function findBackdrop() {
     const style = getComputedStyle(element);
     return /[,/] 0\.\d+\)$/.test(style.backgroundColor) || /^0\.\d/.test(style.opacity);
   };
+  // A list of all that lies there costs far more than the topmost.
+  if (!flatClosest(document.elementFromPoint(1, innerHeight / 2), isFixed)) return null;
   return document.elementsFromPoint(1, innerHeight / 2).slice(0, 3).find(isBackdrop) ?? null;
 }
 

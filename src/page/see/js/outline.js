@@ -12,7 +12,7 @@
  * @property {number} firstItem
  *
  * @typedef {Place & Inherited} OutlineScope
- * @typedef {{ scope: Handle | null, urls: boolean, hover: boolean, enough: number | null }} OutlineOptions
+ * @typedef {{ scope: Handle | null, urls: boolean, hover: boolean, enough: number | null, placeless: boolean }} OutlineOptions
  */
 
 /** Roles that give a page its structure, and so get a line. */
@@ -37,17 +37,19 @@ class Outliner {
   /**
    * @param {OutlineOptions} options
    * @param {Element[]} frames
+   * @param {Element[]} elements
    */
-  constructor(options, frames) {
+  constructor(options, frames, elements) {
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
-    this.horizon = options.enough ? new Horizon(options.enough) : null;
+    this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements) : null;
+    this.placeless = options.placeless;
     this.frames = frames;
   }
 
   /** @type {Visitor<OutlineScope>['enter']} */
   enter(element, style, display, outer) {
-    const offScreen = liesOffScreen(element, style, display, outer);
+    const offScreen = this.placeless || liesOffScreen(element, style, display, outer);
     const standsAlone = offScreen && !outer.inRow && !flowsInline(display);
     if (standsAlone && this.horizon?.passesOver(element, outer, this.list)) return null;
     const tag = element.localName;
@@ -66,7 +68,7 @@ class Outliner {
       inControl: outer.inControl,
       visible: style.visibility === 'visible',
       // A hand over a whole list or table means that each of its entries can be clicked.
-      pointer: !outer.inControl && style.cursor === 'pointer' && !/^(ul|ol|table|tbody)$/.test(tag),
+      pointer: !outer.inControl && role !== 'link' && role !== 'button' && style.cursor === 'pointer' && !/^(ul|ol|table|tbody)$/.test(tag),
       disabled: outer.disabled || (hasAttributes && (element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'))),
       edge: edgeOf(tag, role, display, outer),
       encloses: false,
@@ -291,9 +293,9 @@ function withoutIcons(text) {
 }
 
 expose({
-  outline: survey((/** @type {OutlineOptions} */ options, frames) => {
+  outline: survey((/** @type {OutlineOptions} */ options, frames, elements) => {
     const root = scopeElement(options.scope);
-    const outliner = new Outliner(options, frames);
+    const outliner = new Outliner(options, frames, elements);
     /** @type {OutlineScope} */
     const outermost = {
       box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
