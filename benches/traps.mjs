@@ -51,7 +51,7 @@ async function attempt(stage, tool, { id, steps, reports }) {
   let mark;
   const targetOf = async (name = '') => {
     if (name === '@mark' || name.startsWith('#')) return name === '@mark' ? mark : name;
-    return (await tool.snapshot()).split('\n').filter((line) => line.includes(name)).map(tool.refIn).findLast(Boolean);
+    return (await tool.snapshot()).split('\n').filter((line) => line.includes(`"${name}"`)).map(tool.refIn).findLast(Boolean);
   };
   const succeeds = (/** @type {Promise<string>} */ command) => command.then(() => true, () => false);
   for (const { do: verb, on, value, ok = true } of steps) {

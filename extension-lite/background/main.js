@@ -20,7 +20,7 @@ let lists = { servers: [], activity: [] };
 const FOR_THE_DAEMON = {
   async greet({ kept, verbs }) {
     const settings = await restoreSettings(kept);
-    await api.storage.local.set({ verbs });
+    await Promise.all([api.storage.local.set({ verbs }), closeAllWitnesses()]);
     return settings;
   },
   list_tabs: listTabs,

@@ -4,6 +4,8 @@
 
 import { api, tabById } from '../api.js';
 
+const ADDRESS = 'about:blank#tabvalet-witness-';
+
 /** @type {Map<number, { tab: number, window: number, disturbed: boolean }>} */
 const witnesses = new Map();
 
@@ -20,14 +22,17 @@ api.tabs.onDetached.addListener((_, { oldWindowId }) => disturb(oldWindowId));
 
 /**
  * @param {{ tab: number, url: string }} params
+ * @param {AbortSignal} signal
  * @returns {Promise<number>} the witness
  */
-export async function openWitness({ tab: id, url }) {
+export async function openWitness({ tab: id, url }, signal) {
   const { windowId, index, pinned } = await api.tabs.get(id);
   const witness = Number((await api.tabs.create({ url, windowId, index: index + 1, pinned, active: false })).id);
   // Chrome reports the new tab's own arrival a little after it answers.
   await api.tabs.get(witness);
   witnesses.set(witness, { tab: id, window: windowId, disturbed: false });
+  // The daemon may have died meanwhile, and this one was not yet there to be closed with the others.
+  if (signal.aborted) await closeWitness({ witness });
   return witness;
 }
 
@@ -45,6 +50,9 @@ export async function closeWitness({ witness: id }) {
   return !tab.discarded && tab.windowId === blank.windowId && tab.index + 1 === blank.index;
 }
 
+/** Also those that this script has forgotten, because it was reloaded. */
 export async function closeAllWitnesses() {
-  await Promise.all([...witnesses.keys()].map((witness) => closeWitness({ witness })));
+  await Promise.allSettled([...witnesses.keys()].map((witness) => closeWitness({ witness })));
+  const strays = (await api.tabs.query({})).filter((tab) => (tab.pendingUrl ?? tab.url)?.startsWith(ADDRESS));
+  await Promise.allSettled(strays.map((tab) => api.tabs.remove(Number(tab.id))));
 }

@@ -15,7 +15,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(20);
 impl Extension {
     pub async fn context_of(&self, browser: &Browser, tab: TabNumber) -> Result<ContextId> {
         for _ in 0..ATTEMPTS {
-            let url = format!("about:blank#{}", random_id(26));
+            let url = format!("about:blank#tabvalet-witness-{}", random_id(26));
             let witness = self.call(&OpenWitness { tab, url: &url }).await?;
             let before = in_time(tab_before(browser, &url)).await;
             if self.call(&CloseWitness { witness }).await? {

@@ -37,6 +37,9 @@ fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
     keep_settings(&person, json!({"confirm_borrows": false}));
     let [_, lent, _] = ["left", "lent", "right"].map(|name| person.open(name));
     let seats = person.strip();
+    // What a daemon leaves that dies early in a borrow. The first round's end finds it gone.
+    let witness = json!([{"windowId": person.window, "url": "about:blank#tabvalet-witness-0", "active": false}]);
+    person.hands.call("tabs.create", witness);
     let mut dice = Dice(seed);
     let mut usual_lengths = [std::time::Duration::ZERO; 4];
 

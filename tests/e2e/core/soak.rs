@@ -7,8 +7,8 @@ use crate::support::{Browser, Desk, Reply};
 
 const SESSIONS: u64 = 8;
 const LAPS: u64 = 5;
-/// Below this, warming up is all that would be measured.
-const COMMANDS_TO_JUDGE_MEMORY: u64 = 5000;
+/// In a shorter run, the tabs' buffers of requests are still filling in the last lap.
+const COMMANDS_TO_JUDGE_MEMORY: u64 = 10_000;
 
 fn daemon_kib(pid: u64) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
@@ -69,8 +69,8 @@ fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
     }
     println!("{browser:?}, {commands} commands; KiB of the daemon and the mapper after each fifth: {memory:?}");
     if commands >= COMMANDS_TO_JUDGE_MEMORY {
-        for (warm, last) in memory[2].into_iter().zip(memory[4]) {
-            assert!(last <= warm + warm / 10, "memory grows: {memory:?}");
+        for (warm, last) in memory[3].into_iter().zip(memory[4]) {
+            assert!(last <= warm + warm / 20, "memory grows: {memory:?}");
         }
     }
 }
