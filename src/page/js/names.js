@@ -172,15 +172,17 @@ function hintName(element) {
  * @returns {string}
  */
 function partName(element, naming) {
-  if (naming.visited.has(element) || naming.depth > DEEPEST_NAME || NEVER_RENDERED.has(element.localName)) return '';
+  const tag = element.localName;
+  if (naming.visited.has(element) || naming.depth > DEEPEST_NAME || NEVER_RENDERED.has(tag)) return '';
   naming.visited.add(element);
   const style = getComputedStyle(element);
   const display = style.display;
   if (!naming.withHidden) {
     if (display === 'none' || style.visibility !== 'visible' || element.getAttribute('aria-hidden') === 'true') return '';
   }
-  if (element.localName === 'br') return ' ';
-  const role = roleOf(element);
+  if (tag === 'br') return ' ';
+  const declared = declaredRole(element);
+  const role = declared === null ? implicitRole(element) : roleOf(element);
   const inner = { visited: naming.visited, referenced: naming.referenced, withHidden: naming.withHidden, depth: naming.depth + 1 };
   const alternative =
     labelledName(element, inner).trim() ||
@@ -188,8 +190,8 @@ function partName(element, naming) {
     element.getAttribute('aria-label')?.trim() ||
     (role === 'none' ? '' : nativeName(element, inner));
   if (alternative) return ` ${alternative} `;
-  const swamps = !naming.referenced && (OUTSIDE_NAMES.has(role) || declaredRole(element) === 'group');
-  if (swamps || element.matches('select, textarea')) return ' ';
+  const swamps = !naming.referenced && (OUTSIDE_NAMES.has(role) || declared === 'group');
+  if (swamps || tag === 'select' || tag === 'textarea') return ' ';
   const content = contentName(element, inner);
   const text = content.trim() || role === 'generic' || role === 'none' ? content : hintName(element) || content;
   return display === 'inline' || display === 'contents' ? text : ` ${text} `;

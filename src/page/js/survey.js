@@ -10,25 +10,26 @@ const MOST_UNLIKELY_HOSTS = 300;
 /**
  * Makes a reader of the document into a function for `expose`.
  * @template Args
- * @param {(args: Args, frames: Element[], elements: Element[]) => unknown} read
- *   gets all of the elements, and adds to `frames` those that the daemon should read too
+ * @param {(args: Args, frames: Element[], elements: Element[], roots: ParentNode[]) => unknown} read
+ *   gets all of the elements and their roots, and adds to `frames` those that the daemon should read too
  * @returns {Exposed}
  */
 function survey(read) {
-  return (args, ...roots) => {
+  return (args, ...closed) => {
     if (parent !== self && /^(chrome-error:|about:(?!blank|srcdoc))/.test(document.documentURI)) {
       throw new Refusal('navigation_failed', 'the frame did not load');
     }
-    for (const root of roots) {
+    for (const root of closed) {
       closedRoots.set(root.host, root);
       watchSecretsIn(root);
     }
-    const elements = allElements();
+    const roots = [document];
+    const elements = allElements(roots);
     // Secrets first, so that they are masked in text that comes before their field.
-    for (const element of elements) if (element.localName === 'input') isSecret(element);
+    for (const root of roots) root.querySelectorAll('input').forEach(isSecret);
     /** @type {Element[]} */
     const frames = [];
-    const found = read(args, frames, elements);
+    const found = read(args, frames, elements, roots);
     const windows = frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
     return new WithRemote({ found: found ?? null, document: documentId, frames: frames.length }, [...windows, ...suspectedHosts(elements)]);
   };

@@ -84,12 +84,11 @@ function flatContains(ancestor, element) {
 
 /**
  * Every element of the document and of its known shadow roots.
+ * @param {ParentNode[]} roots gains those shadow roots
  * @returns {Element[]}
  */
-function allElements() {
+function allElements(roots = [document]) {
   const elements = [];
-  /** @type {ParentNode[]} */
-  const roots = [document];
   for (const root of roots) {
     const found = root.querySelectorAll('*');
     // An index is several times faster than the list's iterator.

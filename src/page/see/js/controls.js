@@ -138,20 +138,20 @@ function controlBehind(label) {
  * @param {string} role
  * @param {CSSStyleDeclaration} style
  * @param {string} display
- * @param {boolean} startsPointer whether the hand cursor begins at this element
+ * @param {{ startsPointer: boolean, isTelling: boolean }} known whether the hand cursor begins at this element, and
+ *   whether it has any of `TELLING_ATTRIBUTES`
  * @returns {string | null}
  */
-function affordanceOf(element, role, style, display, startsPointer) {
+function affordanceOf(element, role, style, display, { startsPointer, isTelling }) {
   const tag = element.localName;
   if (tag === 'body' || tag === 'html' || (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control)) return null;
-  const hasAttributes = element.hasAttributes();
-  if (hasAttributes && element.getAttribute('draggable') === 'true') return 'draggable';
-  if (startsPointer || (hasAttributes && element.hasAttribute('onclick'))) return 'clickable';
+  if (isTelling && element.getAttribute('draggable') === 'true') return 'draggable';
+  if (startsPointer || (isTelling && element.hasAttribute('onclick'))) return 'clickable';
   const mayScroll = display !== 'inline' && display !== 'table-row' && /auto|scroll/.test(style.overflowY);
   if (mayScroll && element.scrollHeight > element.clientHeight + 1) {
     return 'scrollable';
   }
-  const tabIndex = hasAttributes ? element.getAttribute('tabindex') : null;
+  const tabIndex = isTelling ? element.getAttribute('tabindex') : null;
   // In a grid only the current cell is in the tab order, and the others are as usable.
   return tabIndex !== null && (parseInt(tabIndex) >= 0 || role === 'gridcell') ? 'focusable' : null;
 }

@@ -22,6 +22,9 @@ const STRUCTURE_ROLES = wordSet(`alert alertdialog application article banner bl
 const CELL_ROLES = wordSet('cell columnheader gridcell rowheader');
 /** Elements that have no role and are worth a ref. */
 const MEDIA_TAGS = wordSet('audio canvas embed video');
+/** Most of a page of text. Without one of these attributes, all that they can do is hide or show a hand. */
+const PHRASING_TAGS = wordSet('b code em i small span strong sub sup');
+const TELLING_ATTRIBUTES = '[role], [contenteditable], [aria-disabled], [inert], [draggable], [onclick], [tabindex]';
 
 /** @implements {Visitor<OutlineScope>} */
 class Outliner {
@@ -38,8 +41,11 @@ class Outliner {
    * @param {OutlineOptions} options
    * @param {Element[]} frames
    * @param {Element[]} elements
+   * @param {ParentNode[]} roots
    */
-  constructor(options, frames, elements) {
+  constructor(options, frames, elements, roots) {
+    // One search costs less than asking each element for each attribute.
+    this.telling = new Set(roots.flatMap((root) => [...root.querySelectorAll(TELLING_ATTRIBUTES)]));
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
     this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements) : null;
@@ -53,8 +59,9 @@ class Outliner {
     const standsAlone = offScreen && !outer.inRow && !flowsInline(display);
     if (standsAlone && this.horizon?.passesOver(element, outer, this.list)) return null;
     const tag = element.localName;
-    const hasAttributes = element.hasAttributes();
-    const role = element === this.#undeclaredDialog ? 'dialog' : roleOf(element);
+    const isTelling = this.telling.has(element);
+    const isPhrase = !isTelling && display === 'inline' && PHRASING_TAGS.has(tag);
+    const role = isPhrase ? 'generic' : element === this.#undeclaredDialog ? 'dialog' : isTelling ? roleOf(element) : implicitRole(element);
     /** @type {OutlineScope} */
     const scope = {
       box: display === 'contents' ? outer.box : element,
@@ -69,21 +76,23 @@ class Outliner {
       visible: style.visibility === 'visible',
       // A hand over a whole list or table means that each of its entries can be clicked.
       pointer: !outer.inControl && role !== 'link' && role !== 'button' && style.cursor === 'pointer' && !/^(ul|ol|table|tbody)$/.test(tag),
-      disabled: outer.disabled || (hasAttributes && (element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'))),
-      edge: edgeOf(tag, role, display, outer),
+      disabled: outer.disabled || (isTelling && (element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'))),
+      edge: isPhrase ? '' : edgeOf(tag, role, display, outer),
       encloses: false,
       firstItem: this.list.items.length,
     };
     if (scope.edge === 'line') this.list.breakLine(outer);
     else if (scope.edge && scope.edge !== 'cell') this.list.addText(scope.edge, outer);
     if (!scope.visible) return scope;
+    const startsPointer = scope.pointer && !outer.pointer;
+    if (isPhrase && !startsPointer && !this.hoverTriggers && element.hasChildNodes()) return scope;
 
     if (tag === 'label') this.#enterLabel(/** @type {HTMLLabelElement} */ (element), scope);
     if (CONTROL_ROLES.has(role)) this.#listControl(element, role, scope);
     else if (FRAME_TAGS.has(tag) && isShownFrame(element)) this.#listFrame(element, scope);
     else if (MEDIA_TAGS.has(tag)) this.#list(element, tag, nameOf(element, role), scope, true);
     else {
-      const affordance = scope.inControl ? null : affordanceOf(element, role, style, display, scope.pointer && !outer.pointer);
+      const affordance = scope.inControl ? null : affordanceOf(element, role, style, display, { startsPointer, isTelling });
       if (tag === 'a' && affordance === 'clickable') this.#listControl(element, 'link', scope);
       else this.#listOther(element, role, affordance ?? (this.hoverTriggers?.has(element) ? 'hoverable' : null), scope);
     }
@@ -155,6 +164,8 @@ class Outliner {
     const hasRef = affordance !== null;
     const details = affordance ? { states: [affordance] } : {};
     if (role === 'heading' || role === 'img') {
+      // Far cheaper than its name, for a heading inside a control that has said it.
+      if (!hasRef && scope.said && role === 'heading' && scope.said.includes(squeezed(element.textContent) || ' ')) return;
       const name = role === 'img' ? nameOf(element, role) : headingText(element);
       if (!hasRef && scope.said.includes(squeezed(name))) return;
       this.#list(element, role === 'img' ? role : `h${headingLevel(element)}`, name, scope, hasRef, details);
@@ -190,7 +201,7 @@ class Outliner {
       if (role.endsWith('dialog') && blocksPage(element, this.#backdrop)) states.push('modal');
     }
     if (states.length > 0) details.states = states;
-    const value = shownValue(element, role);
+    const value = role === 'link' ? '' : shownValue(element, role);
     if (value) details.value = value;
     if (role === 'link') this.#addDestination(element, details);
     if (hasRef && !withoutIcons(name)) details.clue = clueTo(element);
@@ -293,9 +304,9 @@ function withoutIcons(text) {
 }
 
 expose({
-  outline: survey((/** @type {OutlineOptions} */ options, frames, elements) => {
+  outline: survey((/** @type {OutlineOptions} */ options, frames, elements, roots) => {
     const root = scopeElement(options.scope);
-    const outliner = new Outliner(options, frames, elements);
+    const outliner = new Outliner(options, frames, elements, roots);
     /** @type {OutlineScope} */
     const outermost = {
       box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, preformatted: false, inRow: false, said: '',

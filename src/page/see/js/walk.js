@@ -40,10 +40,12 @@ function walkRendered(root, outermost, visitor) {
     const scope = visitor.enter(node, style, display, top.scope);
     if (!scope) continue;
     const listed = unusualChildren(node, tag, style, display);
-    const text = listed ? null : soleTextOf(node);
-    if (text === null) {
-      stack.push({ scope, listed, next: listed ? null : (shadowRootOf(node) ?? node).firstChild });
+    const parent = listed ? null : (shadowRootOf(node) ?? node);
+    if (!parent || parent.firstElementChild) {
+      stack.push({ scope, listed, next: parent && parent.firstChild });
     } else {
+      // This spares the making of an object for each text node.
+      const text = parent.textContent;
       if (text) visitor.text(text, scope);
       visitor.leave(scope);
     }
