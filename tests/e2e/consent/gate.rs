@@ -44,6 +44,7 @@ fn a_loan_gives_no_more_than_the_page(browser: Browser) {
     // A window's only tab is lent in place. A move would empty its back-forward cache.
     let tab = person.hands.call("windows.create", json!([{"url": url}]))["tabs"][0]["id"].take();
     let window = person.screen.window("Bank");
+    until("the page to be fit for the cache", || person.tab(&tab)["status"] == "complete");
     until("the person to follow the link", || {
         person.title(&tab).starts_with("lent") || {
             person.screen.click_at(&window, 300, 400);
@@ -60,8 +61,8 @@ fn a_loan_gives_no_more_than_the_page(browser: Browser) {
 
     // A page from the back-forward cache makes no request, and Firefox does not announce it.
     session.ok(&["snapshot"]);
-    session.ok(&["evaluate", "setTimeout(() => history.back(), 300)"]);
-    until("the tab to go back", || !person.title(&tab).starts_with("lent"));
+    // The reply waits for the tab to be back, or for the policy to stop a page that was not in the cache.
+    session.run(&["evaluate", "history.back()", "--timeout", "20s"]);
     let read = session.run(&["snapshot"]);
     assert!(!read.stdout.contains("Balance"), "{read:?}");
 }
