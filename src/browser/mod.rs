@@ -102,9 +102,9 @@ impl Browser {
 
     /// Readies a tab that a session holds for many commands.
     pub async fn prepare(&self, tab: &ContextId) -> Result<()> {
-        match &self.engine {
-            Engine::Chrome(chrome) => chrome.open_line(&self.client, tab).await,
-            Engine::Firefox(_) | Engine::Grid(_) => Ok(()),
+        match self.direct_lines() {
+            Some(lines) => lines.open(&self.client, tab).await,
+            None => Ok(()),
         }
     }
 

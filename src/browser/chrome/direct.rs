@@ -1,4 +1,4 @@
-//! A CDP session of the daemon's own with each held tab. A call on it takes a quarter of the time of one through the
+//! A CDP session of the daemon's own with each held tab. A call on it is faster than one through the
 //! mapper, but its reply can overtake the events that came before it.
 
 use std::collections::HashMap;
@@ -36,7 +36,7 @@ struct Line {
 }
 
 impl Lines {
-    pub(super) async fn open(&self, client: &Client, tab: &ContextId) -> Result<()> {
+    pub(in crate::browser) async fn open(&self, client: &Client, tab: &ContextId) -> Result<()> {
         if self.has(tab) {
             return Ok(());
         }
@@ -94,6 +94,10 @@ impl Lines {
         self.0.locked().contains_key(tab)
     }
 
+    fn session_of(&self, tab: &ContextId) -> Option<String> {
+        self.0.locked().get(tab).map(|line| line.session.clone())
+    }
+
     pub(in crate::browser) async fn send(
         &self,
         client: &Client,
@@ -101,8 +105,7 @@ impl Lines {
         method: &str,
         params: Value,
     ) -> Result<Value> {
-        let session = self.0.locked().get(tab).map(|line| line.session.clone());
-        let session = session.ok_or_else(|| Code::FrameGone.because("the tab is gone"))?;
+        let session = self.session_of(tab).ok_or_else(|| Code::FrameGone.because("the tab is gone"))?;
         client.send(&SendDirect { method, params, session: Some(&session) }).await
     }
 
@@ -127,7 +130,7 @@ impl Lines {
             Ok(reply) => reply,
         };
         if let Some(object) = reply["result"].get("objectId") {
-            let session = self.0.locked().get(tab).map(|line| line.session.clone());
+            let session = self.session_of(tab);
             let params = json!({"objectId": object});
             client.post(&SendDirect { method: "Runtime.releaseObject", params, session: session.as_deref() });
         }

@@ -110,10 +110,6 @@ impl Chrome {
         client.send(&GetTree { root: Some(tab.clone()), max_depth: Some(0) }).await.map(drop)
     }
 
-    pub(super) async fn open_line(&self, client: &Client, tab: &ContextId) -> Result<()> {
-        self.lines.open(client, tab).await
-    }
-
     pub(super) async fn release(&self, client: &Client, tab: &ContextId) -> Result<()> {
         self.lines.close(client, tab).await;
         let release = SendCdp { method: "Tabvalet.release", params: json!({"targetId": tab}), session: None };

@@ -8,9 +8,8 @@ use crate::browser::Browser;
 use crate::error::{Code, Error, Result};
 
 /// When a reply may come.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {
-    #[default]
     Soonest,
     /// Only after the events of all that the page did before it.
     AfterEvents,

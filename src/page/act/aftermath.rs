@@ -236,9 +236,9 @@ impl Aftermath {
             }
             Event::DownloadWillBegin(download) if followed.download.is_none() => {
                 self.under_way = false;
-                let (name, key) = (one_line(&download.suggested_filename, 255), download.which.clone());
+                let (name, which) = (one_line(&download.suggested_filename, 255), download.which.clone());
                 (followed.download, followed.failed_url) =
-                    (Some(Download { name, state: DownloadState::InProgress, path: None, which: key }), None);
+                    (Some(Download { name, state: DownloadState::InProgress, path: None, which }), None);
             }
             Event::DownloadEnd(end) => {
                 if let Some(download) = followed.download.as_mut().filter(|download| download.which.is(&end.which)) {
