@@ -47,7 +47,6 @@ pub async fn serve(home: Home, exits_when_idle: bool, ready: impl FnOnce()) -> R
     if tokio::time::timeout(SHUTDOWN_TIMEOUT, runner.sessions.shut_down()).await.is_err() {
         tracing::warn!("some sessions could not be cleaned up in time");
     }
-    tracing::info!("daemon stopped");
     // Whoever asked for the stop is hung up on last, and may then start another daemon at once.
     let mut callers = Vec::new();
     let replies = async {
@@ -56,6 +55,7 @@ pub async fn serve(home: Home, exits_when_idle: bool, ready: impl FnOnce()) -> R
         }
     };
     let _ = tokio::time::timeout(Duration::from_secs(1), replies).await;
+    tracing::info!("daemon stopped");
     drop(lock);
     Ok(())
 }
