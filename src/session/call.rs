@@ -70,12 +70,17 @@ impl Call {
         *self.waiting_for.locked() = Some(what.into());
     }
 
-    /// Runs a step until the deadline.
-    pub async fn within<T>(&self, waiting_for: &str, step: impl Future<Output = Result<T>>) -> Result<T> {
+    /// Names a step for as long as it runs.
+    pub async fn during<T>(&self, waiting_for: &str, step: impl Future<Output = T>) -> T {
         self.waiting_for(waiting_for);
-        let result = tokio::time::timeout_at(self.deadline(), step).await.map_err(|_| self.timed_out())?;
+        let result = step.await;
         *self.waiting_for.locked() = None;
         result
+    }
+
+    /// Runs a step until the deadline.
+    pub async fn within<T>(&self, waiting_for: &str, step: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::time::timeout_at(self.deadline(), self.during(waiting_for, step)).await.map_err(|_| self.timed_out())?
     }
 
     pub fn timed_out(&self) -> Error {

@@ -22,6 +22,8 @@ pub struct Abilities {
     pub drops: bool,
     /// `input.setFiles` works. In Firefox it needs a preference that lets every page's process read files.
     pub sets_files: bool,
+    /// Presses, keys and the wheel are lost until a new page has been painted.
+    pub drops_input_before_paint: bool,
     /// A dialog that opens this soon after another is neither reported nor can be answered. Firefox adds a "block
     /// further dialogs" box to it, which makes it a kind that its BiDi does not know.
     pub blind_after_dialog: Duration,
@@ -36,6 +38,7 @@ impl Browser {
             inserts_text: chrome,
             drops: chrome,
             sets_files: chrome,
+            drops_input_before_paint: chrome,
             blind_after_dialog: Duration::from_millis(if chrome { 0 } else { 3200 }),
         }
     }

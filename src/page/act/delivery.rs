@@ -87,6 +87,9 @@ impl Actor {
     pub(super) async fn post(&self, route: &Route, orders: Orders<'_>) -> Result<Guard<'_>> {
         let Orders { guard, mut args, node, target, first_event } = orders;
         let frame = route.node.frame.clone();
+        if matches!(first_event, Some("pointerdown" | "keydown" | "wheel")) {
+            self.await_first_paint(&route.node).await?;
+        }
         // They describe the page before the action, and not between its steps.
         let conditions = match self.trail().deliveries {
             0 => self.expectations.check_outside(&self.tab, Some(&frame)).await?,

@@ -11,6 +11,7 @@ mod drag;
 mod evaluate;
 mod expect;
 mod fill;
+mod first_paint;
 mod followed;
 mod frames;
 mod keyboard;
@@ -51,6 +52,7 @@ pub(super) const SCRIPTS: &[&str] = &[
     include_str!("js/conditions.js"),
     include_str!("js/drag.js"),
     include_str!("js/fill.js"),
+    include_str!("js/first-paint.js"),
     include_str!("js/focus.js"),
     include_str!("js/frames.js"),
     include_str!("js/guard.js"),

@@ -10,6 +10,7 @@ on_both_browsers!(
     history_and_failures,
     frames_go_and_come_back_with_their_page,
     a_slow_page_is_reported_and_awaited,
+    a_page_without_content_gets_its_first_input,
     a_sign_in_popup,
     scripts_and_observation
 );
@@ -95,6 +96,22 @@ fn a_slow_page_is_reported_and_awaited(browser: Browser) {
     release.send(()).unwrap();
     let arrived = session.ok(&["wait-for-navigation"]);
     assert_eq!((&arrived["url"], &arrived["title"]), (&json!(slow), &json!("Arrived")));
+}
+
+/// Chrome holds such a page back for half a second, and drops its input meanwhile.
+fn a_page_without_content_gets_its_first_input(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let listen = "for (const type of ['keydown', 'wheel', 'click']) addEventListener(type, () => report(type))";
+    let blank = desk.server.page("blank", Page::html(&format!("<canvas></canvas><script>{listen}</script>")));
+    for (url, step, event) in [
+        (blank.clone(), "press a", "keydown"),
+        (desk.server.other_origin_url("blank"), "wheel canvas --delta-y 10", "wheel"),
+        (blank, "click canvas", "click"),
+    ] {
+        session.ok(&["batch", &format!("navigate {url}"), step]);
+        assert_eq!(desk.server.await_report(event), [event]);
+    }
 }
 
 fn a_sign_in_popup(browser: Browser) {
