@@ -7,6 +7,7 @@ import { agentWindows, currentSessions, holdOn, showSessions, showStopped } from
 import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, gather, giveBack, inTransit, lend, prepareLoan } from './loans.js';
 import { answerQuestion, ask, openQuestions, questionById } from './questions.js';
+import { presentIdOf } from './seats.js';
 import { closeTab, findTab, listTabs, showTab } from './tabs.js';
 import { closeAllWitnesses, closeWitness, openWitness } from './witness.js';
 
@@ -68,6 +69,15 @@ async function returnLoans(isDue) {
   await Promise.allSettled(due.map((loan) => giveBack(loan, windows)));
 }
 
+/**
+ * Ends the agent's access first.
+ * @param {(loan: Loan) => boolean} isDue
+ */
+async function takeBack(isDue) {
+  for (const { seat } of (await currentLoans()).filter(isDue)) tell('taken_back', { tab: seat.tab });
+  await returnLoans(isDue);
+}
+
 async function onLinkLost() {
   const returned = returnLoans(() => true);
   showSessions([]);
@@ -79,12 +89,8 @@ async function heartbeat() {
   const linked = isLinked();
   if (linked) tell('alive');
   else dial(FOR_THE_DAEMON, onLinkLost);
-  await returnLoans(({ seat, until_ms }) => {
-    // The daemon ends a lease on time, unless it hangs or the machine has slept.
-    const due = !linked || until_ms + HEARTBEAT_MS < Date.now();
-    if (due) tell('taken_back', { tab: seat.tab });
-    return due;
-  });
+  // The daemon ends a lease on time, unless it hangs or the machine has slept.
+  await takeBack(({ until_ms }) => !linked || until_ms + HEARTBEAT_MS < Date.now());
 }
 
 api.runtime.onMessage.addListener(({ method, params }, sender, respond) => {
@@ -101,6 +107,10 @@ api.tabs.onAttached.addListener((tab, { newWindowId }) => {
   forgetLoan(tab);
 });
 api.tabs.onRemoved.addListener((tab) => forgetLoan(tab));
+// A page that the browser has put to sleep is gone for the agent.
+api.tabs.onUpdated.addListener((tab, { discarded }) => {
+  if (discarded) takeBack(({ seat }) => presentIdOf(seat.tab) === tab);
+});
 
 onSettings((settings) => {
   tell('settings', { settings });

@@ -5,6 +5,19 @@ import { api, tabById } from '../api.js';
 const NO_GROUP = -1;
 const NEIGHBOURS = 8;
 
+/** Chrome gives a tab a new id as it puts it to sleep. @type {Map<number, number>} */
+const successors = new Map();
+api.tabs.onReplaced.addListener((added, removed) => successors.set(removed, added));
+
+/**
+ * @param {number} id that a tab once had
+ * @returns {number}
+ */
+export function presentIdOf(id) {
+  const successor = successors.get(id);
+  return successor === undefined ? id : presentIdOf(successor);
+}
+
 /**
  * @param {number} id
  * @returns {Promise<Seat>}
@@ -53,7 +66,9 @@ async function showWakefulNeighbour({ windowId, index }) {
  * @param {(number | null)[]} agentWindows where a tab whose own window has closed must not end up
  * @returns {Promise<Returned>}
  */
-export async function reseat({ seat, moved_to }, agentWindows) {
+export async function reseat({ seat: noted, moved_to }, agentWindows) {
+  const [left, right] = [noted.left, noted.right].map((ids) => ids.map(presentIdOf));
+  const seat = { ...noted, tab: presentIdOf(noted.tab), left, right };
   const tab = await tabById(seat.tab);
   if (!tab) return 'closed';
   // A tab in its own window may be halfway out or halfway back. In any third window, the person put it there.
@@ -83,12 +98,22 @@ async function sitDown(seat) {
 }
 
 /**
- * Beside the nearest old neighbour that is still there, or else at the old index.
+ * Pinned tabs come first. Firefox ignores a move that would mix them with the others, and reports no error.
  * @param {Seat} seat
  */
 async function indexFor(seat) {
   const others = (await api.tabs.query({ windowId: seat.window })).filter(({ id }) => id !== seat.tab);
-  const strip = others.map(({ id }) => id);
+  const wanted = indexAmong(others.map(({ id }) => Number(id)), seat);
+  const pinned = others.filter((other) => other.pinned).length;
+  return seat.pinned ? Math.min(wanted, pinned) : Math.max(wanted, pinned);
+}
+
+/**
+ * Beside the nearest old neighbour that is still there, or else at the old index.
+ * @param {number[]} strip
+ * @param {Seat} seat
+ */
+function indexAmong(strip, seat) {
   for (let distance = 0; distance < NEIGHBOURS; distance++) {
     if (strip.includes(seat.left[distance])) return strip.indexOf(seat.left[distance]) + 1;
     if (strip.includes(seat.right[distance])) return strip.indexOf(seat.right[distance]);

@@ -68,6 +68,23 @@ fn a_tab_returns_to_its_exact_seat(browser: Browser) {
     session.ok(&["tab", "return", &id]);
     assert_eq!(person.tab(&last)["index"], 3);
 
+    // Its neighbour is pinned, and so by now is the tab that lies where it did.
+    let id = take(&person, &session, &last);
+    for tab in [&asleep, &middle] {
+        person.hands.call("tabs.update", json!([tab, {"pinned": true}]));
+    }
+    session.ok(&["tab", "return", &id]);
+    assert_eq!(person.tab(&last)["index"], 4);
+
+    // A lent tab that is put to sleep goes back by itself, under the new id that Chrome gives it.
+    take(&person, &session, &last);
+    session.ok(&["tab", "select", &session.first_tab]);
+    person.hands.call("tabs.discard", json!([last]));
+    until("the sleeping tab to be back", || {
+        let tab = person.tab_titled("last");
+        tab["windowId"] == person.window && tab["index"] == 4
+    });
+
     let doomed = person.hands.call("windows.create", json!([{"focused": false}]))["id"].take();
     let orphan = person.open_in(&doomed, "orphan");
     let id = take(&person, &session, &orphan);
