@@ -69,9 +69,12 @@ impl ServerHandler for Server {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
+            return Err(ErrorData::invalid_params("all tools come on one page, so there is no cursor", None));
+        }
         Ok(ListToolsResult::with_all_items(self.tools.iter().map(Tool::describe).collect()))
     }
 

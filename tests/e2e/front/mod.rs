@@ -5,4 +5,5 @@ mod docs;
 mod help;
 mod mcp;
 pub mod mcp_host;
+mod mcp_wire;
 mod skill;
