@@ -7,6 +7,8 @@ pub struct Harness {
     program: &'static str,
     /// Its settings folder under the home folder, and the variable that moves it.
     settings: (&'static str, Option<&'static str>),
+    /// A variable that stands for the folder in which the settings folder lies.
+    parent_variable: Option<&'static str>,
     /// Under the home folder, if it is not `skills` in the settings folder.
     skills: Option<&'static str>,
 }
@@ -16,9 +18,12 @@ pub const HARNESSES: &[Harness] = &[
     Harness { skills: Some(".agents/skills"), ..Harness::new("codex", "codex", ".codex", Some("CODEX_HOME")) },
     Harness::new("cursor", "cursor", ".cursor", None),
     Harness::new("deepseek-harness", "dsh", ".dsh", Some("DSH_HOME")),
-    Harness::new("gemini-cli", "gemini", ".gemini", None),
+    Harness { parent_variable: Some("GEMINI_CLI_HOME"), ..Harness::new("gemini-cli", "gemini", ".gemini", None) },
     Harness::new("copilot", "copilot", ".copilot", Some("COPILOT_HOME")),
-    Harness::new("opencode", "opencode", ".config/opencode", None),
+    Harness {
+        parent_variable: Some("XDG_CONFIG_HOME"),
+        ..Harness::new("opencode", "opencode", ".config/opencode", None)
+    },
 ];
 
 impl Harness {
@@ -28,7 +33,7 @@ impl Harness {
         folder: &'static str,
         variable: Option<&'static str>,
     ) -> Harness {
-        Harness { name, program, settings: (folder, variable), skills: None }
+        Harness { name, program, settings: (folder, variable), parent_variable: None, skills: None }
     }
 
     pub fn is_present(&self, home: &Path) -> bool {
@@ -41,7 +46,8 @@ impl Harness {
 
     fn settings_folder(&self, home: &Path) -> PathBuf {
         let (folder, variable) = self.settings;
-        let moved = variable.and_then(std::env::var_os).filter(|path| !path.is_empty());
-        moved.map_or_else(|| home.join(folder), PathBuf::from)
+        let read = |name: Option<&str>| name.and_then(std::env::var_os).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let under_parent = || Some(read(self.parent_variable)?.join(Path::new(folder).file_name()?));
+        read(variable).or_else(under_parent).unwrap_or_else(|| home.join(folder))
     }
 }

@@ -7,6 +7,7 @@ use crate::support::{Reply, Running, ScratchHome};
 /// Without the harnesses that this machine may have on its PATH.
 fn install(home: &ScratchHome, flags: &[&str]) -> Reply {
     let mut command = home.tabvalet(&[&["install-skill", "--json"], flags].concat());
+    command.env("GEMINI_CLI_HOME", home.path("moved")).env("XDG_CONFIG_HOME", home.path("config"));
     Running::start(command.env("PATH", home.path("bin")).env("DSH_HOME", home.path("moved"))).finish()
 }
 
@@ -30,8 +31,11 @@ fn the_skill_goes_to_the_harnesses_that_are_present() {
         assert!(read("references/errors.md").contains("`stale_ref`"));
     }
     assert!(!home.path(".cursor").exists());
-    install(&home, &["--harness", "cursor"]).ok();
-    assert!(home.path(".cursor/skills/tabvalet/SKILL.md").exists());
+    for (harness, settings) in [("cursor", ".cursor"), ("gemini-cli", "moved/.gemini"), ("opencode", "config/opencode")]
+    {
+        install(&home, &["--harness", harness]).ok();
+        assert!(home.path(settings).join("skills/tabvalet/SKILL.md").exists(), "{harness}");
+    }
 }
 
 #[test]
