@@ -1,5 +1,6 @@
 //! A command's words, parsed. Every front end sends words, so there is one grammar and no wire twin of it.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -43,11 +44,21 @@ pub struct Options {
     pub trace: Option<PathBuf>,
 }
 
-/// A bare number is milliseconds.
+/// A parser of times in this range. A bare number is milliseconds.
+pub fn duration_in(range: RangeInclusive<Duration>) -> impl Fn(&str) -> Result<Duration, String> + Clone {
+    move |text| {
+        let parsed = text.trim().parse().map(Duration::from_millis).or_else(|_| humantime::parse_duration(text));
+        let duration = parsed.map_err(|_| "write a time as in 500ms, 30s or 5m")?;
+        let [shortest, longest] = [range.start(), range.end()].map(|&end| humantime::format_duration(end));
+        range
+            .contains(&duration)
+            .then_some(duration)
+            .ok_or_else(|| format!("write a time from {shortest} to {longest}"))
+    }
+}
+
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
-    let parsed = text.trim().parse().map(Duration::from_millis).or_else(|_| humantime::parse_duration(text));
-    let duration = parsed.map_err(|_| "write a time as in 500ms, 30s or 5m")?;
-    if duration > MAX_TIMEOUT { Err("the longest is 24h".to_owned()) } else { Ok(duration) }
+    duration_in(Duration::ZERO..=MAX_TIMEOUT)(text)
 }
 
 fn parse_op_id(text: &str) -> Result<String, String> {

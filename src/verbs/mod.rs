@@ -23,7 +23,7 @@ use std::time::Duration;
 use clap::{ArgMatches, Command};
 use futures_util::future::BoxFuture;
 
-pub use invocation::{Invocation, Options, command, parse_duration, refusal};
+pub use invocation::{Invocation, Options, command, duration_in, parse_duration, refusal};
 pub use outcome::{Outcome, Output};
 pub use runner::{Reply, Runner};
 pub use scope::{Reach, Request, Scope};

@@ -9,7 +9,7 @@ use super::parse_words;
 use crate::error::{Code, Result};
 use crate::session::{Return, TabId, Terms, Turn};
 use crate::util::one_line;
-use crate::verbs::{Class, Verb, parse_duration};
+use crate::verbs::{Class, Verb, duration_in};
 
 const SHORTEST_LEASE: Duration = Duration::from_secs(1);
 const LONGEST_LEASE: Duration = Duration::from_secs(60 * 60);
@@ -23,19 +23,11 @@ pub struct Borrow {
     #[arg(long, value_name = "TEXT", value_parser = parse_words)]
     reason: String,
     /// How long you need it; an hour at most
-    #[arg(long = "for", value_name = "TIME", default_value = "10m", value_parser = parse_lease)]
+    #[arg(long = "for", value_name = "TIME", default_value = "10m", value_parser = duration_in(SHORTEST_LEASE..=LONGEST_LEASE))]
     length: Duration,
     /// Ask only to look
     #[arg(long)]
     read_only: bool,
-}
-
-fn parse_lease(text: &str) -> Result<Duration, String> {
-    let length = parse_duration(text)?;
-    (SHORTEST_LEASE..=LONGEST_LEASE)
-        .contains(&length)
-        .then_some(length)
-        .ok_or_else(|| "a lease lasts from 1s to 1h".into())
 }
 
 #[derive(Serialize)]

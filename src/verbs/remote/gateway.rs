@@ -12,8 +12,9 @@ use super::control;
 use crate::browser::Kind;
 use crate::caller::Progress;
 use crate::error::Result;
-use crate::verbs::{Class, Request, Verb};
+use crate::verbs::{Class, Request, Verb, duration_in};
 
+const SHORTEST_LIFETIME: Duration = Duration::from_secs(1);
 const LONGEST_LINK: Duration = Duration::from_secs(5 * 60);
 const LONGEST_CREDENTIAL: Duration = Duration::from_secs(366 * 24 * 60 * 60);
 
@@ -38,16 +39,8 @@ pub struct StartGateway {
     #[arg(long, conflicts_with = "cert", requires = "public_url")]
     pub behind_proxy: bool,
     /// How long a device stays paired without connecting
-    #[arg(long, value_name = "TIME", default_value = "30days", value_parser = lifetime(LONGEST_CREDENTIAL))]
+    #[arg(long, value_name = "TIME", default_value = "30days", value_parser = duration_in(SHORTEST_LIFETIME..=LONGEST_CREDENTIAL))]
     pub device_lifetime: Duration,
-}
-
-fn lifetime(longest: Duration) -> impl Fn(&str) -> Result<Duration, String> + Clone {
-    move |text| {
-        let fits = |time: &Duration| (Duration::from_secs(1)..=longest).contains(time);
-        let expected = || format!("write a time from 1s to {}", humantime::format_duration(longest));
-        humantime::parse_duration(text).ok().filter(fits).ok_or_else(expected)
-    }
 }
 
 #[derive(Clone, Serialize)]
@@ -83,7 +76,7 @@ impl fmt::Display for Listening {
 #[derive(clap::Args)]
 pub struct Pair {
     /// How long the link lasts
-    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = lifetime(LONGEST_LINK))]
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration_in(SHORTEST_LIFETIME..=LONGEST_LINK))]
     pub expires: Duration,
 }
 
