@@ -46,22 +46,36 @@ pub mod cli;
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
 
-    fn sources(path: &Path) -> String {
-        match std::fs::read_dir(path) {
-            Ok(folder) => folder.map(|file| sources(&file.unwrap().path())).collect(),
-            Err(_) => std::fs::read_to_string(path.with_extension("rs")).unwrap_or_default(),
+    fn modules() -> Vec<&'static str> {
+        include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';')).collect()
+    }
+
+    fn files_of(module: impl AsRef<Path>) -> Vec<(PathBuf, String)> {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module);
+        if let Ok(folder) = std::fs::read_dir(&path) {
+            return folder.flat_map(|entry| files_of(entry.unwrap().path())).collect();
+        }
+        let file = path.with_extension("rs");
+        Vec::from_iter(std::fs::read_to_string(&file).map(|text| (file, text)))
+    }
+
+    #[test]
+    fn only_browser_tells_the_browsers_apart() {
+        for module in modules().into_iter().filter(|module| *module != "browser") {
+            for (path, text) in files_of(module).into_iter().filter(|(path, _)| !path.ends_with("tests.rs")) {
+                let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+                assert!(!code.contains("Kind::Chrome") && !code.contains("Kind::Firefox"), "{}", path.display());
+            }
         }
     }
 
     #[test]
     fn each_module_imports_only_from_those_above_it() {
-        let declared =
-            include_str!("lib.rs").lines().filter_map(|line| line.strip_prefix("pub mod ")?.strip_suffix(';'));
-        let modules: Vec<_> = declared.collect();
+        let modules = modules();
         for (index, module) in modules.iter().enumerate() {
-            let text = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module));
+            let text: String = files_of(module).into_iter().map(|(_, text)| text).collect();
             assert!(!text.is_empty(), "{module}");
             for import in text.split("crate::").skip(1) {
                 let named = import

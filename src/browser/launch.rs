@@ -112,7 +112,7 @@ impl Launched {
 
 impl Kind {
     /// The one to launch when the caller does not say.
-    pub fn installed() -> Kind {
-        [Kind::Chrome, Kind::Firefox].into_iter().find(|&kind| find_program(kind).is_ok()).unwrap_or(Kind::Chrome)
+    pub fn installed() -> Option<Kind> {
+        [Kind::Chrome, Kind::Firefox].into_iter().find(|&kind| find_program(kind).is_ok())
     }
 }

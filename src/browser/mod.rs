@@ -2,12 +2,15 @@
 //!
 //! It knows nothing of verbs or sessions: above this module, a browser is a BiDi connection and a few gap fillers.
 
+mod checkup;
 mod chrome;
 mod discover;
+mod extensions;
 mod firefox;
 pub mod gaps;
 mod grid;
 mod launch;
+pub mod own_pages;
 mod process;
 mod profile;
 
@@ -15,14 +18,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+pub use checkup::Exposure;
 pub use chrome::{mapper, patches};
 pub use discover::{choose, discover};
-pub use firefox::lowered_protections;
 pub use grid::Grid;
 pub use launch::{Launch, Launched, find_program};
 pub use profile::{Kind, Profile, Reach};
 
-use crate::bidi::browsing_context::{Create, CreateType};
+use crate::bidi::browsing_context::{Create, CreateType, GetTree, Info};
 use crate::bidi::{Client, ContextId, session};
 use crate::error::{Code, Result};
 
@@ -90,6 +93,12 @@ impl Browser {
                 Ok(self.client.send(&create).await?.context)
             }
         }
+    }
+
+    /// The tab and its frames, as they are now.
+    pub async fn tree_of(&self, tab: &ContextId) -> Result<Info> {
+        let tree = self.client.send(&GetTree { root: Some(tab.clone()), max_depth: None }).await?;
+        tree.contexts.into_iter().next().ok_or_else(|| Code::TabClosed.because("the tab is gone"))
     }
 
     /// Makes an existing tab reachable over BiDi. In Firefox every tab is.

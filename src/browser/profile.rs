@@ -11,10 +11,11 @@ use sha2::{Digest, Sha256};
 use super::{chrome, firefox};
 use crate::error::{Code, Error, Result};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// Chrome, Chromium, Edge or Brave.
+    #[default]
     Chrome,
     Firefox,
 }

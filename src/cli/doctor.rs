@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::browser::{Kind, Profile, Reach, discover, find_program, lowered_protections, mapper};
+use crate::browser::{Exposure, Kind, Profile, Reach, discover, mapper};
 use crate::daemon::Dialer;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
@@ -145,7 +145,9 @@ impl Report {
                 Reach::DebuggingOff => self.warn("browser", &trouble.message, trouble.hint()),
                 Reach::StalePortFile | Reach::NotRunning => {}
             }
-            self.check_protections(profile, *reach);
+            for Exposure { name, message, remedy } in profile.exposures(*reach) {
+                self.warn(name, message, remedy);
+            }
         }
         for browser in connected {
             match browser["extension_trouble"].as_str() {
@@ -153,30 +155,10 @@ impl Report {
                 None => self.ok("extension", format!("running in {}", browser["id"].as_str().unwrap_or_default())),
             }
         }
-        if found.iter().any(|(_, profile)| profile.kind == Kind::Chrome) || find_program(Kind::Chrome).is_ok() {
-            self.check_mapper(
-                found.iter().any(|(reach, profile)| (*reach, profile.kind) == (Reach::Ready, Kind::Chrome)),
-            );
-        }
-    }
-
-    fn check_protections(&mut self, profile: &Profile, reach: Reach) {
-        let lowered = lowered_protections(profile);
-        if !lowered.is_empty() {
-            let message = format!("Firefox's automation preferences have switched off {}", lowered.join(", "));
-            let hint = "Set remote.prefs.recommended to false in about:config, quit Firefox from its menu and start it \
-                again. If this warning stays, reset app.update.disabledForTesting there and turn the protections back \
-                on in Settings.";
-            self.warn("protections", message, hint);
-        }
-        if reach == Reach::Ready && !profile.asks_for_approval() {
-            let message =
-                format!("{}'s debugging port is open to every user and program on this machine", profile.product);
-            self.warn(
-                "port",
-                message,
-                "Do not use it on a shared machine, and start it normally when no agent needs it.",
-            );
+        // The best reach of those that need it.
+        let mapped = found.iter().find(|(_, profile)| profile.kind.needs_mapper()).map(|&(reach, _)| reach);
+        if mapped.is_some() || Kind::installed().is_some_and(Kind::needs_mapper) {
+            self.check_mapper(mapped == Some(Reach::Ready));
         }
     }
 

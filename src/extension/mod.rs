@@ -128,7 +128,7 @@ impl Extension {
 
     /// How to load it in a browser that refuses to be given it.
     pub fn manual_steps(&self, kind: Kind) -> String {
-        package::manual_steps(kind, &self.folder.unpacked())
+        kind.steps_to_load_extension(&self.folder.unpacked())
     }
 
     /// Hangs up for good, and withdraws the secret.

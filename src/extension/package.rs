@@ -10,7 +10,7 @@ use crate::error::{Code, Context, Result};
 use crate::home;
 
 /// Follows from the `key` in Chrome's manifest, so the extension keeps its settings whichever folder it is loaded from.
-const CHROME_ORIGIN: &str = "chrome-extension://mohalkhnocbdfbhplegkppepeicgogng";
+pub(super) const ID: &str = "mohalkhnocbdfbhplegkppepeicgogng";
 
 macro_rules! embed {
     ($($name:literal),* $(,)?) => { &[$(($name, include_bytes!(concat!("../../extension-lite/", $name)))),*] };
@@ -40,31 +40,11 @@ const FILES: &[(&str, &[u8])] = embed![
     "ui/style.css",
 ];
 
+const MANIFESTS: &[(&str, &[u8])] = embed!["manifest.chrome.json", "manifest.firefox.json"];
+
 fn manifest(kind: Kind) -> &'static [u8] {
-    match kind {
-        Kind::Chrome => include_bytes!("../../extension-lite/manifest.chrome.json"),
-        Kind::Firefox => include_bytes!("../../extension-lite/manifest.firefox.json"),
-    }
-}
-
-/// Firefox gives each extension a random origin, so there the secret alone tells ours from another.
-pub(super) fn may_be_ours(kind: Kind, origin: &str) -> bool {
-    match kind {
-        Kind::Chrome => origin == CHROME_ORIGIN,
-        Kind::Firefox => origin.starts_with("moz-extension://"),
-    }
-}
-
-pub(super) fn manual_steps(kind: Kind, folder: &Path) -> String {
-    let folder = folder.display();
-    match kind {
-        Kind::Chrome => {
-            format!("Open chrome://extensions, turn on Developer mode, and load {folder} with \"Load unpacked\".")
-        }
-        Kind::Firefox => format!(
-            "Open about:debugging#/runtime/this-firefox, and load {folder}/manifest.json with \"Load Temporary Add-on\"."
-        ),
-    }
+    let wanted = format!("manifest.{kind}.json");
+    MANIFESTS.iter().find(|(name, _)| *name == wanted).expect("each kind of browser has a manifest").1
 }
 
 /// Differs between any two versions of the files.
@@ -117,7 +97,7 @@ mod tests {
         let digest = Sha256::digest(key);
         let id: String =
             digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|n| char::from(b'a' + n)).collect();
-        assert_eq!(CHROME_ORIGIN, format!("chrome-extension://{id}"));
+        assert_eq!(ID, id);
     }
 
     #[test]

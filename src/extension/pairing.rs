@@ -92,7 +92,7 @@ impl Pairing {
 impl Callback for &Pairing {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
         let origin = request.headers().get("origin").and_then(|origin| origin.to_str().ok());
-        if origin.is_some_and(|origin| package::may_be_ours(self.kind, origin)) {
+        if origin.is_some_and(|origin| self.kind.may_be_origin_of(origin, package::ID)) {
             return Ok(response);
         }
         let mut forbidden = ErrorResponse::new(None);

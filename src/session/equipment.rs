@@ -6,7 +6,7 @@ use tokio::sync::OnceCell;
 
 use super::{HeldTab, Session, policy, recorder};
 use crate::bidi::Event;
-use crate::bidi::browsing_context::{GetTree, NavigationInfo};
+use crate::bidi::browsing_context::NavigationInfo;
 use crate::bidi::script::RemovePreloadScript;
 use crate::bidi::session::{Subscribe, Unsubscribe};
 use crate::error::Result;
@@ -49,18 +49,18 @@ impl Session {
     }
 
     /// Returns the tab's address.
-    async fn learn_frames(&self, tab: &HeldTab) -> Result<Option<String>> {
-        let tree = self.host.browser.client.send(&GetTree { root: Some(tab.context.clone()), max_depth: None }).await?;
-        tab.state.send_modify(|state| tree.contexts.iter().for_each(|info| state.add_frames(info, None)));
-        Ok(tree.contexts.into_iter().next().map(|info| info.url))
+    async fn learn_frames(&self, tab: &HeldTab) -> Result<String> {
+        let tree = self.host.browser.tree_of(&tab.context).await?;
+        tab.state.send_modify(|state| state.add_frames(&tree, None));
+        Ok(tree.url)
     }
 
     /// Makes up for a commit that the browser has not announced, as for a page from Firefox's back-forward cache.
     pub(super) async fn catch_up_with(&self, tab: &HeldTab) -> Result<()> {
         let known = tab.url();
+        let url = self.learn_frames(tab).await?;
         // Firefox passes through a blank document on its way to some pages.
-        let is_news = |url: &String| *url != known && url != "about:blank" && tab.url() == known;
-        if let Some(url) = self.learn_frames(tab).await?.filter(is_news) {
+        if url != known && url != "about:blank" && tab.url() == known {
             let commit = NavigationInfo { context: tab.context.clone(), navigation: None, url };
             tab.apply(&Arc::new(Event::NavigationCommitted(commit)));
         }

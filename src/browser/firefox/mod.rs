@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 use serde::Deserialize;
 
-pub use preferences::lowered_protections;
+pub(super) use preferences::lowered_protections;
 
 use super::profile::is_listening;
 use super::{Browser, Engine, Launch, Profile, Reach, capabilities, process};

@@ -6,10 +6,9 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use super::Gap;
-use crate::bidi::browsing_context::{GetTree, Info};
+use crate::bidi::ContextId;
 use crate::bidi::emulation::*;
 use crate::bidi::script::{CallFunction, LocalValue, RemovePreloadScript, Target};
-use crate::bidi::{Client, ContextId};
 use crate::browser::Browser;
 use crate::error::{Code, Result};
 use crate::util::{Locked, random_id};
@@ -83,7 +82,7 @@ impl Gap for Emulate {
             if earlier == setting {
                 continue;
             }
-            match apply(&browser.client, tab, &emulation, setting.clone()).await {
+            match apply(browser, tab, &emulation, setting.clone()).await {
                 Ok(()) => {
                     let mut settings = emulation.settings.locked();
                     settings.retain(|other| *other != earlier);
@@ -92,7 +91,7 @@ impl Gap for Emulate {
                 Err(error) if error.code == Code::Unsupported => lacking.push(setting.name()),
                 Err(error) if error.details.get("bidi_error").is_some_and(|kind| kind == "invalid argument") => {
                     // Chrome's mapper keeps a value that the browser refused.
-                    apply(&browser.client, tab, &emulation, earlier).await?;
+                    apply(browser, tab, &emulation, earlier).await?;
                     return Err(Code::InvalidArgument.because(format!(
                         "the browser refused the {}: {}",
                         setting.name(),
@@ -106,8 +105,8 @@ impl Gap for Emulate {
     }
 }
 
-async fn apply(client: &Client, tab: &ContextId, emulation: &Emulation, setting: Setting) -> Result<()> {
-    let (context, contexts) = (tab.clone(), [tab.clone()]);
+async fn apply(browser: &Browser, tab: &ContextId, emulation: &Emulation, setting: Setting) -> Result<()> {
+    let (client, context, contexts) = (&browser.client, tab.clone(), [tab.clone()]);
     match setting {
         Setting::Locale(locale) => client.send(&SetLocale { contexts, locale }).await,
         Setting::Timezone(timezone) => client.send(&SetTimezone { contexts, timezone }).await,
@@ -122,46 +121,43 @@ async fn apply(client: &Client, tab: &ContextId, emulation: &Emulation, setting:
             let _ = client.send(&SetScreen { contexts, screen_area: viewport }).await;
             client.send(&SetViewport { context, viewport }).await
         }
-        Setting::Geolocation(position) => return set_position(client, tab, emulation, position).await,
+        Setting::Geolocation(position) => return set_position(browser, tab, emulation, position).await,
     }
     .map(drop)
 }
 
-async fn set_position(client: &Client, tab: &ContextId, emulation: &Emulation, to: Option<[f64; 2]>) -> Result<()> {
+async fn set_position(browser: &Browser, tab: &ContextId, emulation: &Emulation, to: Option<[f64; 2]>) -> Result<()> {
     let earlier = emulation.position_script.locked().take();
     if let Some((script, off_event)) = earlier {
-        client.send(&RemovePreloadScript { script }).await?;
-        in_every_frame(client, tab, "(type) => void dispatchEvent(new Event(type))", &[LocalValue::String(off_event)])
+        browser.client.send(&RemovePreloadScript { script }).await?;
+        in_every_frame(browser, tab, "(type) => void dispatchEvent(new Event(type))", &[LocalValue::String(off_event)])
             .await?;
     }
     let Some(position) = to else { return Ok(()) };
     let off_event = random_id(12);
     // A preload script takes no arguments. These are two numbers and an id of ours, not the caller's text.
     let function_declaration = format!("() => ({GEOLOCATION})({}, {})", json!(position), json!(off_event));
-    let added =
-        client.send(&AddPageScript { function_declaration: &function_declaration, contexts: [tab.clone()] }).await?;
+    let added = browser
+        .client
+        .send(&AddPageScript { function_declaration: &function_declaration, contexts: [tab.clone()] })
+        .await?;
     *emulation.position_script.locked() = Some((added.script, off_event));
-    in_every_frame(client, tab, &function_declaration, &[]).await
+    in_every_frame(browser, tab, &function_declaration, &[]).await
 }
 
 async fn in_every_frame(
-    client: &Client,
+    browser: &Browser,
     tab: &ContextId,
     function_declaration: &str,
     arguments: &[LocalValue],
 ) -> Result<()> {
-    let mut frames = vec![tree_of(client, tab).await?];
+    let mut frames = vec![browser.tree_of(tab).await?];
     while let Some(frame) = frames.pop() {
         let target = Target { context: frame.context, sandbox: None };
         let call = CallFunction { function_declaration, target, arguments, await_promise: false };
         // A frame that has gone meanwhile needs nothing.
-        let _ = client.send(&call).await;
+        let _ = browser.client.send(&call).await;
         frames.extend(frame.children.into_iter().flatten());
     }
     Ok(())
-}
-
-pub(super) async fn tree_of(client: &Client, tab: &ContextId) -> Result<Info> {
-    let tree = client.send(&GetTree { root: Some(tab.clone()), max_depth: None }).await?;
-    tree.contexts.into_iter().next().ok_or_else(|| Code::TabClosed.because("the tab is gone"))
 }

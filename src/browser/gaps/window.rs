@@ -1,7 +1,6 @@
 //! The size of a tab's window.
 
 use super::Gap;
-use super::emulation::tree_of;
 use crate::bidi::ContextId;
 use crate::bidi::emulation::{SetClientWindowState, Size};
 use crate::browser::Browser;
@@ -14,7 +13,7 @@ impl Gap for ResizeWindow {
     type Output = Size;
 
     async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Size> {
-        let window = tree_of(&browser.client, tab).await?.client_window;
+        let window = browser.tree_of(tab).await?.client_window;
         let client_window = window.ok_or_else(|| Code::Unsupported.because("the browser does not name its windows"))?;
         let mut set = SetClientWindowState { client_window, state: "normal", size: None };
         // A maximised or minimised window must be restored before it takes a size.

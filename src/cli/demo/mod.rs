@@ -45,7 +45,7 @@ struct Shown {
 
 impl Demo {
     pub async fn run(self, options: &Options) -> Result<Outcome> {
-        let kind = self.browser.unwrap_or_else(Kind::installed);
+        let kind = self.browser.or_else(Kind::installed).unwrap_or_default();
         find_program(kind)?;
         let scratch = tempfile::Builder::new().prefix("tabvalet-demo-").tempdir();
         let scratch = scratch.or_code(Code::StorageFailed, "cannot make a temporary folder")?;

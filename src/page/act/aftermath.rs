@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::followed::{Dialog, Download, DownloadState, Followed, OpenedTab};
 use crate::bidi::Event;
+use crate::browser::own_pages::is_error_page;
 use crate::error::Code;
 use crate::page::script::{self, Identity};
 use crate::secrets::mask_url;
@@ -167,9 +168,7 @@ impl Aftermath {
         };
         self.followed.loading = identity.is_err();
         match identity {
-            Ok(Ok(Identity { url, title }))
-                if !is_error_page(&url) && policy::permit_frame(tab.session(), &url).is_ok() =>
-            {
+            Ok(Ok(Identity { url, title })) if may_tell_of(&tab, &url) => {
                 self.followed.title = Some(one_line(&title, 200)).filter(|title| !title.is_empty());
                 self.followed.url = Some(url);
             }
@@ -258,9 +257,9 @@ fn start_deadline(tab: &Tab) -> Instant {
     Instant::now() + tab.call().remaining().clamp(CONFIRMATION, START_TIMEOUT)
 }
 
-/// The browsers' own error pages have addresses of their own, which say nothing to the caller.
-fn is_error_page(url: &str) -> bool {
-    url != "about:blank" && ["about:", "chrome-error:"].iter().any(|scheme| url.starts_with(scheme))
+/// An error page's address says nothing to the caller, and a page that is off limits is not told of.
+fn may_tell_of(tab: &Tab, url: &str) -> bool {
+    !url.parse().is_ok_and(|url| is_error_page(&url)) && policy::permit_frame(tab.session(), url).is_ok()
 }
 
 pub(super) fn shown_url(url: &str) -> String {

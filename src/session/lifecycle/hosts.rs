@@ -114,7 +114,7 @@ impl Hosts {
     /// Lets go of the person's browsers, and ends those that were launched.
     pub async fn close(&self) {
         self.closing.cancel();
-        self.finish_firefox_handshakes().await;
+        self.finish_handshakes().await;
         let mut launched = std::mem::take(&mut *self.launched.locked());
         for host in self.connected() {
             match launched.remove(&host.browser.profile.folder) {
@@ -130,7 +130,7 @@ impl Hosts {
     }
 
     /// A session that Firefox grants after the daemon has gone would block it until it restarts.
-    async fn finish_firefox_handshakes(&self) {
+    async fn finish_handshakes(&self) {
         let connections: Vec<_> = self.connections.locked().values().cloned().collect();
         for mut connection in connections {
             let _ = connection.wait_for(|state| !matches!(state, Connection::Opening(None))).await;

@@ -147,7 +147,7 @@ impl Sessions {
         let kind = match &start.browser {
             Some(name) => clap::ValueEnum::from_str(name, true)
                 .map_err(|_| Code::InvalidArgument.because("with --launch, --browser is chrome or firefox"))?,
-            None => Kind::installed(),
+            None => Kind::installed().unwrap_or_default(),
         };
         let profile = Profile::new(kind, self.home.folder(format!("profiles/{kind}"))?);
         let display = call.caller.environment.display_variables();

@@ -3,17 +3,9 @@
 use url::Url;
 
 use super::Domain;
+use crate::browser::own_pages::{EXTENSION_STORES, is_error_page};
 use crate::error::{Code, Result};
 use crate::util::one_line;
-
-/// Where extensions are installed from, as a host and the start of a path.
-const EXTENSION_STORES: &[(&str, &str)] = &[
-    ("chromewebstore.google.com", "/"),
-    ("chrome.google.com", "/webstore"),
-    ("addons.mozilla.org", "/"),
-    ("microsoftedge.microsoft.com", "/addons"),
-    ("addons.opera.com", "/"),
-];
 
 /// Reads a URL as an address bar would: `example.com` and `localhost:3000/a` are web addresses.
 pub fn parse_address(text: &str) -> Result<Url> {
@@ -63,7 +55,8 @@ pub fn check_destination(url: &Url, allow_files: bool) -> Result<()> {
 /// Pages also make documents of their own, and browsers show an error page in place of one that failed.
 pub fn check_page(url: &Url, allow_files: bool) -> Result<()> {
     match (url.scheme(), url.path()) {
-        ("data" | "chrome-error", _) | ("about", "srcdoc" | "neterror") => Ok(()),
+        ("data", _) | ("about", "srcdoc") => Ok(()),
+        _ if is_error_page(url) => Ok(()),
         ("blob", inner) => Url::parse(inner).map_or(Ok(()), |inner| check_destination(&inner, allow_files)),
         _ => check_destination(url, allow_files),
     }
