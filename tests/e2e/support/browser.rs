@@ -38,8 +38,13 @@ const CHROME_FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost",
     // Hides the warning bar about the flags above.
     "--test-type",
-    // Each window would load pages of Chrome's own for its toolbar, which doubles what it costs.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton",
+    // Work that only costs time here. Chrome's own pages for the toolbar alone double what a window costs.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,\
+     SpareRendererForSitePerProcess,OptimizationHints,Translate,MediaRouter,AutofillServerCommunication",
+    "--wm-window-animations-disabled",
+    "--animation-duration-scale=0",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
     "--window-size=1100,800",
 ];
 

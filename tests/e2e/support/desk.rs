@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
-use super::{Browser, Cdp, ScratchHome, Screen, Server, Setup, signal, until};
+use super::{Browser, Cdp, ScratchHome, Screen, Server, Setup, signal, until, warm_firefox};
 
 /// Derefs to its home, which runs the binary.
 pub struct Desk {
@@ -39,11 +39,18 @@ impl Desk {
     }
 
     pub fn with(browser: Browser, setup: Setup) -> Desk {
-        let home = Arc::<ScratchHome>::default();
-        let (server, screen) = (Server::default(), Screen::start(home.clone()));
-        let mut desk = Desk { browser, server, screen, person_window: String::new(), setup, browser_pid: 0, home };
+        let mut desk = Desk::without_browser(browser, setup);
+        if browser == Browser::Firefox {
+            warm_firefox::give_script_cache(&desk.profile());
+        }
         desk.start_browser();
         desk
+    }
+
+    pub(super) fn without_browser(browser: Browser, setup: Setup) -> Desk {
+        let home = Arc::<ScratchHome>::default();
+        let (server, screen) = (Server::default(), Screen::start(home.clone()));
+        Desk { browser, server, screen, person_window: String::new(), setup, browser_pid: 0, home }
     }
 
     pub fn start_browser(&mut self) {

@@ -8,6 +8,7 @@ mod home;
 pub mod schema;
 mod screen;
 mod server;
+mod warm_firefox;
 
 use std::time::{Duration, Instant};
 
@@ -48,7 +49,8 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(20) + started.elapsed() / 20);
+        // Most probes start processes, and the browsers need the cores.
+        std::thread::sleep(Duration::from_millis(60) + started.elapsed() / 8);
     }
 }
 
