@@ -23,7 +23,7 @@ pub fn unix_ms() -> u64 {
 
 /// Text that cannot steer a terminal or reorder what a reader sees. Line breaks and tabs stay.
 pub fn printable(text: &str) -> String {
-    text.chars().filter(|&c| !is_unprintable(c)).collect()
+    text.replace(is_unprintable, "")
 }
 
 pub fn is_unprintable(c: char) -> bool {

@@ -37,6 +37,7 @@ const SHARED_SCRIPTS: &[&str] = &[
     include_str!("js/secrets.js"),
     include_str!("js/generated.js"),
     include_str!("js/names.js"),
+    include_str!("js/sheets.js"),
     include_str!("js/survey.js"),
     include_str!("js/locators.js"),
     include_str!("js/geometry.js"),

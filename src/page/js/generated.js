@@ -24,37 +24,19 @@ function mayBeDecorated(element) {
     census = { lookups: 0, decorated: null };
     Promise.resolve().then(() => (census = null));
   }
-  if (++census.lookups === LOOKUPS_BEFORE_CENSUS) census.decorated = selectorOfDecorated();
+  if (++census.lookups === LOOKUPS_BEFORE_CENSUS) census.decorated = selectorOfRules(givesContent);
   if (!census.decorated || element.matches(census.decorated)) return true;
   // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
   return element.getRootNode() !== document || shadowRootOf(element) !== null || shadowRootOf(element.parentElement ?? element) !== null;
 }
 
-/** @returns {string | null} matches all that the document's sheets may give content, unless they cannot be read */
-function selectorOfDecorated() {
-  try {
-    const selectors = [...document.styleSheets, ...Array.from(document.adoptedStyleSheets)].flatMap((sheet) => decoratingSelectors(sheet, false));
-    const selector = selectors.join() || ':not(*)';
-    document.documentElement.matches(selector);
-    return selector;
-  } catch {
-    return null; // A sheet of another origin, or a selector that stands only as a style rule.
-  }
-}
-
 /**
- * @param {CSSStyleSheet | CSSRule} parent
- * @param {boolean} relative whether its selectors depend on one around them
- * @returns {string[]}
+ * @param {CSSStyleDeclaration} style
+ * @param {string} selector
+ * @returns {boolean}
  */
-function decoratingSelectors(parent, relative) {
-  return [...(/** @type {Partial<CSSGroupingRule>} */ (parent).cssRules ?? [])].flatMap((rule) => {
-    if (rule instanceof CSSImportRule) return rule.styleSheet ? decoratingSelectors(rule.styleSheet, relative) : [];
-    if (!(rule instanceof CSSStyleRule)) return decoratingSelectors(rule, relative || 'start' in rule);
-    if (!/::(before|after)/.test(rule.selectorText)) return decoratingSelectors(rule, true);
-    if (!rule.style.content && rule.cssRules.length === 0) return [];
-    return relative ? ['*'] : [rule.selectorText.replace(/::(before|after)/g, ':is(*)')];
-  });
+function givesContent(style, selector) {
+  return /::(before|after)/.test(selector) && style.content !== '';
 }
 
 /**

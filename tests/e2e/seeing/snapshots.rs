@@ -97,7 +97,9 @@ fn a_first_part_that_skips_the_rest_is_the_same_and_leads_on(browser: Browser) {
     let desk = Desk::shared(browser);
     let session = session_at(&desk, "generated.html?rows=800");
     let extras =
-        "document.body.insertAdjacentHTML('beforeend', `<style>tr:last-child button::after { content: ' last' }</style>
+        "document.body.insertAdjacentHTML('beforeend', `<style>tr:last-child button::after { content: ' last' }
+        @media screen { aside > p { position: var(--place, fixed); bottom: 0 } }</style>
+        <aside>Help<p><button>Open chat</button></aside>
         <footer>The end<p style='position: fixed; top: 0'><button>Accept cookies</button></footer>`)";
     evaluate(&session, extras);
     let unnumbered = |text: &str| {
@@ -109,7 +111,7 @@ fn a_first_part_that_skips_the_rest_is_the_same_and_leads_on(browser: Browser) {
         let thorough = seen(&session, &["snapshot", "--save", "whole.txt"]);
         let mut reply = session.ok(&["snapshot"]);
         let mut all = unfenced(reply["text"].as_str().unwrap()).split_once('\n').unwrap().1.to_owned();
-        assert!(all.contains("… about ") && all.contains("Accept cookies"), "{all}");
+        assert!(["… about ", "Accept cookies", "Open chat"].iter().all(|text| all.contains(text)), "{all}");
         assert_eq!(unnumbered(&all), unnumbered(&thorough));
         while let Some(cursor) = reply["cursor"].as_str() {
             reply = session.ok(&["snapshot", "--cursor", cursor]);

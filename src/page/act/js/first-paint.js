@@ -3,11 +3,6 @@
 /** Chrome shows a page that has no text or picture this long after it could first have drawn it. */
 const PAINT_HOLDING_MS = 500;
 
-/** @returns {Promise<void>} once a frame has begun, however long a style sheet holds that back */
-function frameBegins() {
-  return new Promise((begun) => requestAnimationFrame(() => begun()));
-}
-
 expose({
   async awaitFirstPaint() {
     const isHeldBack = () => !document.hidden && performance.getEntriesByName('first-contentful-paint').length === 0;

@@ -3,6 +3,33 @@
 /** How long a visible page is given to draw. Some never do, such as a frame that is scrolled out of sight. */
 const LONGEST_FRAME_MS = 100;
 
+/** How many frames and timers the library has asked for. */
+let ownRequests = 0;
+/** How many the page had asked for when the last frame was awaited. */
+let pagesRequestsAtFrame = NaN;
+
+/** @returns {number} how many frames and timers the page has asked for: a document numbers each kind in order, in all realms */
+function pagesRequests() {
+  const [frame, timer] = [requestAnimationFrame(() => {}), setTimeout(() => {})];
+  cancelAnimationFrame(frame);
+  clearTimeout(timer);
+  ownRequests += 2;
+  return frame + timer - ownRequests;
+}
+
+/** @returns {boolean} whether the page has asked for a frame or a timer since the last frame that was awaited */
+function pageAwaitsCallback() {
+  return pagesRequests() !== pagesRequestsAtFrame;
+}
+
+/** @returns {Promise<void>} once a frame has begun, however long that takes */
+async function frameBegins() {
+  const before = pagesRequests();
+  ownRequests += 1;
+  await new Promise((begun) => requestAnimationFrame(begun));
+  pagesRequestsAtFrame = before;
+}
+
 /**
  * Resolves after the tasks that are queued now. Unlike a timer, this is not slowed down in a hidden tab.
  * @returns {Promise<void>}
@@ -24,7 +51,7 @@ function nextTask() {
  */
 function nextFrame() {
   if (document.hidden) return nextTask();
-  return Promise.race([new Promise((drawn) => requestAnimationFrame(drawn)), pauseFor(LONGEST_FRAME_MS)]).then(nextTask);
+  return Promise.race([frameBegins(), pauseFor(LONGEST_FRAME_MS)]).then(nextTask);
 }
 
 /**
@@ -32,6 +59,7 @@ function nextFrame() {
  * @returns {Promise<void>}
  */
 function pauseFor(ms) {
+  ownRequests += 1;
   return new Promise((resolve) => setTimeout(() => resolve(), ms));
 }
 

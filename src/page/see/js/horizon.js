@@ -2,6 +2,7 @@
 
 /** A smaller page is walked whole. */
 const FEWEST_ELEMENTS_TO_SKIP = 5000;
+const FIXED_WITHOUT_SHEET = '[style], [popover], dialog, :fullscreen';
 
 class Horizon {
   /** Elements that hold something fixed, which shows wherever they lie themselves. @type {Set<Element>} */
@@ -13,11 +14,14 @@ class Horizon {
   /**
    * @param {number} enough characters of text after the last thing that is on screen
    * @param {Element[]} elements all of the document's
+   * @param {ParentNode[]} roots
    */
-  constructor(enough, elements) {
+  constructor(enough, elements, roots) {
     this.enough = enough;
     this.#elementCount = elements.length;
-    for (const element of elements) {
+    // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
+    const selector = roots.length === 1 && selectorOfRules(({ position }) => !/^(|absolute|relative|static|sticky)$/.test(position));
+    for (const element of selector ? document.querySelectorAll(`${selector}, ${FIXED_WITHOUT_SHEET}`) : elements) {
       // Far cheaper than a style, and true of little else that is rendered.
       if (/** @type {HTMLElement} */ (element).offsetParent !== null || !element.checkVisibility() || !isFixed(element)) continue;
       for (let /** @type {Element | null} */ holder = element; holder; holder = flatParent(holder)) this.#holdersOfFixed.add(holder);

@@ -48,7 +48,7 @@ class Outliner {
     this.telling = new Set(roots.flatMap((root) => [...root.querySelectorAll(TELLING_ATTRIBUTES)]));
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
-    this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements) : null;
+    this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements, roots) : null;
     this.placeless = options.placeless;
     this.frames = frames;
   }
