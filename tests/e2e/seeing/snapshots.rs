@@ -99,8 +99,10 @@ fn a_first_part_that_skips_the_rest_is_the_same_and_leads_on(browser: Browser) {
     let extras =
         "document.body.insertAdjacentHTML('beforeend', `<style>tr:last-child button::after { content: ' last' }
         @media screen { aside > p { position: var(--place, fixed); bottom: 0 } }</style>
+        <nav id='host'>Notices<p><button>Dismiss notice</button></nav>
         <aside>Help<p><button>Open chat</button></aside>
-        <footer>The end<p style='position: fixed; top: 0'><button>Accept cookies</button></footer>`)";
+        <footer>The end<p style='position: fixed; top: 0'><button>Accept cookies</button></footer>`);
+        host.attachShadow({mode: 'open'}).innerHTML = '<style>::slotted(p) { position: fixed; top: 50% }</style><slot>'";
     evaluate(&session, extras);
     let unnumbered = |text: &str| {
         let lines = text.lines().filter(|line| !line.trim_start().starts_with('…'));
@@ -111,7 +113,10 @@ fn a_first_part_that_skips_the_rest_is_the_same_and_leads_on(browser: Browser) {
         let thorough = seen(&session, &["snapshot", "--save", "whole.txt"]);
         let mut reply = session.ok(&["snapshot"]);
         let mut all = unfenced(reply["text"].as_str().unwrap()).split_once('\n').unwrap().1.to_owned();
-        assert!(["… about ", "Accept cookies", "Open chat"].iter().all(|text| all.contains(text)), "{all}");
+        assert!(
+            ["… about ", "Accept cookies", "Open chat", "Dismiss notice"].iter().all(|text| all.contains(text)),
+            "{all}"
+        );
         assert_eq!(unnumbered(&all), unnumbered(&thorough));
         while let Some(cursor) = reply["cursor"].as_str() {
             reply = session.ok(&["snapshot", "--cursor", cursor]);

@@ -2,7 +2,19 @@
 
 /** A smaller page is walked whole. */
 const FEWEST_ELEMENTS_TO_SKIP = 5000;
-const FIXED_WITHOUT_SHEET = '[style], [popover], dialog, :fullscreen';
+
+/**
+ * @param {ParentNode[]} roots the document, then its shadow roots
+ * @returns {Element[] | null} all that can be fixed, unless the style sheets cannot tell
+ */
+function candidatesForFixed([, ...shadowRoots]) {
+  const ruled = selectorOfRules((style) => !/^(|absolute|relative|static|sticky)$/.test(style.getPropertyValue('position')));
+  if (!ruled) return null;
+  // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
+  const reachedBy = (/** @type {ShadowRoot} */ root) => [root.host, ...root.host.children, ...root.querySelectorAll('*')];
+  const inDocument = document.querySelectorAll(`${ruled}, [style], [popover], dialog, :fullscreen`);
+  return [...inDocument, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
+}
 
 class Horizon {
   /** Elements that hold something fixed, which shows wherever they lie themselves. @type {Set<Element>} */
@@ -19,9 +31,7 @@ class Horizon {
   constructor(enough, elements, roots) {
     this.enough = enough;
     this.#elementCount = elements.length;
-    // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
-    const selector = roots.length === 1 && selectorOfRules(({ position }) => !/^(|absolute|relative|static|sticky)$/.test(position));
-    for (const element of selector ? document.querySelectorAll(`${selector}, ${FIXED_WITHOUT_SHEET}`) : elements) {
+    for (const element of candidatesForFixed(roots) ?? elements) {
       // Far cheaper than a style, and true of little else that is rendered.
       if (/** @type {HTMLElement} */ (element).offsetParent !== null || !element.checkVisibility() || !isFixed(element)) continue;
       for (let /** @type {Element | null} */ holder = element; holder; holder = flatParent(holder)) this.#holdersOfFixed.add(holder);
