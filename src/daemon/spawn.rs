@@ -83,6 +83,10 @@ async fn start(home: &Home) -> Result<Client> {
         // If two commands start a daemon at once, the loser exits only after the winner answers.
         let given_up = !matches!(child.try_wait(), Ok(None)) || Instant::now() > deadline;
         if let Some(client) = Client::connect(home).await? {
+            if client.daemon.pid != child.id() {
+                // A loser that is slow to start would take the winner's place after a `daemon stop`.
+                let _ = child.kill().and_then(|()| child.wait());
+            }
             return Ok(client);
         }
         if given_up {

@@ -19,6 +19,10 @@ fn commands_that_start_at_once_share_one_private_daemon() {
     let commands: Vec<_> = (0..6).map(|_| home.spawn(&["status"])).collect();
     let pids: Vec<_> = commands.into_iter().map(|command| command.finish().ok()["pid"].take()).collect();
     assert!(pids.iter().all(|pid| *pid == pids[0]), "{pids:?}");
+    let is_daemon = |process: &std::fs::DirEntry| {
+        std::fs::read_link(process.path().join("cwd")).is_ok_and(|folder| folder == home.path(".tabvalet"))
+    };
+    assert_eq!(std::fs::read_dir("/proc").unwrap().flatten().filter(is_daemon).count(), 1);
     home.run(&["daemon", "start", "--foreground"]).fails("daemon_running", 1);
 
     let mode = |path: std::path::PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
