@@ -8,8 +8,9 @@ import { pages, scaling } from './pages.mjs';
 import { Stage } from './stage.mjs';
 import { startPeers, startTabvalet } from './tools.mjs';
 import { traps } from './traps.mjs';
+import { unseen } from './unseen.mjs';
 
-const PARTS = ['commands', 'pages', 'traps', 'scaling', 'firefox', 'daemon'];
+const PARTS = ['commands', 'pages', 'traps', 'scaling', 'firefox', 'unseen', 'daemon'];
 const QUICK_ROUNDS = 15;
 const SLOW_ROUNDS = 5;
 
@@ -40,5 +41,8 @@ if (wants('firefox')) {
     await pages(stage, tools, SLOW_ROUNDS);
     await traps(stage, tools);
   });
+}
+for (const browser of wants('unseen') ? ['chromium', 'firefox'] : []) {
+  await Stage.with(async (stage) => unseen(stage, { ...(await startTabvalet(stage, await stage[browser]())), name: browser }, QUICK_ROUNDS));
 }
 if (wants('daemon')) await Stage.with((stage) => daemon(stage, QUICK_ROUNDS));

@@ -1,11 +1,12 @@
 // What every benchmark runs on: a scratch home, a screen, and headful browsers that were started before any tool.
 
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 
 import { REPOSITORY, serve } from './server.mjs';
 
@@ -82,6 +83,11 @@ export class Stage {
     this.#keepRunning('firefox-esr', ['--no-remote', '--profile', profile, '--marionette', '--remote-debugging-port', '0', 'about:blank']);
     await settled(join(profile, 'WebDriverBiDiServer.json'));
     return { profile };
+  }
+
+  /** @param {string} title the start of a window's */
+  async minimise(title) {
+    await promisify(execFile)('xdotool', ['search', '--sync', '--onlyvisible', '--name', `^${title}`, 'windowminimize', '--sync'], { env: this.#env });
   }
 
   /**
