@@ -12,7 +12,7 @@ import { unseen } from './unseen.mjs';
 
 const PARTS = ['commands', 'pages', 'traps', 'scaling', 'firefox', 'unseen', 'daemon'];
 const QUICK_ROUNDS = 15;
-const SLOW_ROUNDS = 5;
+const SLOW_ROUNDS = 9;
 
 const { values, positionals } = parseArgs({ options: { 'no-peers': { type: 'boolean' } }, allowPositionals: true });
 if (positionals.some((part) => !PARTS.includes(part))) {

@@ -3,7 +3,7 @@
 /** Asking for a pseudo-element's style is slow. After this many elements, it pays to read the style sheets instead. */
 const LOOKUPS_BEFORE_CENSUS = 200;
 
-/** For the running script only. @type {{ lookups: number, decorated: string | null } | null} */
+/** For the running script only. @type {{ lookups: number, decorated: Set<Element> | null } | null} */
 let census = null;
 
 /**
@@ -24,8 +24,8 @@ function mayBeDecorated(element) {
     census = { lookups: 0, decorated: null };
     Promise.resolve().then(() => (census = null));
   }
-  if (++census.lookups === LOOKUPS_BEFORE_CENSUS) census.decorated = selectorOfRules(givesContent);
-  if (!census.decorated || element.matches(census.decorated)) return true;
+  if (++census.lookups === LOOKUPS_BEFORE_CENSUS) census.decorated = elementsStyledBy(givesContent);
+  if (!census.decorated || census.decorated.has(element)) return true;
   // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
   return element.getRootNode() !== document || shadowRootOf(element) !== null || shadowRootOf(element.parentElement ?? element) !== null;
 }

@@ -5,6 +5,7 @@ const NAMED_BY_CONTENT = wordSet(`button cell checkbox columnheader gridcell hea
 /** Containers whose content would swamp the name of the item that holds them. */
 const OUTSIDE_NAMES = wordSet('dialog grid menu menubar tabpanel tree treegrid');
 const NEVER_RENDERED = wordSet('head noscript script style template title');
+const LABELABLE_TAGS = wordSet('button input meter output progress select textarea');
 const CAPTION_TAGS = new Map(Object.entries({ fieldset: 'legend', figure: 'figcaption', svg: 'title', table: 'caption' }));
 const DEFAULT_BUTTON_NAMES = new Map(Object.entries({ submit: 'Submit', reset: 'Reset', image: 'Submit' }));
 /** Bounds the recursion on a page nested thousands deep. */
@@ -141,7 +142,7 @@ function nativeName(element, naming) {
     const caption = element.querySelector(`:scope > ${captionTag}`);
     return !caption ? '' : tag === 'svg' ? caption.textContent : partName(caption, naming);
   }
-  if (!('labels' in element)) return '';
+  if (!LABELABLE_TAGS.has(tag)) return '';
   const labels = labelsOf(element).map((label) => partName(label, { ...naming, withHidden: isHiddenLabel(label) }));
   return labels.join(' ').trim() || (tag === 'input' ? inputButtonName(/** @type {HTMLInputElement} */ (element)) : '');
 }

@@ -1,16 +1,20 @@
 // Reading the style sheets, where asking each element for its style would be slow.
 
+/** An icon font has thousands of rules, and searching for each would be slower still. */
+const MOST_SELECTORS_SOUGHT = 200;
+
 /**
- * Matches every element to which one of the document's sheets may apply a rule that passes the test.
+ * Every element to which one of the document's own sheets may apply a rule that passes the test.
  * @param {(style: CSSStyleDeclaration, selector: string) => boolean} test
- * @returns {string | null} null if the sheets cannot tell
+ * @returns {Set<Element> | null} null if the sheets cannot tell
  */
-function selectorOfRules(test) {
+function elementsStyledBy(test) {
   try {
     const sheets = [...document.styleSheets, ...Array.from(document.adoptedStyleSheets)];
-    const selector = sheets.flatMap((sheet) => selectorsIn(sheet, test, '', false)).join() || ':not(*)';
-    document.documentElement.matches(selector);
-    return selector;
+    const selectors = sheets.flatMap((sheet) => selectorsIn(sheet, test, '', false));
+    if (selectors.length > MOST_SELECTORS_SOUGHT) return null;
+    // One by one, because a browser has quick ways to search for a single selector.
+    return new Set(selectors.flatMap((selector) => [...document.querySelectorAll(selector)]));
   } catch {
     return null; // A sheet of another origin, or a selector that stands only as a style rule.
   }

@@ -8,12 +8,12 @@ const FEWEST_ELEMENTS_TO_SKIP = 5000;
  * @returns {Element[] | null} all that can be fixed, unless the style sheets cannot tell
  */
 function candidatesForFixed([, ...shadowRoots]) {
-  const ruled = selectorOfRules((style) => !/^(|absolute|relative|static|sticky)$/.test(style.getPropertyValue('position')));
+  const ruled = elementsStyledBy((style) => !/^(|absolute|relative|static|sticky)$/.test(style.getPropertyValue('position')));
   if (!ruled) return null;
   // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
   const reachedBy = (/** @type {ShadowRoot} */ root) => [root.host, ...root.host.children, ...root.querySelectorAll('*')];
-  const inDocument = document.querySelectorAll(`${ruled}, [style], [popover], dialog, :fullscreen`);
-  return [...inDocument, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
+  const unruled = document.querySelectorAll('[style], [popover], dialog, :fullscreen');
+  return [...ruled, ...unruled, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
 }
 
 class Horizon {
