@@ -58,7 +58,6 @@ pub(super) const SCRIPTS: &[&str] = &[
     include_str!("js/guard.js"),
     include_str!("js/keys.js"),
     include_str!("js/pointer.js"),
-    include_str!("js/reaction.js"),
     include_str!("js/stand-in.js"),
     include_str!("js/turns.js"),
     include_str!("js/upload.js"),

@@ -128,8 +128,8 @@ function readBack(filled, wanted) {
  * @returns {Watch}
  */
 function textWatch(field, read) {
-  /** @type {Promise<void> | undefined} */
-  let reacted;
+  /** Frameworks put a value right in the frame after the input. @type {Promise<void> | undefined} */
+  let drawn;
   return {
     owns: (event) => ['beforeinput', 'textInput'].includes(event.type) || (event instanceof KeyboardEvent && /^(Delete|Backspace)$/.test(event.key)),
     judge(event, guard) {
@@ -139,12 +139,12 @@ function textWatch(field, read) {
       // A focus listener may have put the caret elsewhere since.
       if (guard.progress === 'none' && isTextField(field)) field.select();
       guard.advance('done');
-      reacted ??= pagesReaction(field);
+      drawn ??= nextFrame();
       stopIfFocusMoves(event, field, guard);
     },
     async conclude(guard) {
       if (guard.progress !== 'done') return null;
-      await (reacted ?? nextFrame());
+      await (drawn ?? nextFrame());
       return read();
     },
   };

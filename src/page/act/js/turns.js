@@ -1,33 +1,11 @@
 // Letting the page take its turn, at the same speed whether or not it is on screen.
 
-/** How long a visible page is given to draw. Some never do, such as a frame that is scrolled out of sight. */
-const LONGEST_FRAME_MS = 100;
-
-/** How many frames and timers the library has asked for. */
-let ownRequests = 0;
-/** How many the page had asked for when the last frame was awaited. */
-let pagesRequestsAtFrame = NaN;
-
-/** @returns {number} how many frames and timers the page has asked for: a document numbers each kind in order, in all realms */
-function pagesRequests() {
-  const [frame, timer] = [requestAnimationFrame(() => {}), setTimeout(() => {})];
-  cancelAnimationFrame(frame);
-  clearTimeout(timer);
-  ownRequests += 2;
-  return frame + timer - ownRequests;
-}
-
-/** @returns {boolean} whether the page has asked for a frame or a timer since the last frame that was awaited */
-function pageAwaitsCallback() {
-  return pagesRequests() !== pagesRequestsAtFrame;
-}
+/** How long a visible document is given to draw. A busy machine can be slow to; a frame that is out of sight never does. */
+const LONGEST_FRAME_MS = window === top ? 1000 : 100;
 
 /** @returns {Promise<void>} once a frame has begun, however long that takes */
-async function frameBegins() {
-  const before = pagesRequests();
-  ownRequests += 1;
-  await new Promise((begun) => requestAnimationFrame(begun));
-  pagesRequestsAtFrame = before;
+function frameBegins() {
+  return new Promise((begun) => requestAnimationFrame(() => begun()));
 }
 
 /**
@@ -59,7 +37,6 @@ function nextFrame() {
  * @returns {Promise<void>}
  */
 function pauseFor(ms) {
-  ownRequests += 1;
   return new Promise((resolve) => setTimeout(() => resolve(), ms));
 }
 
