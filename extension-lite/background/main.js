@@ -61,10 +61,14 @@ const FOR_OUR_PAGES = {
   },
 };
 
-/** @param {(loan: Loan) => boolean} isDue */
-async function returnLoans(isDue) {
+/**
+ * @param {(loan: Loan) => boolean} isDue
+ * @param {(loan: Loan) => void} [first] done for each before any tab moves
+ */
+async function returnLoans(isDue, first = () => {}) {
   const windows = agentWindows();
   const due = (await currentLoans()).filter(isDue).reverse();
+  due.forEach(first);
   // A loan that cannot go back now, say during a drag, stays on the list for the next heartbeat.
   await Promise.allSettled(due.map((loan) => giveBack(loan, windows)));
 }
@@ -73,9 +77,8 @@ async function returnLoans(isDue) {
  * Ends the agent's access first.
  * @param {(loan: Loan) => boolean} isDue
  */
-async function takeBack(isDue) {
-  for (const { seat } of (await currentLoans()).filter(isDue)) tell('taken_back', { tab: seat.tab });
-  await returnLoans(isDue);
+function takeBack(isDue) {
+  return returnLoans(isDue, ({ seat }) => tell('taken_back', { tab: seat.tab }));
 }
 
 async function onLinkLost() {
