@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::delivery::Orders;
+use super::delivery::{FirstEvent, Orders};
 use super::route::Route;
 use super::wait::ElementStates;
 use super::{Actor, Click, Subject};
@@ -87,8 +87,8 @@ impl Actor {
             let route = Route { node: Node { handle: list, ..route.node }, ..route };
             let labels = match kind {
                 Kind::Native => {
-                    let orders =
-                        Orders::new("guardSelect", &target, json!({"values": values})).starting_with("keydown");
+                    let orders = Orders::new("guardSelect", &target, json!({"values": values}))
+                        .starting_with(FirstEvent::KeyDown);
                     self.post(&route, orders).await?.stand_in().await.outcome()?
                 }
                 _ => self.select_by_hand(&route.node, kind, values).await?,

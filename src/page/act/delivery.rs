@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
@@ -33,6 +33,28 @@ pub(super) enum Progress {
     Done,
 }
 
+/// The event with which a piece of input starts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum FirstEvent {
+    PointerDown,
+    KeyDown,
+    BeforeInput,
+    Wheel,
+    Drop,
+}
+
+impl FirstEvent {
+    /// A browser drops such input until the page has been drawn.
+    fn needs_first_paint(self) -> bool {
+        matches!(self, FirstEvent::PointerDown | FirstEvent::KeyDown | FirstEvent::Wheel)
+    }
+
+    fn involves_focus(self) -> bool {
+        !matches!(self, FirstEvent::Wheel | FirstEvent::Drop)
+    }
+}
+
 /// What to post, for one piece of input.
 pub(super) struct Orders<'a> {
     /// The page library's function that posts the guard.
@@ -41,8 +63,8 @@ pub(super) struct Orders<'a> {
     /// A node for that function.
     pub node: Option<&'a SharedReference>,
     pub target: &'a str,
-    /// The event with which the input starts, to be stopped in every other frame.
-    pub first_event: Option<&'a str>,
+    /// It is stopped in every other frame.
+    pub first_event: Option<FirstEvent>,
 }
 
 /// A guard on duty in the target's frame, and fences in the others.
@@ -87,7 +109,7 @@ impl Actor {
     pub(super) async fn post(&self, route: &Route, orders: Orders<'_>) -> Result<Guard<'_>> {
         let Orders { guard, mut args, node, target, first_event } = orders;
         let frame = route.node.frame.clone();
-        if matches!(first_event, Some("pointerdown" | "keydown" | "wheel")) {
+        if first_event.is_some_and(FirstEvent::needs_first_paint) {
             self.await_first_paint(&route.node).await?;
         }
         // They describe the page before the action, and not between its steps.
@@ -120,11 +142,11 @@ impl Actor {
         }
     }
 
-    async fn fence(&self, route: &Route, first_event: &str, target: &str) -> Vec<ContextId> {
+    async fn fence(&self, route: &Route, first_event: FirstEvent, target: &str) -> Vec<ContextId> {
         let mut others: Vec<_> = self.tab.frames().into_iter().map(|(frame, _)| frame).collect();
         others.retain(|frame| *frame != route.node.frame);
         others.sort();
-        let yields_focus = !self.devices.abilities.moves_focus && !matches!(first_event, "wheel" | "drop");
+        let yields_focus = !self.devices.abilities.moves_focus && first_event.involves_focus();
         let args = json!({"stops": first_event, "target": target, "yieldsFocus": yields_focus});
         let fences = others.iter().map(|frame| {
             let owner = route.hops.iter().find(|hop| hop.frame == *frame).map(|hop| &hop.owner);
@@ -284,7 +306,7 @@ impl<'a> Orders<'a> {
         Orders { guard, args, node: None, target, first_event: None }
     }
 
-    pub fn starting_with(self, event: &'a str) -> Orders<'a> {
+    pub fn starting_with(self, event: FirstEvent) -> Orders<'a> {
         Orders { first_event: Some(event), ..self }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::delivery::{Orders, Progress};
+use super::delivery::{FirstEvent, Orders, Progress};
 use super::route::{Aim, Entry, Nothing, Route, Use};
 use super::{Actor, Point, Subject};
 use crate::bidi::input::Action;
@@ -42,7 +42,8 @@ impl Actor {
         let route = self.route_to(from).await?;
         let (source, aim) = self.approach(&route).await?;
         let args = json!({"point": aim.in_frame, "replays": !self.devices.abilities.drops});
-        let guard = self.post(&route, Orders::new("guardPickUp", &source, args).starting_with("pointerdown")).await?;
+        let guard =
+            self.post(&route, Orders::new("guardPickUp", &source, args).starting_with(FirstEvent::PointerDown)).await?;
         let Entry { context, point: start } = aim.entry;
         // Towards the top left, where the viewport is sure to go on, unless that is too near.
         let pulled = |from: f64, by: f64| if from > PULLS[2] { from - by } else { from + by };
@@ -78,7 +79,7 @@ impl Actor {
         // A page that has captured the pointer gets the release in the frame of the press.
         let arrived = html || script::call(&self.tab, &route.node.frame, "pointerHasArrived", &()).await?;
         let args = json!({"html": html, "relayed": relayed});
-        let orders = Orders::new("guardRelease", &destination, args).starting_with("drop");
+        let orders = Orders::new("guardRelease", &destination, args).starting_with(FirstEvent::Drop);
         let guard = self.post(if arrived { &route } else { &grip.route }, orders).await?;
         let actions = relayed.then_some(DOWN).into_iter().chain([self.devices.move_to(end), UP]).collect();
         let verdict = guard.deliver::<Nothing>(self.devices.work_buttons(&context, actions, &[])).await;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::delivery::Orders;
+use super::delivery::{FirstEvent, Orders};
 use super::{Actor, Subject};
 use crate::bidi::trace;
 use crate::error::Result;
@@ -61,7 +61,7 @@ impl Actor {
         if kind == Kind::Editor {
             self.select_all(&route, &target).await?;
         }
-        let first_event = if value.is_empty() { "keydown" } else { "beforeinput" };
+        let first_event = if value.is_empty() { FirstEvent::KeyDown } else { FirstEvent::BeforeInput };
         let args = json!({"value": value, "selected": kind == Kind::Editor});
         let guard = self.post(&route, Orders::new("guardFill", &target, args).starting_with(first_event)).await?;
         let verdict = if kind != Kind::Picked && value.is_empty() {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::delivery::{Orders, Progress, Verdict};
+use super::delivery::{FirstEvent, Orders, Progress, Verdict};
 use super::route::{Nothing, Route, Sighting};
 use super::{Actor, Chord, Subject};
 use crate::bidi::trace;
@@ -131,7 +131,7 @@ impl Actor {
         self.persist(subject, || async {
             let (route, Sighting { target, .. }, _) = self.aim_keys(subject).await?;
             let mut orders = Orders::new("guardFocus", &target, json!({"wanted": wanted}));
-            orders.first_event = wanted.then_some("keydown");
+            orders.first_event = wanted.then_some(FirstEvent::KeyDown);
             self.post(&route, orders).await?.stand_in::<Nothing>().await.outcome()?;
             Ok(target)
         })
@@ -144,7 +144,8 @@ fn key_orders<'a>(target: &'a str, focus: Focus, chords: &[Chord], types: bool) 
     // Spelt out in a list, typed text would slip past the masking of traces.
     let keys = keys.join("\u{1f}");
     trace::conceal(&keys);
-    Orders::new("guardKeys", target, json!({"focus": focus, "keys": keys, "types": types})).starting_with("keydown")
+    Orders::new("guardKeys", target, json!({"focus": focus, "keys": keys, "types": types}))
+        .starting_with(FirstEvent::KeyDown)
 }
 
 fn after_keys(mut error: Error, typed: usize, total: usize) -> Error {

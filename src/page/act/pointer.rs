@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::delivery::{Orders, Progress, Verdict};
+use super::delivery::{FirstEvent, Orders, Progress, Verdict};
 use super::route::{Aim, Nothing, Route, Use};
 use super::{Actor, Modifier, Point, Subject};
 use crate::bidi::input::Action;
@@ -66,7 +66,8 @@ impl Actor {
     async fn press(&self, route: &Route, click: &Click, resumed: bool) -> Result<(String, Verdict<Pressed>)> {
         let (target, aim) = self.approach(route).await?;
         let args = json!({"point": aim.in_frame, "button": click.button, "count": click.count, "resumed": resumed});
-        let guard = self.post(route, Orders::new("guardClick", &target, args).starting_with("pointerdown")).await?;
+        let guard =
+            self.post(route, Orders::new("guardClick", &target, args).starting_with(FirstEvent::PointerDown)).await?;
         let button = click.button as u8;
         let strokes = (0..click.count).flat_map(|_| [Action::PointerDown { button }, Action::PointerUp { button }]);
         let input = self.devices.work_buttons(&aim.entry.context, strokes.collect(), &click.modifiers);
@@ -102,7 +103,8 @@ impl Actor {
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
-            let orders = Orders::new("guardWheel", &target, json!({"point": aim.in_frame})).starting_with("wheel");
+            let orders =
+                Orders::new("guardWheel", &target, json!({"point": aim.in_frame})).starting_with(FirstEvent::Wheel);
             let guard = self.post(&route, orders).await?;
             let scrolled = guard.deliver(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
             Ok((target, scrolled))
