@@ -23,7 +23,26 @@ pub fn unix_ms() -> u64 {
 
 /// Text that cannot steer a terminal or reorder what a reader sees. Line breaks and tabs stay.
 pub fn printable(text: &str) -> String {
-    text.replace(is_unprintable, "")
+    let mut out = String::with_capacity(text.len());
+    push_printable(&mut out, text, |_| None);
+    out
+}
+
+/// Appends what is printable. `escape` may replace a quote, a backslash, or any character outside printable ASCII.
+pub fn push_printable(out: &mut String, mut text: &str, escape: impl Fn(char) -> Option<&'static str>) {
+    // Runs of bytes are copied several times faster than characters.
+    while let Some(at) = text.bytes().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f..)) {
+        out.push_str(&text[..at]);
+        let mut rest = text[at..].chars();
+        let Some(c) = rest.next() else { break };
+        match escape(c) {
+            Some(escaped) => out.push_str(escaped),
+            None if is_unprintable(c) => {}
+            None => out.push(c),
+        }
+        text = rest.as_str();
+    }
+    out.push_str(text);
 }
 
 pub fn is_unprintable(c: char) -> bool {
@@ -32,11 +51,11 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// Text on one line of at most `limit` characters.
 pub fn one_line(text: &str, limit: usize) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(limit) {
-        Some((cut, _)) => format!("{}…", &line[..cut]),
-        None => line,
-    }
+    let mut spaced = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
+    let mut line = String::with_capacity(text.len().min(limit.saturating_add('…'.len_utf8())));
+    line.extend(spaced.by_ref().take(limit));
+    line.extend(spaced.next().map(|_| '…'));
+    line
 }
 
 pub trait Locked<T> {
@@ -54,4 +73,24 @@ impl<T> Locked<T> for Mutex<T> {
 pub fn shortened_by_env(limit: Duration, variable: &str) -> Duration {
     let wish = std::env::var(variable).ok().and_then(|text| humantime::parse_duration(&text).ok());
     wish.map_or(limit, |wish| wish.clamp(Duration::from_secs(1), limit))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_line_is_cut_only_beyond_its_limit() {
+        let at = |limit| one_line("\n é\t b  ", limit);
+        assert_eq!([0, 1, 2, 3, usize::MAX].map(at), ["…", "é…", "é …", "é b", "é b"]);
+    }
+
+    proptest! {
+        #[test]
+        fn exactly_the_unprintable_is_dropped(text in r"[\x00-\xff\u{2028}-\u{202f}\u{2065}-\u{206a}🙂]*") {
+            prop_assert_eq!(printable(&text), text.replace(is_unprintable, ""));
+        }
+    }
 }

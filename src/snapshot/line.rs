@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use serde::Deserialize;
 
-use crate::util::is_unprintable;
+use crate::util::push_printable;
 
 /// A line as the page library reports it: depth, fork, role, name, element id (0 for none) and details.
 #[derive(Debug, Deserialize)]
@@ -84,7 +84,7 @@ impl Line {
     fn write(&self, out: &mut String, with_url: bool) -> fmt::Result {
         if self.is_text() {
             out.push('"');
-            out.extend(self.name.chars().filter(|&c| !is_unprintable(c) && !breaks_line(c)));
+            push_printable(out, &self.name, |c| breaks_line(c).then_some(""));
             return out.write_char('"');
         }
         if let Some(number) = self.reference {
@@ -120,13 +120,10 @@ fn quote(out: &mut String, lead: &str, text: Option<&String>) {
     let Some(text) = text else { return };
     out.push_str(lead);
     out.push('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => out.extend(['\\', c]),
-            _ if breaks_line(c) => out.push_str("\\n"),
-            _ if is_unprintable(c) => {}
-            _ => out.push(c),
-        }
-    }
+    push_printable(out, text, |c| match c {
+        '"' => Some("\\\""),
+        '\\' => Some("\\\\"),
+        _ => breaks_line(c).then_some("\\n"),
+    });
     out.push('"');
 }
