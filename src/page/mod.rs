@@ -34,6 +34,7 @@ const SHARED_SCRIPTS: &[&str] = &[
     include_str!("js/edits.js"),
     include_str!("js/roles.js"),
     include_str!("js/tree.js"),
+    include_str!("js/look.js"),
     include_str!("js/secrets.js"),
     include_str!("js/generated.js"),
     include_str!("js/names.js"),

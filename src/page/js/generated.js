@@ -3,7 +3,10 @@
 /** Asking for a pseudo-element's style is slow. After this many elements, it pays to read the style sheets instead. */
 const LOOKUPS_BEFORE_CENSUS = 200;
 
-/** For the running script only. @type {{ lookups: number, decorated: Set<Element> | null } | null} */
+/**
+ * What the running script has learnt: the texts around each element so far, and selectors for all that can have any.
+ * @type {{ around: Map<Element, string[] | null>, decorated: string | null } | null}
+ */
 let census = null;
 
 /**
@@ -12,22 +15,26 @@ let census = null;
  * @returns {string}
  */
 function withGeneratedText(element, content) {
-  return mayBeDecorated(element) ? generatedText(element, '::before') + content + generatedText(element, '::after') : content;
+  if (!census) {
+    census = { around: new Map(), decorated: null };
+    Promise.resolve().then(() => (census = null));
+  }
+  let around = census.around.get(element);
+  if (around === undefined) {
+    if (census.around.size === LOOKUPS_BEFORE_CENSUS) census.decorated = selectorsStyledBy(givesText)?.join() ?? null;
+    around = mayBeDecorated(element, census.decorated) ? [generatedText(element, '::before'), generatedText(element, '::after')] : null;
+    census.around.set(element, around);
+  }
+  return around ? around[0] + content + around[1] : content;
 }
 
 /**
  * @param {Element} element
+ * @param {string | null} decorated
  * @returns {boolean}
  */
-function mayBeDecorated(element) {
-  if (!census) {
-    census = { lookups: 0, decorated: null };
-    Promise.resolve().then(() => (census = null));
-  }
-  if (++census.lookups === LOOKUPS_BEFORE_CENSUS) census.decorated = elementsStyledBy(givesContent);
-  if (!census.decorated || census.decorated.has(element)) return true;
-  // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
-  return element.getRootNode() !== document || shadowRootOf(element) !== null || shadowRootOf(element.parentElement ?? element) !== null;
+function mayBeDecorated(element, decorated) {
+  return decorated === null || (decorated !== '' && element.matches(decorated)) || isReachedByShadowSheets(element);
 }
 
 /**
@@ -35,8 +42,9 @@ function mayBeDecorated(element) {
  * @param {string} selector
  * @returns {boolean}
  */
-function givesContent(style, selector) {
-  return /::(before|after)/.test(selector) && style.content !== '';
+function givesText(style, selector) {
+  // Most such rules only draw a box or a picture.
+  return /::(before|after)/.test(selector) && !/^(|""|none|normal|url\("(?:[^"\\]|\\.)*"\))$/.test(style.content);
 }
 
 /**

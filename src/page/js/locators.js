@@ -35,7 +35,7 @@ function matchesOf(locator, elements) {
     return ofRole.map((element) => ({ element, fit: name ? fitOf(nameOf(element), name) : FIT.exact }));
   }
   if (locator.by === 'text') return textMatches(locator.sought, elements);
-  const labelled = elements.filter((element) => 'labels' in element || element.matches('[aria-label], [aria-labelledby]'));
+  const labelled = elements.filter((element) => isLabelable(element) || element.matches('[aria-label], [aria-labelledby]'));
   return labelled.map((element) => {
     const labels = [nameOf(element, 'generic'), ...labelsOf(element).map(contentTextOf)];
     return { element, fit: Math.min(...labels.map((label) => fitOf(label, locator.sought))) };
@@ -110,7 +110,7 @@ expose({
   },
 
   /** Gives this document's best matches and their rank, by which the daemon compares them with other frames'. */
-  locate: survey((/** @type {Locator} */ locator, frames, elements) => {
+  locate: survey((/** @type {Locator} */ locator, { frames, elements }) => {
     frames.push(...elements.filter(isShownFrame));
     const modals = elements.filter((element) => element.matches(':modal, [aria-modal=true]') && element.checkVisibility());
     // A hidden exact match beats a visible partial one: "Delete" must never fall back on "Delete account".

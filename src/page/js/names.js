@@ -87,6 +87,16 @@ function shorten(text, most) {
 }
 
 /**
+ * Whether a `<label>` can stand for the element. A custom element can take part in forms, too.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isLabelable(element) {
+  const tag = element.localName;
+  return LABELABLE_TAGS.has(tag) || (tag.includes('-') && labelsOf(element).length > 0);
+}
+
+/**
  * The `<label>` elements of a control.
  * @param {Element} control
  * @returns {HTMLLabelElement[]}
@@ -142,7 +152,7 @@ function nativeName(element, naming) {
     const caption = element.querySelector(`:scope > ${captionTag}`);
     return !caption ? '' : tag === 'svg' ? caption.textContent : partName(caption, naming);
   }
-  if (!LABELABLE_TAGS.has(tag)) return '';
+  if (!isLabelable(element)) return '';
   const labels = labelsOf(element).map((label) => partName(label, { ...naming, withHidden: isHiddenLabel(label) }));
   return labels.join(' ').trim() || (tag === 'input' ? inputButtonName(/** @type {HTMLInputElement} */ (element)) : '');
 }
@@ -176,10 +186,10 @@ function partName(element, naming) {
   const tag = element.localName;
   if (naming.visited.has(element) || naming.depth > DEEPEST_NAME || NEVER_RENDERED.has(tag)) return '';
   naming.visited.add(element);
-  const style = getComputedStyle(element);
-  const display = style.display;
+  const look = lookAhead(element);
+  const { display } = look;
   if (!naming.withHidden) {
-    if (display === 'none' || style.visibility !== 'visible' || element.getAttribute('aria-hidden') === 'true') return '';
+    if (display === 'none' || !look.visible || element.getAttribute('aria-hidden') === 'true') return '';
   }
   if (tag === 'br') return ' ';
   const declared = declaredRole(element);

@@ -4,20 +4,44 @@
 const MOST_SELECTORS_SOUGHT = 200;
 
 /**
- * Every element to which one of the document's own sheets may apply a rule that passes the test.
+ * Selectors for every element to which one of the document's own sheets may apply a rule that passes the test.
  * @param {(style: CSSStyleDeclaration, selector: string) => boolean} test
- * @returns {Set<Element> | null} null if the sheets cannot tell
+ * @returns {string[] | null} null if the sheets cannot tell
  */
-function elementsStyledBy(test) {
+function selectorsStyledBy(test) {
   try {
     const sheets = [...document.styleSheets, ...Array.from(document.adoptedStyleSheets)];
     const selectors = sheets.flatMap((sheet) => selectorsIn(sheet, test, '', false));
     if (selectors.length > MOST_SELECTORS_SOUGHT) return null;
-    // One by one, because a browser has quick ways to search for a single selector.
-    return new Set(selectors.flatMap((selector) => [...document.querySelectorAll(selector)]));
+    for (const selector of selectors) document.documentElement.matches(selector);
+    return selectors;
   } catch {
     return null; // A sheet of another origin, or a selector that stands only as a style rule.
   }
+}
+
+/**
+ * Every element that a rule which passes the test may apply to, or that has styles from elsewhere.
+ * @param {(style: CSSStyleDeclaration) => boolean} test
+ * @param {ParentNode[]} roots the document, then its shadow roots
+ * @returns {Element[] | null} null if the sheets cannot tell
+ */
+function elementsStyledBy(test, [, ...shadowRoots]) {
+  const selectors = selectorsStyledBy(test);
+  if (!selectors) return null;
+  const reachedBy = (/** @type {ShadowRoot} */ root) => [root.host, ...root.host.children, ...root.querySelectorAll('*')];
+  // One by one, because a browser has quick ways to search for a single selector.
+  const ruled = [...selectors, '[style]'].flatMap((selector) => [...document.querySelectorAll(selector)]);
+  return [...ruled, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
+}
+
+/**
+ * A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isReachedByShadowSheets(element) {
+  return element.getRootNode() !== document || shadowRootOf(element) !== null || shadowRootOf(element.parentElement ?? element) !== null;
 }
 
 /**

@@ -8,10 +8,17 @@ const FRAME_TAGS = wordSet('frame iframe object');
 const MOST_UNLIKELY_HOSTS = 300;
 
 /**
+ * @typedef {object} Surveyed
+ * @property {Element[]} elements all of the document's
+ * @property {ParentNode[]} roots the document, then its shadow roots
+ * @property {Element[]} frames to which a reader adds those that the daemon should read too
+ * @property {Element[]} met the elements that the reader came to: all, unless it says otherwise
+ */
+
+/**
  * Makes a reader of the document into a function for `expose`.
  * @template Args
- * @param {(args: Args, frames: Element[], elements: Element[], roots: ParentNode[]) => unknown} read
- *   gets all of the elements and their roots, and adds to `frames` those that the daemon should read too
+ * @param {(args: Args, page: Surveyed) => unknown} read
  * @returns {Exposed}
  */
 function survey(read) {
@@ -27,16 +34,16 @@ function survey(read) {
     const elements = allElements(roots);
     // Secrets first, so that they are masked in text that comes before their field.
     for (const root of roots) root.querySelectorAll('input').forEach(isSecret);
-    /** @type {Element[]} */
-    const frames = [];
-    const found = read(args, frames, elements, roots);
-    const windows = frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
-    return new WithRemote({ found: found ?? null, document: documentId, frames: frames.length }, [...windows, ...suspectedHosts(elements)]);
+    /** @type {Surveyed} */
+    const page = { elements, roots, frames: [], met: elements };
+    const found = read(args, page) ?? null;
+    const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
+    return new WithRemote({ found, document: documentId, frames: windows.length }, [...windows, ...suspectedHosts(page)]);
   };
 }
 
 expose({
-  secretValues: survey((_, frames, elements) => {
+  secretValues: survey((_, { frames, elements }) => {
     frames.push(...elements.filter(isShownFrame));
     return [...secretValues.values()];
   }),
@@ -53,19 +60,16 @@ function isShownFrame(element) {
 }
 
 /**
- * @param {Element[]} elements
+ * @param {Surveyed} page
  * @returns {Element[]}
  */
-function suspectedHosts(elements) {
-  /** @type {Element[]} */
-  const likely = [];
+function suspectedHosts({ elements, met }) {
+  const likely = elements.filter((element) => element.localName.includes('-') && !shadowRootOf(element));
   /** @type {Element[]} */
   const unlikely = [];
-  for (const element of elements) {
-    const tag = element.localName;
-    const custom = tag.includes('-');
-    if (!(custom || POSSIBLE_HOSTS.has(tag)) || shadowRootOf(element)) continue;
-    if (custom || showsOtherThanItsChildren(element)) likely.push(element);
+  for (const element of met) {
+    if (!POSSIBLE_HOSTS.has(element.localName) || shadowRootOf(element)) continue;
+    if (showsOtherThanItsChildren(element)) likely.push(element);
     else if (unlikely.length < MOST_UNLIKELY_HOSTS) unlikely.push(element);
   }
   return [...likely, ...unlikely];

@@ -21,6 +21,7 @@ pub const SCRIPTS: &[&str] = &[
     include_str!("js/hover.js"),
     include_str!("js/items.js"),
     include_str!("js/horizon.js"),
+    include_str!("js/code.js"),
     include_str!("js/outline.js"),
     include_str!("js/tables.js"),
     include_str!("js/extract.js"),

@@ -11,6 +11,7 @@ on_both_browsers!(
     a_hostile_page_neither_notices_nor_forges,
     a_large_page_is_handed_out_from_the_screen_onwards,
     a_first_part_that_skips_the_rest_is_the_same_and_leads_on,
+    code_reads_the_same_on_a_large_page,
     a_diff_shows_only_what_changed,
     extreme_pages_get_an_answer,
     hover_menus_are_marked,
@@ -128,6 +129,17 @@ fn a_first_part_that_skips_the_rest_is_the_same_and_leads_on(browser: Browser) {
     evaluate(&session, "document.querySelector('tr:last-child input').checked = true");
     let changes = seen(&session, &["snapshot", "--diff"]);
     assert!(changes.lines().count() == 1 && changes.contains("\"Select order 800\" checked"), "{changes}");
+}
+
+fn code_reads_the_same_on_a_large_page(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = session_at(&desk, "code.html");
+    let whole = || seen(&session, &["snapshot", "--max-tokens", "0"]);
+    evaluate(&session, "ballast.innerHTML = '<i></i>'.repeat(5000)");
+    let on_a_large_page = whole();
+    insta::assert_snapshot!("code", on_a_large_page);
+    evaluate(&session, "ballast.remove()");
+    assert_eq!(whole(), on_a_large_page);
 }
 
 fn a_diff_shows_only_what_changed(browser: Browser) {

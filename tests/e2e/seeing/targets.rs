@@ -3,7 +3,7 @@
 use super::{evaluate, ref_of, seen, session_at, visit};
 use crate::support::{Browser, Desk};
 
-on_both_browsers!(a_ref_means_one_node_for_ever, locators_reach_every_frame_and_root);
+on_both_browsers!(a_ref_means_one_node_for_ever, locators_reach_every_frame_and_root, a_label_names_a_custom_element);
 
 fn a_ref_means_one_node_for_ever(browser: Browser) {
     let desk = Desk::shared(browser);
@@ -61,4 +61,12 @@ fn locators_reach_every_frame_and_root(browser: Browser) {
     visit(&desk, &session, "look-alikes.html");
     let refusal = session.run(&["snapshot", "tr button"]).fails("target_ambiguous", 1);
     assert!(refusal["message"].as_str().unwrap().contains("Paid Bob"), "{refusal}");
+}
+
+fn a_label_names_a_custom_element(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = session_at(&desk, "custom-fields.html");
+    let page = seen(&session, &["snapshot"]);
+    assert!(page.starts_with("@e1 switch \"Alerts\"\n") && page.contains("Rating Three stars"), "{page}");
+    assert!(seen(&session, &["get-html", "label=Alerts"]).contains("id=\"alerts\""));
 }

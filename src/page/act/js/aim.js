@@ -28,7 +28,7 @@ let aimed = null;
  * @returns {Element[]}
  */
 function surfacesOf(element) {
-  return 'labels' in element ? [element, ...labelsOf(element)] : [element];
+  return isLabelable(element) ? [element, ...labelsOf(element)] : [element];
 }
 
 /**

@@ -298,5 +298,5 @@ expose({
   },
 
   /** Learns the page's closed shadow roots, so that what is done inside them can be named. */
-  discoverClosedRoots: survey((_, frames) => void frames.push(...allElements().filter(isShownFrame))),
+  discoverClosedRoots: survey((_, { frames, elements }) => void frames.push(...elements.filter(isShownFrame))),
 });

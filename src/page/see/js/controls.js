@@ -136,13 +136,12 @@ function controlBehind(label) {
  * What an element without a control's role can be used for, as the word that a snapshot prints.
  * @param {Element} element
  * @param {string} role
- * @param {CSSStyleDeclaration} style
- * @param {string} display
+ * @param {Look} look
  * @param {{ startsPointer: boolean, isTelling: boolean }} known whether the hand cursor begins at this element, and
  *   whether it has any of `TELLING_ATTRIBUTES`
  * @returns {string | null}
  */
-function affordanceOf(element, role, style, display, { startsPointer, isTelling }) {
+function affordanceOf(element, role, { style, display }, { startsPointer, isTelling }) {
   const tag = element.localName;
   if (tag === 'body' || tag === 'html' || (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control)) return null;
   if (isTelling && element.getAttribute('draggable') === 'true') return 'draggable';

@@ -65,13 +65,13 @@ function fieldsOf(item) {
   /** @type {Map<string, string>} */
   const fields = new Map();
   walkRendered(item, { name: 'text', taken: false }, {
-    enter(element, style, _display, outer) {
+    enter(element, look, outer) {
       if (element instanceof HTMLAnchorElement && element.href && !fields.has('url')) fields.set('url', maskSecrets(element.href));
       if (element instanceof HTMLImageElement && /^https?:/.test(element.src) && !fields.has('image')) fields.set('image', element.src);
       if (outer.taken) return outer;
       const name = element === item || outer.name === 'title' ? outer.name : (fieldName(element) ?? outer.name);
       const isLeaf = element.matches('input, select, textarea') || flatChildren(element).some(isWrittenText);
-      if (isLeaf && style.visibility === 'visible') {
+      if (isLeaf && look.visible) {
         let free = name;
         for (let n = 2; fields.has(free); n++) free = `${name}_${n}`;
         fields.set(free, plainTextOf(element));
@@ -116,7 +116,7 @@ function greatest(candidates, sizeOf) {
 }
 
 expose({
-  extract: survey((/** @type {{ scope: Handle | null }} */ { scope }, frames) => {
+  extract: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames }) => {
     const root = scopeElement(scope);
     /** @type {Element[]} */
     const elements = [];

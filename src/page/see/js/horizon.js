@@ -7,13 +7,9 @@ const FEWEST_ELEMENTS_TO_SKIP = 5000;
  * @param {ParentNode[]} roots the document, then its shadow roots
  * @returns {Element[] | null} all that can be fixed, unless the style sheets cannot tell
  */
-function candidatesForFixed([, ...shadowRoots]) {
-  const ruled = elementsStyledBy((style) => !/^(|absolute|relative|static|sticky)$/.test(style.getPropertyValue('position')));
-  if (!ruled) return null;
-  // A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
-  const reachedBy = (/** @type {ShadowRoot} */ root) => [root.host, ...root.host.children, ...root.querySelectorAll('*')];
-  const unruled = document.querySelectorAll('[style], [popover], dialog, :fullscreen');
-  return [...ruled, ...unruled, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
+function candidatesForFixed(roots) {
+  const ruled = elementsStyledBy((style) => !/^(|absolute|relative|static|sticky)$/.test(style.getPropertyValue('position')), roots);
+  return ruled && [...ruled, ...document.querySelectorAll('[popover], dialog, :fullscreen')];
 }
 
 class Horizon {

@@ -36,10 +36,9 @@ function maskedMarkup(element) {
 }
 
 expose({
-  html: survey((/** @type {{ scope: Handle | null }} */ { scope }, frames) => {
+  html: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements }) => {
     // A frame as the target stands for its document.
     if (scope && isShownFrame(elementOf(scope))) return void frames.push(elementOf(scope));
-    const elements = allElements();
     const doctype = !scope && document.doctype ? `<!DOCTYPE ${document.doctype.name}>\n` : '';
     let html = doctype + htmlWithShadowRoots(scope ? elementOf(scope) : document.documentElement, elements);
     for (const element of elements.filter(holdsSecretInMarkup)) html = html.replaceAll(element.outerHTML, () => maskedMarkup(element));

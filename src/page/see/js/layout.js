@@ -52,7 +52,7 @@ function pageScroller() {
 }
 
 expose({
-  layout: survey((/** @type {{ target: Handle | null, controls: boolean }} */ { target, controls }, frames, elements) => {
+  layout: survey((/** @type {{ target: Handle | null, controls: boolean }} */ { target, controls }, { frames, elements }) => {
     frames.push(...elements.filter(isShownFrame));
     const listed = controls ? elements.filter((element) => idsByElement.has(element)) : [];
     const faces = listed.filter((element) => !isOnScreen(element) || [element, ...labelsOf(element)].some(isOnTop));

@@ -39,9 +39,8 @@ class MarkdownWriter {
   }
 
   /** @type {Visitor<Draft>['enter']} */
-  enter(element, style, display, outer) {
+  enter(element, { display, visible }, outer) {
     if (outer.outer && this.leavesOut(element)) return null;
-    const visible = style.visibility === 'visible';
     const block = visible ? this.#wholeBlock(element) : null;
     if (block !== null) {
       blocksOf(outer).push(block);
@@ -187,9 +186,12 @@ function codeBlock(pre) {
   return `${fence}${language}\n${code}\n${fence}`;
 }
 
-/** @returns {Element | undefined} */
-function findMainContent() {
-  const shown = (/** @type {string} */ selector) => allElements().filter((element) => element.matches(selector) && element.checkVisibility());
+/**
+ * @param {Element[]} elements
+ * @returns {Element | undefined}
+ */
+function findMainContent(elements) {
+  const shown = (/** @type {string} */ selector) => elements.filter((element) => element.matches(selector) && element.checkVisibility());
   const articles = shown('article:not(article *)');
   return shown('main, [role=main]')[0] ?? (articles.length === 1 ? articles[0] : undefined);
 }
@@ -204,8 +206,8 @@ function looksLikeSurroundings(element) {
 }
 
 expose({
-  markdown: survey((/** @type {{ scope: Handle | null }} */ { scope }, frames) => {
-    const main = scope ? scopeElement(scope) : findMainContent();
+  markdown: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements }) => {
+    const main = scope ? scopeElement(scope) : findMainContent(elements);
     const leavesOut = (/** @type {Element} */ element) =>
       !scope && ((SURROUNDING_ROLES.has(roleOf(element)) && !element.querySelector('h1')) || (!main && looksLikeSurroundings(element)));
     return { ...pageIdentity(), markdown: new MarkdownWriter(leavesOut, frames).write(main ?? scopeElement(null)) };

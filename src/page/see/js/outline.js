@@ -25,10 +25,13 @@ const MEDIA_TAGS = wordSet('audio canvas embed video');
 /** Most of a page of text. Without one of these attributes, all that they can do is hide or show a hand. */
 const PHRASING_TAGS = wordSet('b code em i small span strong sub sup');
 const TELLING_ATTRIBUTES = '[role], [contenteditable], [aria-disabled], [inert], [draggable], [onclick], [tabindex]';
+const UNUSUAL_IN_CODE = `:not(${[...PHRASING_TAGS].join()}), :empty, ${TELLING_ATTRIBUTES}`;
 
 /** @implements {Visitor<OutlineScope>} */
 class Outliner {
   list = new ItemList();
+  /** @type {Element[]} */
+  met = [];
   /** @type {Set<Element>} */
   #listedByLabel = new Set();
   /** @type {Map<string, number>} */
@@ -39,27 +42,26 @@ class Outliner {
 
   /**
    * @param {OutlineOptions} options
-   * @param {Element[]} frames
-   * @param {Element[]} elements
-   * @param {ParentNode[]} roots
+   * @param {Surveyed} page
    */
-  constructor(options, frames, elements, roots) {
-    // One search costs less than asking each element for each attribute.
-    this.telling = new Set(roots.flatMap((root) => [...root.querySelectorAll(TELLING_ATTRIBUTES)]));
+  constructor(options, { frames, elements, roots }) {
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
     this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements, roots) : null;
+    this.codeBlocks = !options.hover && !options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new CodeBlocks(roots) : null;
     this.placeless = options.placeless;
     this.frames = frames;
   }
 
   /** @type {Visitor<OutlineScope>['enter']} */
-  enter(element, style, display, outer) {
-    const offScreen = this.placeless || liesOffScreen(element, style, display, outer);
+  enter(element, look, outer) {
+    const { style, display } = look;
+    const offScreen = this.placeless || liesOffScreen(element, look, outer);
     const standsAlone = offScreen && !outer.inRow && !flowsInline(display);
     if (standsAlone && this.horizon?.passesOver(element, outer, this.list)) return null;
+    this.met.push(element);
     const tag = element.localName;
-    const isTelling = this.telling.has(element);
+    const isTelling = element.hasAttributes() && element.matches(TELLING_ATTRIBUTES);
     const isPhrase = !isTelling && display === 'inline' && PHRASING_TAGS.has(tag);
     const role = isPhrase ? 'generic' : element === this.#undeclaredDialog ? 'dialog' : isTelling ? roleOf(element) : implicitRole(element);
     /** @type {OutlineScope} */
@@ -73,7 +75,7 @@ class Outliner {
       inRow: outer.inRow,
       said: outer.said,
       inControl: outer.inControl,
-      visible: style.visibility === 'visible',
+      visible: look.visible,
       // A hand over a whole list or table means that each of its entries can be clicked.
       pointer: !outer.inControl && role !== 'link' && role !== 'button' && style.cursor === 'pointer' && !/^(ul|ol|table|tbody)$/.test(tag),
       disabled: outer.disabled || (isTelling && (element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'))),
@@ -92,11 +94,15 @@ class Outliner {
     else if (FRAME_TAGS.has(tag) && isShownFrame(element)) this.#listFrame(element, scope);
     else if (MEDIA_TAGS.has(tag)) this.#list(element, tag, nameOf(element, role), scope, true);
     else {
-      const affordance = scope.inControl ? null : affordanceOf(element, role, style, display, { startsPointer, isTelling });
+      const affordance = scope.inControl ? null : affordanceOf(element, role, look, { startsPointer, isTelling });
       if (tag === 'a' && affordance === 'clickable') this.#listControl(element, 'link', scope);
       else this.#listOther(element, role, affordance ?? (this.hoverTriggers?.has(element) ? 'hoverable' : null), scope);
     }
-    return scope;
+    const code = tag === 'pre' && display === 'block' && offScreen ? this.codeBlocks?.plainTextOf(/** @type {HTMLElement} */ (element)) : null;
+    if (!code) return scope;
+    this.text(code, scope);
+    this.leave(scope);
+    return null;
   }
 
   /** @type {Visitor<OutlineScope>['text']} */
@@ -120,7 +126,8 @@ class Outliner {
    */
   #enterLabel(label, scope) {
     const control = label.control;
-    if (!control) return;
+    // A custom element without a role gets no line that could say it.
+    if (!control || roleOf(control) === 'generic') return;
     const hidden = controlBehind(label);
     if (hidden && !this.#listedByLabel.has(hidden)) this.#listControl(hidden, roleOf(hidden), { ...scope });
     if (hidden) this.#listedByLabel.add(hidden);
@@ -244,12 +251,11 @@ function edgeOf(tag, role, display, outer) {
 /**
  * Whether the element and its content are known to lie off the screen, which spares measuring each part.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {string} display
+ * @param {Look} look
  * @param {OutlineScope} outer
  * @returns {boolean}
  */
-function liesOffScreen(element, style, display, outer) {
+function liesOffScreen(element, { style, display }, outer) {
   // Only a block can be taken out of the flow.
   if (flowsInline(display) || display === 'table-cell') return outer.offScreen;
   if (display === 'table-row' ? outer.offScreen || outer.rowsAreBelow : outer.offScreen && !isOutOfFlow(style)) return true;
@@ -304,16 +310,17 @@ function withoutIcons(text) {
 }
 
 expose({
-  outline: survey((/** @type {OutlineOptions} */ options, frames, elements, roots) => {
+  outline: survey((/** @type {OutlineOptions} */ options, page) => {
     const root = scopeElement(options.scope);
-    const outliner = new Outliner(options, frames, elements, roots);
+    const outliner = new Outliner(options, page);
     /** @type {OutlineScope} */
     const outermost = {
       box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
       visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
     };
-    walkRendered(root, outermost, outliner);
+    keepingLooks(() => walkRendered(root, outermost, outliner));
     outliner.list.flush();
+    if (!options.scope) page.met = outliner.met;
     outliner.horizon?.estimateLines(outliner.list.items.length);
     return { ...pageIdentity(), items: outliner.list.items };
   }),

@@ -41,8 +41,8 @@ function findMainPane() {
 
 expose({
   /** Notes every scroll position that bringing the target into view could change. */
-  noteScroll: survey((/** @type {{ target: Handle | null }} */ { target }, frames) => {
-    frames.push(...allElements().filter(isShownFrame));
+  noteScroll: survey((/** @type {{ target: Handle | null }} */ { target }, { frames, elements }) => {
+    frames.push(...elements.filter(isShownFrame));
     const scrollers = new Set([pageScroller(), findMainPane() ?? pageScroller()]);
     for (const inner of target?.document === documentId ? [elementOf(target), ...frames] : frames) {
       for (let above = flatParent(inner); above; above = flatParent(above)) scrollers.add(above);

@@ -89,8 +89,8 @@ function isHeaderRow(row, cells) {
 function plainTextOf(root) {
   let text = '';
   walkRendered(root, { visible: true, gap: '' }, {
-    enter(element, style, display) {
-      const scope = { visible: style.visibility === 'visible', gap: display === 'inline' && element.localName !== 'br' ? '' : ' ' };
+    enter(element, { display, visible }) {
+      const scope = { visible, gap: display === 'inline' && element.localName !== 'br' ? '' : ' ' };
       text += scope.gap + (scope.visible ? standInText(element) : '');
       return scope;
     },

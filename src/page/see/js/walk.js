@@ -3,7 +3,7 @@
 /**
  * @template Scope
  * @typedef {object} Visitor
- * @property {(element: Element, style: CSSStyleDeclaration, display: string, outer: Scope) => Scope | null} enter
+ * @property {(element: Element, look: Look, outer: Scope) => Scope | null} enter
  *   gives the scope of the element's content, or null to pass over it
  * @property {(text: string, scope: Scope) => void} text
  * @property {(scope: Scope) => void} leave called for each scope that `enter` gave
@@ -33,13 +33,12 @@ function walkRendered(root, outermost, visitor) {
     }
     const tag = node.localName;
     if (NEVER_RENDERED.has(tag)) continue;
-    const style = getComputedStyle(node);
-    const display = tag === 'area' ? 'inline' : style.display;
-    // An element outside the flat tree has no style at all.
-    if (display === 'none' || display === '') continue;
-    const scope = visitor.enter(node, style, display, top.scope);
+    const look = lookOf(node);
+    if (tag === 'area') look.display = 'inline';
+    if (look.display === 'none' || look.display === '') continue;
+    const scope = visitor.enter(node, look, top.scope);
     if (!scope) continue;
-    const listed = unusualChildren(node, tag, style, display);
+    const listed = unusualChildren(node, tag, look);
     const parent = listed ? null : (shadowRootOf(node) ?? node);
     if (!parent || parent.firstElementChild) {
       stack.push({ scope, listed, next: parent && parent.firstChild });
@@ -58,11 +57,10 @@ const CHILDLESS = wordSet('audio canvas defs desc iframe metadata meter progress
 /**
  * @param {Element} element
  * @param {string} tag
- * @param {CSSStyleDeclaration} style
- * @param {string} display
+ * @param {Look} look
  * @returns {Node[] | null} what is rendered inside it, last first, unless that is simply its children or its shadow root's
  */
-function unusualChildren(element, tag, style, display) {
+function unusualChildren(element, tag, { style, display }) {
   if (CHILDLESS.has(tag) || (display === 'block' && style.contentVisibility === 'hidden')) return [];
   if (tag === 'slot') return flatChildren(element).toReversed();
   if (tag !== 'details' || element.hasAttribute('open')) return null;
