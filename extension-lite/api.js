@@ -4,6 +4,9 @@ export const api = Reflect.get(globalThis, 'browser') ?? chrome;
 /** The toolbar button, which Manifest V2 knows by another name. @type {typeof chrome.action} */
 export const toolbar = api.action ?? Reflect.get(api, 'browserAction');
 
+export const NO_GROUP = -1;
+const NO_SPLIT_VIEW = -1;
+
 /** Of the consent window. */
 export const QUESTION_SIZE = { width: 480, height: 490 };
 
@@ -25,12 +28,27 @@ export async function bringForward(id) {
 }
 
 /**
- * Whether a tab is its window's only one, or in a window without a tab strip. Moving it would close that window.
+ * Whether moving a tab would upset more than itself: close its window, break up a split view (Firefox would move the
+ * other half along), or close it for everyone who shares its group.
  * @param {chrome.tabs.Tab} tab
  */
 export async function mustStay(tab) {
   const { type, tabs = [] } = await api.windows.get(tab.windowId, { populate: true });
-  return type !== 'normal' || tabs.length === 1;
+  if (type !== 'normal' || tabs.length === 1 || isInSplitView(tab)) return true;
+  return tab.groupId !== NO_GROUP && Boolean((await api.tabGroups.get(tab.groupId)).shared);
+}
+
+/** @param {chrome.tabs.Tab | undefined} tab */
+function isInSplitView(tab) {
+  return (tab?.splitViewId ?? NO_SPLIT_VIEW) !== NO_SPLIT_VIEW;
+}
+
+/**
+ * @param {chrome.tabs.Tab | undefined} one
+ * @param {chrome.tabs.Tab | undefined} other
+ */
+export function shareSplitView(one, other) {
+  return isInSplitView(one) && one?.splitViewId === other?.splitViewId;
 }
 
 /** @param {string | undefined} url */

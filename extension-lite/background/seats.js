@@ -1,8 +1,7 @@
 // Takes a tab out of its seat and puts it back. The page is never reloaded.
 
-import { api, tabById } from '../api.js';
+import { api, NO_GROUP, shareSplitView, tabById } from '../api.js';
 
-const NO_GROUP = -1;
 const NEIGHBOURS = 8;
 
 /** Chrome gives a tab a new id as it puts it to sleep. @type {Map<number, number>} */
@@ -103,7 +102,8 @@ async function sitDown(seat) {
  */
 async function indexFor(seat) {
   const others = (await api.tabs.query({ windowId: seat.window })).filter(({ id }) => id !== seat.tab);
-  const wanted = indexAmong(others.map(({ id }) => Number(id)), seat);
+  let wanted = indexAmong(others.map(({ id }) => Number(id)), seat);
+  if (shareSplitView(others[wanted - 1], others[wanted])) wanted += 1;
   const pinned = others.filter((other) => other.pinned).length;
   return seat.pinned ? Math.min(wanted, pinned) : Math.max(wanted, pinned);
 }

@@ -1,12 +1,12 @@
 // The extension and BiDi share no id for a tab. So a blank tab with a one-time address, the witness, is opened right
-// after the approved tab, and the daemon looks up which context precedes that address. The answer counts only if no
+// beside the approved tab, and the daemon looks up that address's neighbour. The answer counts only if no
 // tab of that window came, went or moved meanwhile.
 
-import { api, tabById } from '../api.js';
+import { api, shareSplitView, tabById } from '../api.js';
 
 const ADDRESS = 'about:blank#tabvalet-witness-';
 
-/** @type {Map<number, { tab: number, window: number, disturbed: boolean }>} */
+/** @type {Map<number, { tab: number, window: number, offset: number, disturbed: boolean }>} */
 const witnesses = new Map();
 
 /** @param {number} windowId */
@@ -23,22 +23,27 @@ api.tabs.onDetached.addListener((_, { oldWindowId }) => disturb(oldWindowId));
 /**
  * @param {{ tab: number, url: string }} params
  * @param {AbortSignal} signal
- * @returns {Promise<number>} the witness
+ * @returns {Promise<{ witness: number, tab_is: 'before' | 'after' }>}
  */
 export async function openWitness({ tab: id, url }, signal) {
-  const { windowId, index, pinned } = await api.tabs.get(id);
-  const witness = Number((await api.tabs.create({ url, windowId, index: index + 1, pinned, active: false })).id);
+  const tab = await api.tabs.get(id);
+  const { windowId, pinned } = tab;
+  const [next] = await api.tabs.query({ windowId, index: tab.index + 1 });
+  // Nothing can stand between the halves of a split view.
+  const leads = shareSplitView(tab, next);
+  const index = leads ? tab.index : tab.index + 1;
+  const witness = Number((await api.tabs.create({ url, windowId, index, pinned, active: false })).id);
   // Chrome reports the new tab's own arrival a little after it answers.
   await api.tabs.get(witness);
-  witnesses.set(witness, { tab: id, window: windowId, disturbed: false });
+  witnesses.set(witness, { tab: id, window: windowId, offset: leads ? -1 : 1, disturbed: false });
   // The daemon may have died meanwhile, and this one was not yet there to be closed with the others.
   if (signal.aborted) await closeWitness({ witness });
-  return witness;
+  return { witness, tab_is: leads ? 'after' : 'before' };
 }
 
 /**
  * @param {{ witness: number }} params
- * @returns {Promise<boolean>} whether it stood right after its tab the whole time
+ * @returns {Promise<boolean>} whether it stood right beside its tab the whole time
  */
 export async function closeWitness({ witness: id }) {
   const witness = witnesses.get(id);
@@ -47,7 +52,7 @@ export async function closeWitness({ witness: id }) {
   witnesses.delete(id);
   if (blank) await api.tabs.remove(id);
   if (!tab || !blank || witness.disturbed) return false;
-  return !tab.discarded && tab.windowId === blank.windowId && tab.index + 1 === blank.index;
+  return !tab.discarded && tab.windowId === blank.windowId && tab.index + witness.offset === blank.index;
 }
 
 /** Also those that this script has forgotten, because it was reloaded. */

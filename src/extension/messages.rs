@@ -6,6 +6,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
+use crate::browser::gaps::tabs::Side;
 
 pub trait Request: Serialize + Sync {
     const METHOD: &'static str;
@@ -38,7 +39,7 @@ requests! {
     Cover, "cover" => IgnoredAny;
     Uncover, "uncover" => IgnoredAny;
     StandBack, "stand_back" => IgnoredAny;
-    OpenWitness<'_>, "open_witness" => TabNumber;
+    OpenWitness<'_>, "open_witness" => Witness;
     CloseWitness, "close_witness" => bool;
     ShowSessions<'_>, "show_sessions" => IgnoredAny;
     ShowServers<'_>, "show_servers" => IgnoredAny;
@@ -168,7 +169,7 @@ pub struct PrepareLoan {
 pub struct Prepared {
     pub seat: Seat,
     pub url: String,
-    /// Moving it would close its window.
+    /// Moving it would upset more than the tab itself.
     pub must_stay: bool,
 }
 
@@ -256,14 +257,20 @@ pub struct StandBack {
     pub window: WindowNumber,
 }
 
-/// Opens a tab at `url` right after `tab`.
+/// Opens a tab at `url` right beside `tab`.
 #[derive(Serialize)]
 pub(super) struct OpenWitness<'a> {
     pub tab: TabNumber,
     pub url: &'a str,
 }
 
-/// Answers whether the witness stood right after its tab the whole time.
+#[derive(Deserialize)]
+pub(super) struct Witness {
+    pub witness: TabNumber,
+    pub tab_is: Side,
+}
+
+/// Answers whether the witness stood right beside its tab the whole time.
 #[derive(Serialize)]
 pub(super) struct CloseWitness {
     pub witness: TabNumber,

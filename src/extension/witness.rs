@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::messages::{CloseWitness, OpenWitness};
+use super::messages::{CloseWitness, OpenWitness, Witness};
 use super::{Extension, TabNumber, in_time};
 use crate::bidi::ContextId;
 use crate::browser::Browser;
+use crate::browser::gaps::tabs::Side;
 use crate::error::{Code, Result};
 use crate::util::random_id;
 
@@ -16,10 +17,10 @@ impl Extension {
     pub async fn context_of(&self, browser: &Browser, tab: TabNumber) -> Result<ContextId> {
         for _ in 0..ATTEMPTS {
             let url = format!("about:blank#tabvalet-witness-{}", random_id(26));
-            let witness = self.call(&OpenWitness { tab, url: &url }).await?;
-            let before = in_time(tab_before(browser, &url)).await;
+            let Witness { witness, tab_is } = self.call(&OpenWitness { tab, url: &url }).await?;
+            let beside = in_time(tab_beside(browser, &url, tab_is)).await;
             if self.call(&CloseWitness { witness }).await? {
-                return before;
+                return beside;
             }
         }
         Err(Code::TabNotIdentified.because("the tabs of its window kept moving"))
@@ -27,9 +28,9 @@ impl Extension {
 }
 
 /// The witness takes a moment to arrive at its address, and a tab that is not admitted sends no events.
-async fn tab_before(browser: &Browser, url: &str) -> Result<ContextId> {
+async fn tab_beside(browser: &Browser, url: &str, side: Side) -> Result<ContextId> {
     loop {
-        if let Some(context) = browser.tab_before(url).await? {
+        if let Some(context) = browser.tab_beside(url, side).await? {
             return Ok(context);
         }
         tokio::time::sleep(LOOK_AGAIN).await;

@@ -23,27 +23,44 @@ struct Slot {
     tab_strip_index: usize,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Before,
+    After,
+}
+
+impl Side {
+    fn of(self, index: usize) -> Option<usize> {
+        match self {
+            Side::Before => index.checked_sub(1),
+            Side::After => index.checked_add(1),
+        }
+    }
+}
+
 impl Browser {
-    /// The tab to the left of the one at `url`, or nothing while no tab is at that address. It reads no page.
-    pub async fn tab_before(&self, url: &str) -> Result<Option<ContextId>> {
+    /// A neighbour of the tab at `url`, or nothing while no tab is at that address. It reads no page.
+    pub async fn tab_beside(&self, url: &str, side: Side) -> Result<Option<ContextId>> {
         match self.kind() {
-            Kind::Chrome => self.tab_before_in_chrome(url).await,
+            Kind::Chrome => self.tab_beside_in_chrome(url, side).await,
             Kind::Firefox => {
                 // Firefox lists its loaded tabs window by window, from left to right.
                 let tabs = self.client.send(&GetTree { root: None, max_depth: Some(0) }).await?.contexts;
-                Ok(tabs.windows(2).find(|pair| pair[1].url == url).map(|pair| pair[0].context.clone()))
+                let index = tabs.iter().position(|tab| tab.url == url).and_then(|known| side.of(known));
+                Ok(index.and_then(|index| tabs.get(index)).map(|tab| tab.context.clone()))
             }
         }
     }
 
-    async fn tab_before_in_chrome(&self, url: &str) -> Result<Option<ContextId>> {
+    async fn tab_beside_in_chrome(&self, url: &str, side: Side) -> Result<Option<ContextId>> {
         let tabs: Vec<TabTarget> =
             self.cdp_field("Target.getTargets", json!({"filter": [{"type": "tab"}]}), "targetInfos").await?;
         let Some(known) = tabs.iter().find(|tab| tab.url == url) else { return Ok(None) };
         let unordered = || Code::Unsupported.because("this browser does not tell the order of its tabs; update it");
-        let index = known.embedder_data.ok_or_else(unordered)?.tab_strip_index;
+        let index = side.of(known.embedder_data.ok_or_else(unordered)?.tab_strip_index);
         let window = self.window_of(known).await?;
-        for tab in tabs.iter().filter(|tab| tab.embedder_data.is_some_and(|slot| slot.tab_strip_index + 1 == index)) {
+        for tab in tabs.iter().filter(|tab| tab.embedder_data.is_some_and(|slot| Some(slot.tab_strip_index) == index)) {
             // A tab of another window may have closed since.
             if self.window_of(tab).await.is_ok_and(|other| other == window) {
                 return self.cdp_field("Tabvalet.pageOf", json!({"targetId": tab.target_id}), "targetId").await;

@@ -4,6 +4,7 @@ mod asking;
 mod gate;
 pub mod hands;
 mod help;
+mod layouts;
 pub mod person;
 mod popup;
 mod returning;

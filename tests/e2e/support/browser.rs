@@ -49,6 +49,8 @@ const CHROME_FLAGS: &[&str] = &[
 ];
 
 pub const FIREFOX_PREFERENCES: &str = include_str!("firefox-user.prefs");
+/// No extension can make a split view in Firefox, and it comes without a shortcut.
+const FIREFOX_SHORTCUTS: &str = r#"{"key_addTabSplitView": {"modifiers": "accel,alt", "key": "S"}}"#;
 
 impl Browser {
     pub fn name(self) -> &'static str {
@@ -94,6 +96,7 @@ impl Browser {
             }
             Browser::Firefox => {
                 home.write(profile.join("user.js"), format!("{FIREFOX_PREFERENCES}{}", setup.preferences));
+                home.write(profile.join("customKeys.json"), FIREFOX_SHORTCUTS);
                 command.args(["--no-remote", "--profile"]).arg(&profile);
                 &["--marionette", "--remote-debugging-port", "0"]
             }
