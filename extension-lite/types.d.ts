@@ -9,7 +9,7 @@ interface Seat {
   left: number[];
   right: number[];
   pinned: boolean;
-  group: { id: number; title: string; color: `${chrome.tabGroups.Color}` } | null;
+  group: { id: number; title: string; color: `${chrome.tabGroups.Color}`; collapsed: boolean } | null;
 }
 
 interface Loan {

@@ -49,7 +49,8 @@ export async function prepareLoan({ tab: id }) {
   if ((await api.tabs.get(id)).discarded) await wake(id);
   return inTurn(id, async () => {
     const tab = await api.tabs.get(id);
-    return { seat: await seatOf(id), url: tab.url ?? '', must_stay: await mustStay(tab) };
+    const lent = [...loans.values()].map(({ seat }) => seat);
+    return { seat: await seatOf(id, lent), url: tab.url ?? '', must_stay: await mustStay(tab) };
   });
 }
 

@@ -5,25 +5,47 @@ import { api, NO_GROUP, shareSplitView, tabById } from '../api.js';
 const NEIGHBOURS = 8;
 
 /** Chrome gives a tab a new id as it puts it to sleep. @type {Map<number, number>} */
-const successors = new Map();
-api.tabs.onReplaced.addListener((added, removed) => successors.set(removed, added));
+const tabSuccessors = new Map();
+api.tabs.onReplaced.addListener((added, removed) => tabSuccessors.set(removed, added));
+
+/** A group that is made again has a new id, which its other lent tabs must find. @type {Map<number, number>} */
+const groupSuccessors = new Map();
 
 /**
- * @param {number} id that a tab once had
+ * @param {Map<number, number>} successors
+ * @param {number} id
  * @returns {number}
  */
-export function presentIdOf(id) {
+function lastSuccessor(successors, id) {
   const successor = successors.get(id);
-  return successor === undefined ? id : presentIdOf(successor);
+  return successor === undefined ? id : lastSuccessor(successors, successor);
+}
+
+/** @param {number} id that a tab once had */
+export function presentIdOf(id) {
+  return lastSuccessor(tabSuccessors, id);
 }
 
 /**
+ * @param {Seat} seat
+ * @returns {Seat}
+ */
+function withPresentIds(seat) {
+  return { ...seat, tab: presentIdOf(seat.tab), left: seat.left.map(presentIdOf), right: seat.right.map(presentIdOf) };
+}
+
+/**
+ * Tabs that are out count as neighbours, so that several can come back in any order.
  * @param {number} id
+ * @param {Seat[]} lent the seats of the other loans, oldest first
  * @returns {Promise<Seat>}
  */
-export async function seatOf(id) {
+export async function seatOf(id, lent) {
   const tab = await api.tabs.get(id);
   const strip = (await api.tabs.query({ windowId: tab.windowId })).map((other) => Number(other.id));
+  for (const seat of lent.map(withPresentIds).reverse()) {
+    if (seat.window === tab.windowId && !strip.includes(seat.tab)) strip.splice(indexAmong(strip, seat), 0, seat.tab);
+  }
   const index = strip.indexOf(id);
   const group = tab.groupId === NO_GROUP ? null : await api.tabGroups.get(tab.groupId);
   return {
@@ -33,7 +55,7 @@ export async function seatOf(id) {
     left: strip.slice(0, index).reverse().slice(0, NEIGHBOURS),
     right: strip.slice(index + 1, index + 1 + NEIGHBOURS),
     pinned: tab.pinned,
-    group: group && { id: group.id, title: group.title ?? '', color: group.color },
+    group: group && { id: group.id, title: group.title ?? '', color: group.color, collapsed: group.collapsed },
   };
 }
 
@@ -51,12 +73,14 @@ export async function moveToWindow(id, windowId) {
 }
 
 /**
- * Left to itself the browser would show the next tab, and wake it if it sleeps.
+ * Left to itself the browser would show the next tab, and so wake it if it sleeps, or bring it out if it is put away.
  * @param {chrome.tabs.Tab} leaving
  */
 async function showWakefulNeighbour({ windowId, index }) {
   const awake = await api.tabs.query({ windowId, active: false, discarded: false });
-  const [nearest] = awake.sort((a, b) => Math.abs(a.index - index) - Math.abs(b.index - index));
+  const collapsed = (await api.tabGroups.query({ windowId, collapsed: true })).map(({ id }) => id);
+  const inSight = awake.filter((tab) => !collapsed.includes(tab.groupId) && !Reflect.get(tab, 'hidden'));
+  const [nearest] = inSight.sort((a, b) => Math.abs(a.index - index) - Math.abs(b.index - index));
   if (nearest) await api.tabs.update(Number(nearest.id), { active: true });
 }
 
@@ -66,8 +90,7 @@ async function showWakefulNeighbour({ windowId, index }) {
  * @returns {Promise<Returned>}
  */
 export async function reseat({ seat: noted, moved_to }, agentWindows) {
-  const [left, right] = [noted.left, noted.right].map((ids) => ids.map(presentIdOf));
-  const seat = { ...noted, tab: presentIdOf(noted.tab), left, right };
+  const seat = withPresentIds(noted);
   const tab = await tabById(seat.tab);
   if (!tab) return 'closed';
   // A tab in its own window may be halfway out or halfway back. In any third window, the person put it there.
@@ -126,11 +149,14 @@ function indexAmong(strip, seat) {
  * @param {Seat} seat
  */
 async function regroup({ tab: id, group }) {
-  const { windowId, groupId } = await api.tabs.get(id);
-  if (groupId === (group?.id ?? NO_GROUP)) return;
-  if (!group) return api.tabs.ungroup(id);
+  const { windowId, groupId, active } = await api.tabs.get(id);
+  if (!group) return groupId === NO_GROUP ? undefined : api.tabs.ungroup(id);
+  const wanted = lastSuccessor(groupSuccessors, group.id);
+  if (groupId === wanted) return;
   const groups = await api.tabGroups.query({ windowId });
-  if (groups.some((other) => other.id === group.id)) return api.tabs.group({ tabIds: id, groupId: group.id });
+  if (groups.some((other) => other.id === wanted)) return api.tabs.group({ tabIds: id, groupId: wanted });
   const remade = await api.tabs.group({ tabIds: id, createProperties: { windowId } });
-  return api.tabGroups.update(remade, { title: group.title, color: group.color });
+  groupSuccessors.set(wanted, remade);
+  // To put away the tab that it shows, the browser would have to show another, or open one.
+  return api.tabGroups.update(remade, { title: group.title, color: group.color, collapsed: group.collapsed && !active });
 }

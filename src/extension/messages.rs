@@ -190,6 +190,8 @@ pub struct Group {
     pub id: i64,
     pub title: String,
     pub color: String,
+    #[serde(default)]
+    pub collapsed: bool,
 }
 
 /// All that is needed to give a tab back.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::person::*;
 use crate::support::{Browser, eventually, until};
 
-on_both_browsers!(a_split_view_stays_whole);
+on_both_browsers!(a_split_view_stays_whole, tabs_lent_together_return_to_their_order_and_collapsed_groups);
 
 /// Opens a tab with this name in a split view with `first`.
 fn split_with(person: &Person, first: &Value, name: &str) -> Value {
@@ -56,6 +56,27 @@ fn a_split_view_stays_whole(browser: Browser) {
         assert_eq!(session.ok(&["tab", "return", &id])["returned"], "in_place");
         assert_eq!([split_of(&person, &left), split_of(&person, &right)], [split.clone(), split.clone()]);
     }
+}
+
+fn tabs_lent_together_return_to_their_order_and_collapsed_groups(browser: Browser) {
+    let person = Person::shared(browser);
+    let [head, tail, front, alone] = ["head", "tail", "front", "alone"].map(|name| person.open(name));
+    person.hands.call("tabs.update", json!([front, {"active": true}]));
+    for tabs in [json!([head, tail]), json!([alone])] {
+        let group =
+            person.hands.call("tabs.group", json!([{"tabIds": tabs, "createProperties": {"windowId": person.window}}]));
+        person.hands.call("tabGroups.update", json!([group, {"title": "Later", "collapsed": true}]));
+    }
+    let (session, strip) = (person.session(), person.strip());
+
+    // Returned in the order of lending, each finds other neighbours than it left.
+    for id in [&front, &tail, &head, &alone].map(|tab| person.lend(&session, tab, &[])) {
+        session.ok(&["tab", "return", &id]);
+    }
+    assert_eq!(person.strip(), strip);
+    assert_eq!(person.tab_titled("The person's page")["active"], true);
+    let groups = person.hands.call("tabGroups.query", json!([{"windowId": person.window}]));
+    assert_eq!(Vec::from_iter(groups.as_array().unwrap().iter().map(|group| &group["collapsed"])), [true, true]);
 }
 
 /// Chrome's energy saver stops the tasks of a page in the background, and leaves it loaded.
