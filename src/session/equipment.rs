@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::join_all;
 use tokio::sync::OnceCell;
 
 use super::{HeldTab, Session, policy, recorder};
@@ -10,6 +11,7 @@ use crate::bidi::browsing_context::NavigationInfo;
 use crate::bidi::script::RemovePreloadScript;
 use crate::bidi::session::{Subscribe, Unsubscribe};
 use crate::error::Result;
+use crate::util::Locked;
 
 /// Each part is noted by itself, so that one which fails leaves the others to be taken back.
 #[derive(Default)]
@@ -67,6 +69,7 @@ impl Session {
         Ok(())
     }
 
+    /// Also for a tab that has closed: Firefox keeps its scripts, and copies them all whenever another tab is equipped.
     pub(super) async fn unequip(&self, tab: &HeldTab) {
         self.journal.forget(tab);
         let client = &self.host.browser.client;
@@ -79,6 +82,7 @@ impl Session {
         let stop_preloading = async {
             client.send(&RemovePreloadScript { script: tab.equipment.preload_script.get()?.clone() }).await.ok()
         };
-        tokio::join!(stop_hearing, stop_preloading, recorder::stop(client, tab));
+        let undo = std::mem::take(&mut *tab.undo.locked());
+        tokio::join!(stop_hearing, stop_preloading, recorder::stop(client, tab), join_all(undo));
     }
 }

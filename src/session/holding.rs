@@ -146,10 +146,10 @@ impl Session {
         let _ = tokio::time::timeout(COURTESY_TIMEOUT, join_all(installs)).await;
     }
 
-    /// Stops holding a tab, at once. Commands on it fail with `why`.
-    pub(super) fn forget(&self, tab: &HeldTab, why: Error) {
+    /// Stops holding a tab, at once, and says whether it was still held. Commands on it fail with `why`.
+    fn forget(&self, tab: &HeldTab, why: Error) -> bool {
         let mut tabs = self.tabs.locked();
-        let Some(index) = tabs.held.iter().position(|held| held.id == tab.id) else { return };
+        let Some(index) = tabs.held.iter().position(|held| held.id == tab.id) else { return false };
         tabs.held.remove(index);
         if tabs.current == Some(tab.id) {
             let is_opener = |held: &&Arc<HeldTab>| tab.holding == Holding::Popup { opener: held.id };
@@ -164,6 +164,15 @@ impl Session {
         if none_left {
             self.end(Code::SessionEnded.because("the Agent Window was closed"));
         }
+        true
+    }
+
+    /// Lets go of a tab that has closed.
+    pub(super) fn lose(self: &Arc<Self>, tab: Arc<HeldTab>) {
+        if self.forget(&tab, Code::TabClosed.because(format!("tab {} was closed", tab.id))) {
+            let session = self.clone();
+            tokio::spawn(async move { session.unequip(&tab).await });
+        }
     }
 
     /// Lets go of a tab and leaves it open, with nothing of tabvalet's in it.
@@ -172,8 +181,7 @@ impl Session {
         self.forget(tab, why);
         let browser = &self.host.browser;
         let leave = async {
-            let undo = std::mem::take(&mut *tab.undo.locked());
-            tokio::join!(self.unequip(tab), join_all(undo));
+            self.unequip(tab).await;
             join_all(frames.iter().map(|frame| self.host.library.remove(browser, frame))).await;
         };
         let _ = tokio::time::timeout(COURTESY_TIMEOUT, leave).await;
@@ -186,7 +194,7 @@ impl Session {
     }
 
     /// Closes a tab of the session's own, whatever its page is doing.
-    pub(super) async fn close(&self, tab: &HeldTab) -> Result<()> {
+    pub(super) async fn close(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
         let close = Close { context: tab.context.clone() };
         match tokio::time::timeout(CLOSE_TIMEOUT, self.host.browser.client.send(&close)).await {
             Ok(Err(error)) if error.code != Code::FrameGone => return Err(error),
@@ -194,7 +202,7 @@ impl Session {
             Ok(_) => {}
         }
         self.journal.forget(tab);
-        self.forget(tab, Code::TabClosed.because(format!("tab {} was closed", tab.id)));
+        self.lose(tab.clone());
         self.agent_knows_current_tab();
         Ok(())
     }

@@ -187,7 +187,7 @@ impl InputTab {
         self.0.send_any(command).await
     }
 
-    /// Has this done if the tab stays open when the session lets go of it, to undo a change that would outlast that.
+    /// Has this done when the session lets go of the tab, open or closed, to undo a change that would outlast that.
     pub fn when_released(&self, gap: impl Gap + 'static) {
         let (host, context) = (self.session().host.clone(), self.context().clone());
         self.held.undo.locked().push(Box::pin(async move { drop(gap.fill(&host.browser, &context).await) }));

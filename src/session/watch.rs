@@ -6,7 +6,6 @@ use super::holding::MAX_TABS;
 use super::{HeldTab, Holding, Session, TabEvent, TabId, policy};
 use crate::bidi::browsing_context::{Close, Info};
 use crate::bidi::{Event, Listening};
-use crate::error::Code;
 
 pub(super) fn follow_events(session: &Arc<Session>) -> Listening {
     let weak = Arc::downgrade(session);
@@ -69,11 +68,5 @@ impl Session {
         let tab = self.hold(TabId::next(), popup.context.clone(), Holding::Popup { opener: opener.id });
         opener.announce(&TabEvent::Popup(tab.id));
         tokio::spawn(async move { session.locate_popup(&tab).await });
-    }
-
-    fn lose(self: &Arc<Self>, tab: Arc<HeldTab>) {
-        self.forget(&tab, Code::TabClosed.because(format!("tab {} was closed", tab.id)));
-        let session = self.clone();
-        tokio::spawn(async move { session.unequip(&tab).await });
     }
 }

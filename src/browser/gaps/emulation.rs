@@ -105,6 +105,19 @@ impl Gap for Emulate {
     }
 }
 
+/// Ends all emulation in a tab that may have closed.
+pub struct TakeBack(pub Arc<Emulation>);
+
+impl Gap for TakeBack {
+    type Output = ();
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+        // First, because its script alone outlasts the tab.
+        let position = set_position(browser, tab, &self.0, None).await;
+        Emulate(self.0, None).fill(browser, tab).await.and(position)
+    }
+}
+
 async fn apply(browser: &Browser, tab: &ContextId, emulation: &Emulation, setting: Setting) -> Result<()> {
     let (client, context, contexts) = (&browser.client, tab.clone(), [tab.clone()]);
     match setting {

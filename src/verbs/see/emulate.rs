@@ -98,7 +98,7 @@ impl Verb for Emulate {
         let emulation = tab.memory::<Emulation>();
         let before = emulation.settings();
         if before.is_empty() {
-            tab.when_released(emulation::Emulate(emulation.clone(), None));
+            tab.when_released(emulation::TakeBack(emulation.clone()));
         }
         let wanted = (!self.off).then(|| self.settings());
         tab.effect().dispatching();

@@ -1,6 +1,8 @@
 //! A session can always be stopped, and ends by itself when it should.
 
-use crate::support::{Browser, Desk, Page, Running, until};
+use serde_json::Value;
+
+use crate::support::{Browser, Desk, Page, Relay, Running, until};
 
 on_both_browsers!(
     stop_works_whatever_the_page_is_doing,
@@ -83,4 +85,39 @@ fn an_idle_session_ends_but_leaves_unsent_edits(browser: Browser) {
         Vec::from_iter(theirs.as_array().unwrap().iter().map(|tab| &tab["title"])),
         ["The person's page", "Draft"]
     );
+}
+
+/// Firefox drops none of these with their tab, and slows with each one that stays.
+#[test]
+fn a_closed_tab_leaves_nothing_registered_in_firefox() {
+    let desk = Desk::private(Browser::Firefox);
+    let relay = Relay::to(&desk);
+    let profile = ["--profile", relay.profile.to_str().unwrap()];
+    // The connection has registrations of its own, and lasts as long as this session.
+    let _bystander = desk.session_with(&profile);
+    relay.wire.lock().unwrap().frames.clear();
+
+    let session = desk.session_with(&[&profile[..], &["--deny-domain", "localhost"]].concat());
+    session.navigate(&desk.server.url("core/form.html"));
+    session.ok(&["emulate", "--locale", "de-DE", "--geolocation", "1,2"]);
+    session.ok(&["tab", "create"]);
+    session.ok(&["tab", "close"]);
+    session.ok(&["session", "stop"]);
+
+    let successes = |method: &str| {
+        let wire = relay.wire.lock().unwrap();
+        let frames: Vec<Value> =
+            wire.frames.iter().filter_map(|frame| serde_json::from_str(frame.to_text().ok()?).ok()).collect();
+        let succeeded = |id: &Value| frames.iter().any(|reply| reply["id"] == *id && reply["type"] == "success");
+        frames.iter().filter(|frame| frame["method"] == method && succeeded(&frame["id"])).count()
+    };
+    for (add, remove) in [
+        ("script.addPreloadScript", "script.removePreloadScript"),
+        ("network.addDataCollector", "network.removeDataCollector"),
+        ("network.addIntercept", "network.removeIntercept"),
+        ("session.subscribe", "session.unsubscribe"),
+    ] {
+        assert!(successes(add) >= 2, "{add}");
+        until(&format!("a {remove} for each {add}"), || successes(remove) == successes(add));
+    }
 }

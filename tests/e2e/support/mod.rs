@@ -5,6 +5,7 @@ mod cdp;
 mod cli;
 mod desk;
 mod home;
+mod relay;
 pub mod schema;
 mod screen;
 mod server;
@@ -17,6 +18,7 @@ pub use cdp::Cdp;
 pub use cli::{Reply, Running, Session};
 pub use desk::{Desk, SharedDesk};
 pub use home::{BINARY, MAPPER, ScratchHome, mapper_archive, signal};
+pub use relay::Relay;
 pub use screen::Screen;
 pub use server::{Page, Server};
 
