@@ -89,24 +89,36 @@ async function showWakefulNeighbour({ windowId, index }) {
  * @param {(number | null)[]} agentWindows where a tab whose own window has closed must not end up
  * @returns {Promise<Returned>}
  */
-export async function reseat({ seat: noted, moved_to }, agentWindows) {
-  const seat = withPresentIds(noted);
+export async function reseat(loan, agentWindows) {
+  const [seat, { moved_to }] = [withPresentIds(loan.seat), loan];
   const tab = await tabById(seat.tab);
   if (!tab) return 'closed';
   // A tab in its own window may be halfway out or halfway back. In any third window, the person put it there.
   if (moved_to === null || ![moved_to, seat.window].includes(tab.windowId)) return 'in_place';
 
-  const windows = (await api.windows.getAll()).filter(({ type }) => type === 'normal').map(({ id }) => Number(id));
+  const windows = await openWindows();
   const home = windows.includes(seat.window)
     ? seat.window
     : windows.findLast((id) => id !== moved_to && !agentWindows.includes(id));
-  if (home === undefined) await api.windows.create({ tabId: seat.tab, focused: false });
-  else if (home !== tab.windowId) await moveToWindow(seat.tab, home);
+  try {
+    if (home === undefined) await api.windows.create({ tabId: seat.tab, focused: false });
+    else if (home !== tab.windowId) await moveToWindow(seat.tab, home);
+  } catch (error) {
+    if (home === undefined || (await openWindows()).includes(home)) throw error;
+    // That window has closed since it was chosen.
+    return reseat(loan, agentWindows);
+  }
 
   if (seat.pinned) await api.tabs.update(seat.tab, { pinned: true });
   if (home === seat.window) await sitDown(seat);
   else await regroup(seat);
   return home === seat.window ? 'to_seat' : 'to_other_window';
+}
+
+/** A window that is closing is still listed for a moment, without its tabs. */
+async function openWindows() {
+  const windows = await api.windows.getAll({ populate: true });
+  return windows.filter(({ type, tabs }) => type === 'normal' && tabs?.length).map(({ id }) => Number(id));
 }
 
 /**
