@@ -87,7 +87,8 @@ impl Drop for ScratchHome {
 }
 
 fn command_in(home: &Path, program: impl AsRef<OsStr>) -> Command {
-    let mut command = Command::new(program);
+    // Given a bare name and a PATH, Rust forks this whole process to start the program.
+    let mut command = Command::new(which::which(&program).unwrap_or_else(|_| program.as_ref().into()));
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home).env("LANG", "C.UTF-8");
     command.env("TMPDIR", home.join("tmp")).env("TABVALET_MAPPER", &*MAPPER).env("NO_AT_BRIDGE", "1");
     command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");

@@ -4,9 +4,17 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::sync::Arc;
 
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, GetPropertyReply, ImageFormat, Window};
+use x11rb::rust_connection::RustConnection;
+
 use super::{ScratchHome, eventually, until};
 
-pub struct Screen(Arc<ScratchHome>);
+pub struct Screen {
+    /// For what is polled: a process for each question would take the cores from the browsers.
+    server: RustConnection,
+    home: Arc<ScratchHome>,
+}
 
 impl Screen {
     /// From here on, the home's programs use this screen.
@@ -16,15 +24,28 @@ impl Screen {
         let (_, announced) = home.keep_running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()));
         let mut number = String::new();
         BufReader::new(announced.unwrap()).read_line(&mut number).unwrap();
-        home.set_display(format!(":{}", number.trim()));
+        let display = format!(":{}", number.trim());
+        let server = RustConnection::connect(Some(&display)).unwrap().0;
+        home.set_display(display);
         home.keep_running(home.program("openbox").stdout(Stdio::null()).stderr(Stdio::null()));
-        let screen = Screen(home);
-        until("the window manager", || screen.try_xdotool(&["get_num_desktops"]).is_some());
+        let screen = Screen { server, home };
+        until("the window manager", || !screen.desktop_property("_NET_NUMBER_OF_DESKTOPS").is_empty());
         screen
     }
 
+    /// None if the window has closed.
+    fn property(&self, window: Window, name: &str) -> Option<GetPropertyReply> {
+        let name = self.server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        self.server.get_property(false, window, name, AtomEnum::ANY, 0, u32::MAX).unwrap().reply().ok()
+    }
+
+    fn desktop_property(&self, name: &str) -> Vec<u32> {
+        let property = self.property(self.server.setup().roots[0].root, name).unwrap();
+        property.value32().into_iter().flatten().collect()
+    }
+
     pub fn try_xdotool(&self, words: &[&str]) -> Option<String> {
-        let output = self.0.program("xdotool").args(words).output().expect("xdotool (scripts/test installs it)");
+        let output = self.home.program("xdotool").args(words).output().expect("xdotool (scripts/test installs it)");
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 
@@ -34,21 +55,16 @@ impl Screen {
     }
 
     pub fn active_window(&self) -> Option<String> {
-        self.try_xdotool(&["getactivewindow"])
+        self.desktop_property("_NET_ACTIVE_WINDOW").into_iter().find(|&id| id != x11rb::NONE).map(|id| id.to_string())
     }
 
     /// The id and title of each window that the window manager has, minimised ones too.
     pub fn windows(&self) -> Vec<(String, String)> {
-        let listed = self
-            .0
-            .program("xprop")
-            .args(["-root", "_NET_CLIENT_LIST"])
-            .output()
-            .expect("xprop (scripts/test installs it)");
-        let listed = String::from_utf8_lossy(&listed.stdout);
-        let ids =
-            listed.split([' ', ',', '\n']).filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok());
-        ids.filter_map(|id| Some((id.to_string(), self.try_xdotool(&["getwindowname", &id.to_string()])?))).collect()
+        let title = |id| Some(String::from_utf8_lossy(&self.property(id, "_NET_WM_NAME")?.value).into_owned());
+        self.desktop_property("_NET_CLIENT_LIST")
+            .into_iter()
+            .filter_map(|id| Some((id.to_string(), title(id)?)))
+            .collect()
     }
 
     /// Waits for a window whose title has this text, and returns its id.
@@ -81,6 +97,20 @@ impl Screen {
         let geometry = self.try_xdotool(&["getwindowgeometry", window])?;
         let (width, height) = geometry.rsplit(' ').next()?.split_once('x')?;
         Some((width.parse().ok()?, height.parse().ok()?))
+    }
+
+    /// What a window shows, as rows of `0xRRGGBB`; none if it has closed.
+    pub fn pixels(&self, window: &str) -> Vec<Vec<u32>> {
+        let read = || {
+            let window = window.parse().ok()?;
+            let size = self.server.get_geometry(window).ok()?.reply().ok()?;
+            let asked = self.server.get_image(ImageFormat::Z_PIXMAP, window, 0, 0, size.width, size.height, u32::MAX);
+            let image = asked.ok()?.reply().ok()?;
+            let colours =
+                Vec::from_iter(image.data.chunks(4).map(|bgr| u32::from_le_bytes([bgr[0], bgr[1], bgr[2], 0])));
+            Some(colours.chunks(size.width.into()).map(Vec::from).collect())
+        };
+        read().unwrap_or_default()
     }
 
     /// Does nothing if the window has closed.
