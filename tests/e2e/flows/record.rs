@@ -1,6 +1,6 @@
 //! `record`, with xdotool as the person.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use super::base_of;
@@ -12,6 +12,7 @@ on_both_browsers!(what_a_person_does_runs_in_the_other_browser);
 struct Hands<'a> {
     desk: &'a Desk,
     places: Arc<Mutex<HashMap<String, [i32; 2]>>>,
+    pointed_at: Arc<Mutex<HashSet<String>>>,
 }
 
 impl Hands<'_> {
@@ -23,7 +24,13 @@ impl Hands<'_> {
             told.lock().unwrap().extend(seen);
             Page::new("text/plain", "")
         });
-        Hands { desk, places }
+        let pointed_at = Arc::<Mutex<HashSet<_>>>::default();
+        let told = pointed_at.clone();
+        desk.server.route("pointed-at", move |request| {
+            told.lock().unwrap().insert(String::from_utf8_lossy(request.body()).into_owned());
+            Page::new("text/plain", "")
+        });
+        Hands { desk, places, pointed_at }
     }
 
     fn xdotool(&self, command: &str) {
@@ -37,12 +44,15 @@ impl Hands<'_> {
         self.xdotool(&format!("mousemove --window {window} 330 230"));
     }
 
+    /// Waits for the page to see the pointer there: Firefox drops a press while the page is still in its last report.
     fn point_at(&self, name: &str) {
-        let [x, y] = eventually(name, || {
-            self.xdotool("mousemove_relative 1 0 mousemove_relative -- -1 0");
-            self.places.lock().unwrap().get(name).copied()
+        self.pointed_at.lock().unwrap().clear();
+        until(&format!("the pointer to reach {name}"), || {
+            let place = self.places.lock().unwrap().get(name).copied();
+            let approach = place.map(|[x, y]| format!("mousemove {x} {y} ")).unwrap_or_default();
+            self.xdotool(&format!("{approach}mousemove_relative 1 0 mousemove_relative -- -1 0"));
+            self.pointed_at.lock().unwrap().contains(name)
         });
-        self.xdotool(&format!("mousemove {x} {y}"));
     }
 
     fn click(&self, name: &str) {
