@@ -70,14 +70,12 @@ fn a_request_for_help_has_five_outcomes(browser: Browser) {
     person.server.take_reports();
     let asking = ask(&session, &[]);
     is_up();
-    use_popup(&person, ALLOW_HELP);
-    let disabled = ends_as(asking, "disabled");
+    let disabled = use_popup(&person, ALLOW_HELP, || ends_as(asking, "disabled"));
     assert!(disabled["message"].as_str().unwrap().contains("no one confirmed anything"));
     person.server.await_report("plain");
     ends_as(ask(&session, &[]), "disabled");
 
-    use_popup(&person, ALLOW_HELP);
-    await_setting(&person, "allow_help", json!(true));
+    use_popup(&person, ALLOW_HELP, || await_setting(&person, "allow_help", json!(true)));
     let asking = ask(&session, &[]);
     is_up();
     person.kill_daemon();

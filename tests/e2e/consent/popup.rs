@@ -13,13 +13,11 @@ fn the_person_pauses_and_stops_agents(browser: Browser) {
     let strip = person.strip();
     let session = person.session();
 
-    use_popup(&person, PAUSE);
-    await_refusal(&session, &["cooperate", "sync"], "session_paused");
+    use_popup(&person, PAUSE, || await_refusal(&session, &["cooperate", "sync"], "session_paused"));
     assert_eq!(session.run(&["tab", "create"]).fails("session_paused", 1)["effect_state"], "none");
     session.run(&["cooperate", "wait", "--timeout", "200ms"]).fails("timeout", 4);
     let waiting = session.spawn(&["cooperate", "wait"]);
-    use_popup(&person, PAUSE);
-    waiting.finish().ok();
+    use_popup(&person, PAUSE, || waiting.finish().ok());
 
     person.lend(&session, &tab, &[]);
     let other = person.session();
@@ -31,15 +29,13 @@ fn the_person_pauses_and_stops_agents(browser: Browser) {
     crate::support::until("the navigation to begin", || {
         person.server.take_requests().iter().any(|url| url.ends_with("/never"))
     });
-    use_popup(&person, STOP_ALL);
-    assert_eq!(hanging.finish().json["code"], "stopped_by_person");
+    use_popup(&person, STOP_ALL, || assert_eq!(hanging.finish().json["code"], "stopped_by_person"));
     person.await_strip(&strip);
     person.screen.await_window_count(1);
     session.run(&["tab", "list"]).fails("stopped_by_person", 1);
     person.run(&["session", "start"]).fails("stopped_by_person", 1);
 
-    use_popup(&person, STOP_ALL);
-    await_setting(&person, "stopped", json!(false));
+    use_popup(&person, STOP_ALL, || await_setting(&person, "stopped", json!(false)));
     person.session();
 }
 
@@ -47,8 +43,7 @@ fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
     let mut desk = Desk::private(browser);
     let help_outcome = |desk: &Desk| desk.session().ok(&["request-help", "--prompt", "Sign in"])["outcome"].take();
     set_policies(&desk);
-    use_popup(&desk, ALLOW_HELP);
-    await_setting(&desk, "allow_help", json!(false));
+    use_popup(&desk, ALLOW_HELP, || await_setting(&desk, "allow_help", json!(false)));
 
     // The extension is the authority: an edit of the daemon's copy does not last.
     desk.restart_browser();
@@ -73,8 +68,8 @@ fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
 /// On the options page, from the keyboard, while a session runs.
 fn set_policies(desk: &Desk) {
     let session = desk.session();
-    use_popup(desk, MORE_SETTINGS);
-    desk.screen.activate(&desk.screen.window("tabvalet settings"));
+    let options = use_popup(desk, MORE_SETTINGS, || desk.screen.window("tabvalet settings"));
+    desk.screen.activate(&options);
     desk.screen.xdotool(&["type", "\thttp://LocalHost.:80/path"]);
     await_setting(desk, "denied_domains", json!(["localhost"]));
     session.run(&["navigate", &desk.server.other_origin_url("whoami")]).fails("site_not_allowed", 1);

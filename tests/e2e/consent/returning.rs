@@ -29,8 +29,7 @@ fn a_tab_returns_to_its_exact_seat(browser: Browser) {
     }
     let session = person.session();
     let agent_window = person.tab_titled("Agent Window")["windowId"].take();
-    use_popup(&person, CONFIRM_BORROWS);
-    await_setting(&person, "confirm_borrows", json!(false));
+    use_popup(&person, CONFIRM_BORROWS, || await_setting(&person, "confirm_borrows", json!(false)));
 
     let strip = person.strip();
     for tab in [&middle, &pinned, &head, &tail, &alone, &last, &middle] {
@@ -89,11 +88,11 @@ fn a_tab_returns_to_its_exact_seat(browser: Browser) {
     let orphan = person.open_in(&doomed, "orphan");
     let id = take(&person, &session, &orphan);
     person.hands.call("windows.remove", json!([doomed]));
+    until("their window to close", || person.hands.try_call("windows.get", json!([doomed])).is_err());
     assert!(session.text(&["tab", "return", &id]).contains("another window"));
     assert_eq!(person.tab(&orphan)["windowId"], person.window);
     session.run(&["tab", "return"]).fails("tab_not_borrowed", 1);
-    use_popup(&person, CONFIRM_BORROWS);
-    await_setting(&person, "confirm_borrows", json!(true));
+    use_popup(&person, CONFIRM_BORROWS, || await_setting(&person, "confirm_borrows", json!(true)));
 }
 
 fn a_loan_ends_in_every_way(browser: Browser) {
@@ -112,8 +111,7 @@ fn a_loan_ends_in_every_way(browser: Browser) {
     );
 
     person.lend(&session, &tab, &[]);
-    use_popup(&person, PAUSE + 2);
-    is_out_of_reach(&id);
+    use_popup(&person, PAUSE + 2, || is_out_of_reach(&id));
     person.await_strip(&strip);
 
     // Dragging out, a borrowed tab and one of the agent's own.

@@ -103,8 +103,7 @@ fn either_side_can_end_it() {
 
     server.pair(&person, &[]);
     let _session = server.session();
-    use_popup(&person, DISCONNECT);
-    is_over();
+    use_popup(&person, DISCONNECT, is_over);
 
     // A device that was away learns of it when it dials.
     let device = server.pair(&person, &["--grace", "1h"]);
