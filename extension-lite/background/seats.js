@@ -90,7 +90,8 @@ async function showWakefulNeighbour({ windowId, index }) {
  * @returns {Promise<Returned>}
  */
 export async function reseat(loan, agentWindows) {
-  const [seat, { moved_to }] = [withPresentIds(loan.seat), loan];
+  const seat = withPresentIds(loan.seat);
+  const { moved_to } = loan;
   const tab = await tabById(seat.tab);
   if (!tab) return 'closed';
   // A tab in its own window may be halfway out or halfway back. In any third window, the person put it there.
@@ -103,15 +104,15 @@ export async function reseat(loan, agentWindows) {
   try {
     if (home === undefined) await api.windows.create({ tabId: seat.tab, focused: false });
     else if (home !== tab.windowId) await moveToWindow(seat.tab, home);
+    if (seat.pinned) await api.tabs.update(seat.tab, { pinned: true });
+    if (home === seat.window) await sitDown(seat);
+    else await regroup(seat);
   } catch (error) {
-    if (home === undefined || (await openWindows()).includes(home)) throw error;
-    // That window has closed since it was chosen.
-    return reseat(loan, agentWindows);
+    // The person may close the tab or the chosen window at any step, and no API shows that a window is about to close.
+    const homeHasClosed = home !== undefined && !(await openWindows()).includes(home);
+    if (homeHasClosed || !(await tabById(seat.tab))) return reseat(loan, agentWindows);
+    throw error;
   }
-
-  if (seat.pinned) await api.tabs.update(seat.tab, { pinned: true });
-  if (home === seat.window) await sitDown(seat);
-  else await regroup(seat);
   return home === seat.window ? 'to_seat' : 'to_other_window';
 }
 

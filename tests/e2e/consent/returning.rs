@@ -91,6 +91,16 @@ fn a_tab_returns_to_its_exact_seat(browser: Browser) {
     until("their window to close", || person.hands.try_call("windows.get", json!([doomed])).is_err());
     assert!(session.text(&["tab", "return", &id]).contains("another window"));
     assert_eq!(person.tab(&orphan)["windowId"], person.window);
+
+    // Its window closes, and takes it along, while it is being seated or just after.
+    let doomed = person.hands.call("windows.create", json!([{"focused": false}]))["id"].take();
+    let latecomer = person.open_in(&doomed, "latecomer");
+    person.hands.call("tabs.group", json!([{"tabIds": [latecomer], "createProperties": {"windowId": doomed}}]));
+    let id = take(&person, &session, &latecomer);
+    person.hands.call("closeOnArrival", json!([doomed]));
+    let returned = session.ok(&["tab", "return", &id])["returned"].take();
+    assert!(returned == "closed" || returned == "to_seat", "{returned}");
+    until("the tab to close", || person.hands.try_call("tabs.get", json!([latecomer])).is_err());
     session.run(&["tab", "return"]).fails("tab_not_borrowed", 1);
     use_popup(&person, CONFIRM_BORROWS, || await_setting(&person, "confirm_borrows", json!(true)));
 }
