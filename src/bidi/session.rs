@@ -35,7 +35,13 @@ pub struct Capabilities {
 
 #[derive(Serialize)]
 pub struct Status {}
-command!(Status, "session.status" => Empty);
+command!(Status, "session.status" => Readiness);
+
+#[derive(Deserialize)]
+pub struct Readiness {
+    /// Whether a new session can be opened.
+    pub ready: bool,
+}
 
 #[derive(Serialize)]
 pub struct End {}

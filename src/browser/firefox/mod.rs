@@ -66,6 +66,11 @@ pub(super) async fn connect(profile: Profile) -> Result<Browser> {
         Ok(socket) => Ok(Client::new(socket, Plain)),
         Err(_) => Err(profile.unreachable(Reach::StalePortFile)),
     };
+    let sessionless = open("/session").await?;
+    // Asked first, since hanging up on Marionette ends Firefox's session even if it is another tool's.
+    if !sessionless.send(&session::Status {}).await?.ready {
+        return Err(busy());
+    }
     let mut marionette = Marionette::connect(&profile.folder).await;
     let (client, capabilities) = match &mut marionette {
         Some(marionette) => {
@@ -73,10 +78,9 @@ pub(super) async fn connect(profile: Profile) -> Result<Browser> {
             (open(&format!("/session/{id}")).await?, capabilities)
         }
         None => {
-            let client = open("/session").await?;
             let new = session::New { capabilities: session::CapabilitiesRequest { always_match: capabilities() } };
-            let created = client.send(&new).await.map_err(explain_refusal)?;
-            (client, created.capabilities)
+            let created = sessionless.send(&new).await.map_err(explain_refusal)?;
+            (sessionless, created.capabilities)
         }
     };
     let pid = capabilities.extensions.get("moz:processID").cloned().unwrap_or_default();
@@ -90,12 +94,13 @@ pub(super) async fn connect(profile: Profile) -> Result<Browser> {
 }
 
 fn explain_refusal(error: Error) -> Error {
-    if error.details.get("bidi_error").is_some_and(|code| code == "session not created") {
-        return Code::FirefoxSessionBusy.because(
-            "Firefox allows one automation session, and has one: another tool's, or one left by a client that was killed",
-        );
-    }
-    error
+    if error.details.get("bidi_error").is_some_and(|code| code == "session not created") { busy() } else { error }
+}
+
+fn busy() -> Error {
+    Code::FirefoxSessionBusy.because(
+        "Firefox allows one automation session, and has one: another tool's, or one left by a client that was killed",
+    )
 }
 
 impl Firefox {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::time::Duration;
 
-use crate::support::{Browser, Desk, Page, Running, Setup, eventually, signal, until};
+use crate::support::{Browser, Desk, Page, Running, ScratchHome, Setup, eventually, signal, until};
 
 fn with_debugging_flags(browser: Browser, flags: &[&str]) -> Desk {
     Desk::with(
@@ -96,6 +96,18 @@ fn a_firefox_without_marionette_is_freed_on_every_exit_that_can_be_caught() {
     desk.kill_daemon();
     let stuck = desk.run(&["session", "start"]).fails("firefox_session_busy", 2);
     assert!(stuck["hint"].as_str().unwrap().contains("restart Firefox"));
+}
+
+#[test]
+fn another_tools_firefox_session_outlives_a_refused_start() {
+    let (desk, other_tool) = (Desk::private(Browser::Firefox), ScratchHome::default());
+    let theirs = other_tool.session_with(&["--endpoint", &desk.bidi_endpoint()]);
+    for _ in 0..2 {
+        desk.run(&["session", "start"]).fails("firefox_session_busy", 2);
+        theirs.navigate(&desk.server.url("whoami"));
+    }
+    drop(theirs);
+    desk.run(&["session", "start"]).ok();
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Browser, Cdp, ScratchHome, Screen, Server, Setup, signal, until, warm_firefox};
+use super::{Browser, Cdp, ScratchHome, Screen, Server, Setup, eventually, signal, until, warm_firefox};
 
 /// Derefs to its home, which runs the binary.
 pub struct Desk {
@@ -104,6 +104,14 @@ impl Desk {
 
     pub fn profile(&self) -> std::path::PathBuf {
         self.browser.profile(&self.home)
+    }
+
+    /// The address at which another tool would open a session, once Firefox listens.
+    pub fn bidi_endpoint(&self) -> String {
+        let read =
+            || serde_json::from_slice(&std::fs::read(self.profile().join("WebDriverBiDiServer.json")).ok()?).ok();
+        let port_file: Value = eventually("Firefox's port file", read);
+        format!("ws://127.0.0.1:{}/session", port_file["ws_port"])
     }
 
     pub fn cdp(&self) -> Cdp {
