@@ -201,7 +201,8 @@ async fn run(
                     Unwrapped::Closed(why) => break why,
                 },
                 Some(Ok(Message::Binary(_))) => shared.fail_all("a binary frame"),
-                Some(Ok(Message::Close(_))) | None => break "it closed the connection".to_owned(),
+                Some(Ok(Message::Close(Some(frame)))) => break format!("it closed the connection, code {}", frame.code),
+                Some(Ok(Message::Close(None))) | None => break "it closed the connection".to_owned(),
                 Some(Ok(_)) => {}
                 Some(Err(error)) => break error.to_string(),
             },

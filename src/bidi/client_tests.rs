@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
+use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 
 use super::*;
 
@@ -68,6 +69,13 @@ async fn a_frame_that_does_not_decode_fails_its_request() {
 async fn an_unknown_event_disturbs_no_request() {
     let frames = |_| vec![r#"{"method":"new.thing","params":{}}"#.into(), r#"{"id":1,"result":{"text":"a"}}"#.into()];
     assert_eq!(peer(1, frames).await.send(&Echo { text: "" }).await.unwrap().text, "a");
+}
+
+#[tokio::test]
+async fn the_error_gives_the_code_with_which_the_socket_was_closed() {
+    let client = peer(1, |_| vec![Message::Close(Some(CloseFrame { code: 1002.into(), reason: "".into() }))]).await;
+    let error = client.send(&Echo { text: "" }).await.unwrap_err();
+    assert_eq!(error.message, "the browser is gone (it closed the connection, code 1002)");
 }
 
 #[tokio::test]
