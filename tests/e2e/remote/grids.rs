@@ -4,10 +4,10 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::machines::{list, text};
-use crate::support::{Browser, Desk, Page, ScratchHome, Screen, Server, Session};
+use crate::support::{Browser, Desk, Page, ScratchHome, Screen, Server, Session, Setup};
 
 fn do_the_main_job(session: &Session, site: &Server) {
     session.navigate(&site.url("remote/form.html"));
@@ -69,10 +69,10 @@ fn chromedriver_gives_each_session_a_browser_and_gets_it_back() {
 
 #[test]
 fn a_bare_socket_serves_unless_it_is_the_persons_browser() {
-    let (desk, elsewhere) = (Desk::private(Browser::Firefox), ScratchHome::default());
-    let port_file = std::fs::read(desk.profile().join("WebDriverBiDiServer.json")).unwrap();
-    let endpoint =
-        format!("ws://127.0.0.1:{}/session", serde_json::from_slice::<Value>(&port_file).unwrap()["ws_port"]);
+    // Without Marionette, on whose port any stray connection would end the session.
+    let debugging_flags = Some(vec!["--remote-debugging-port".into(), "0".into()]);
+    let desk = Desk::with(Browser::Firefox, Setup { debugging_flags, ..Setup::default() });
+    let (endpoint, elsewhere) = (desk.bidi_endpoint(), ScratchHome::default());
     desk.run(&["session", "start", "--endpoint", &endpoint]).fails("grid_refused", 1);
 
     do_the_main_job(&elsewhere.session_with(&["--endpoint", &endpoint]), &desk.server);
