@@ -28,7 +28,7 @@ impl Hands {
             Browser::Chrome => {
                 drop(desk.cdp().call(None, "Extensions.loadUnpacked", json!({"path": desk.path("hands")})))
             }
-            Browser::Firefox => install_in_firefox(&desk.profile(), &desk.path("hands")),
+            Browser::Firefox => install_in_firefox(&desk.bidi_endpoint(), &desk.path("hands")),
         }
         // Firefox restarts an extension that it lets into private windows, so the first caller may be gone.
         eventually("the second extension to call in", || {
@@ -58,10 +58,8 @@ impl Hands {
     }
 }
 
-fn install_in_firefox(profile: &Path, folder: &Path) {
-    let read = || serde_json::from_slice::<Value>(&std::fs::read(profile.join("WebDriverBiDiServer.json")).ok()?).ok();
-    let (mut socket, _) =
-        connect(format!("ws://127.0.0.1:{}/session", eventually("the port", read)["ws_port"])).unwrap();
+fn install_in_firefox(endpoint: &str, folder: &Path) {
+    let (mut socket, _) = connect(endpoint).unwrap();
     for (method, params) in [
         ("session.new", json!({"capabilities": {}})),
         (

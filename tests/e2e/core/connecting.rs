@@ -6,13 +6,6 @@ use std::time::Duration;
 
 use crate::support::{Browser, Desk, Page, Running, ScratchHome, Setup, eventually, signal, until};
 
-fn with_debugging_flags(browser: Browser, flags: &[&str]) -> Desk {
-    Desk::with(
-        browser,
-        Setup { debugging_flags: Some(flags.iter().map(|&flag| flag.into()).collect()), ..Setup::default() },
-    )
-}
-
 fn await_ready(desk: &Desk) {
     until("the browser to be ready", || desk.run(&["browsers"]).ok()["browsers"][0]["state"] == "ready");
 }
@@ -70,7 +63,7 @@ fn the_everyday_chrome_asks_the_person_once() {
 #[test]
 fn a_chrome_with_a_fixed_port_is_found() {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let desk = with_debugging_flags(Browser::Chrome, &[&format!("--remote-debugging-port={port}")]);
+    let desk = Desk::with(Browser::Chrome, Setup::with_debugging_flags(&[&format!("--remote-debugging-port={port}")]));
     await_ready(&desk);
     desk.session_with(&["--profile", desk.profile().to_str().unwrap()]).navigate(&desk.server.url("whoami"));
     assert!(desk.server.take_requests().contains(&"127.0.0.1/whoami".to_owned()));
@@ -79,8 +72,8 @@ fn a_chrome_with_a_fixed_port_is_found() {
 #[test]
 fn a_firefox_without_marionette_is_freed_on_every_exit_that_can_be_caught() {
     let preferences = r#"user_pref("remote.prefs.recommended", true);"#.into();
-    let debugging_flags = Some(vec!["--remote-debugging-port".into(), "0".into()]);
-    let desk = Desk::with(Browser::Firefox, Setup { debugging_flags, preferences, ..Setup::default() });
+    let setup = Setup { preferences, ..Setup::with_debugging_flags(&["--remote-debugging-port", "0"]) };
+    let desk = Desk::with(Browser::Firefox, setup);
     await_ready(&desk);
     let report = desk.run_plain(&["doctor"]).stdout;
     assert!(report.contains("Safe Browsing") && report.contains("remote.prefs.recommended"), "{report}");
@@ -125,7 +118,7 @@ fn one_daemon_serves_both_browsers() {
 on_both_browsers!(a_browser_without_remote_debugging_says_how, a_browser_that_quits_ends_the_command_and_can_come_back);
 
 fn a_browser_without_remote_debugging_says_how(browser: Browser) {
-    let desk = with_debugging_flags(browser, &[]);
+    let desk = Desk::with(browser, Setup::with_debugging_flags(&[]));
     let hint = desk.run(&["session", "start"]).fails("debugging_off", 2)["hint"].to_string();
     assert!(hint.contains(if browser == Browser::Chrome { "chrome://inspect" } else { "--remote-debugging-port" }));
     desk.run(&["doctor"]).fails("debugging_off", 2);

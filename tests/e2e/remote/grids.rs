@@ -70,8 +70,7 @@ fn chromedriver_gives_each_session_a_browser_and_gets_it_back() {
 #[test]
 fn a_bare_socket_serves_unless_it_is_the_persons_browser() {
     // Without Marionette, on whose port any stray connection would end the session.
-    let debugging_flags = Some(vec!["--remote-debugging-port".into(), "0".into()]);
-    let desk = Desk::with(Browser::Firefox, Setup { debugging_flags, ..Setup::default() });
+    let desk = Desk::with(Browser::Firefox, Setup::with_debugging_flags(&["--remote-debugging-port", "0"]));
     let (endpoint, elsewhere) = (desk.bidi_endpoint(), ScratchHome::default());
     desk.run(&["session", "start", "--endpoint", &endpoint]).fails("grid_refused", 1);
 

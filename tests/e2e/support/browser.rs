@@ -25,6 +25,12 @@ pub struct Setup {
     pub tabs: Vec<String>,
 }
 
+impl Setup {
+    pub fn with_debugging_flags(flags: &[&str]) -> Setup {
+        Setup { debugging_flags: Some(flags.iter().map(|&flag| flag.into()).collect()), ..Setup::default() }
+    }
+}
+
 const CHROME_FLAGS: &[&str] = &[
     "--disable-gpu",
     "--disable-quic",

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
 use tokio_tungstenite::tungstenite::Message;
@@ -38,10 +38,9 @@ impl Relay {
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let port = listener.local_addr().unwrap().port();
-        let real = |name| fs::read_to_string(desk.profile().join(name)).unwrap();
         let (upstream, port_file) = match desk.browser {
             Browser::Chrome => {
-                let real = real("DevToolsActivePort");
+                let real = fs::read_to_string(desk.profile().join("DevToolsActivePort")).unwrap();
                 let (real_port, path) = real.split_once('\n').unwrap();
                 (
                     format!("ws://127.0.0.1:{real_port}{path}"),
@@ -49,12 +48,8 @@ impl Relay {
                 )
             }
             Browser::Firefox => {
-                let real: Value = serde_json::from_str(&real("WebDriverBiDiServer.json")).unwrap();
                 let own = json!({"ws_host": "127.0.0.1", "ws_port": port}).to_string();
-                (
-                    format!("ws://127.0.0.1:{}/session", real["ws_port"]),
-                    desk.write("relay/WebDriverBiDiServer.json", own),
-                )
+                (desk.bidi_endpoint(), desk.write("relay/WebDriverBiDiServer.json", own))
             }
         };
         let wire = Arc::<Mutex<Wire>>::default();
