@@ -71,6 +71,10 @@ codes! {
     // Reaching a browser
     NoBrowser "no_browser" Unreachable "Open Chrome and turn on the switch at chrome://inspect/#remote-debugging, or pass --launch for a separate browser.";
     AmbiguousBrowser "ambiguous_browser" Refused "Choose one with --browser ID; `tabvalet browsers` lists them.";
+    AmbiguousProfile "ambiguous_profile" Refused "Choose one with --chrome-profile NAME. Each is another identity, so ask the person unless they have said which.";
+    NoSuchProfile "no_such_profile" Refused "Choose an open one from `tabvalet browsers`, or ask the person to open that profile.";
+    ProfileNotActive "profile_not_active" Refused "Ask the person to click into a window of that profile, then run the command again.";
+    ProtectionsOff "protections_off" Refused "Ask the person to quit Firefox from its menu, and to start it with `tabvalet start-firefox`.";
     DebuggingOff "debugging_off" Unreachable "Ask the person to turn on the switch at chrome://inspect/#remote-debugging; no restart is needed.";
     StalePortFile "stale_port_file" Unreachable "Start that browser again with remote debugging on; `tabvalet doctor` shows how.";
     ApprovalRefused "approval_refused" Refused "The person said no. Start a session again only if they ask for it, and have them click Allow.";
@@ -154,6 +158,9 @@ codes! {
     ConsentTimedOut "consent_timed_out" TimedOut "Nobody answered. Tell the person what you need before asking again.";
     CannotAsk "cannot_ask" Refused "The tabvalet extension is not running in this browser; `tabvalet doctor` says how to load it.";
     ConsentPending "consent_pending" Refused "This session already has a question before the person; wait for it with `tabvalet receipt OP --wait`.";
+    HelpCancelled "help_cancelled" Refused "The person declined. Do not ask again for the same step; tell them what you needed.";
+    HelpTimedOut "help_timed_out" TimedOut "Nobody answered. Tell the person what you need before asking again.";
+    HelpDisabled "help_disabled" Refused "The person allows no requests for help; tell them which step needs them.";
     TabInUse "tab_in_use" Refused "Another session holds or has asked for this tab; try again once it is back.";
     TabNotBorrowed "tab_not_borrowed" Refused "Only a borrowed tab can be returned; close your own with `tabvalet tab close`.";
     TabBorrowed "tab_borrowed" Refused "A borrowed tab is the person's; give it back with `tabvalet tab return`.";

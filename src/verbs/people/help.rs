@@ -57,7 +57,7 @@ impl Verb for RequestHelp {
 
     async fn run(self, tab: Tab) -> Result<Helped> {
         if !tab.session().host.settings().allow_help {
-            return Ok(Helped::new(Ending::Disabled, ""));
+            return Helped::ending_as(Ending::Disabled, "");
         }
         for target in &self.targets {
             resolve(&tab, target).await?;
@@ -75,7 +75,7 @@ impl Verb for RequestHelp {
             biased;
             why = tab.gone() => Err(why),
             reply = tab.ask_for_help(self.prompt) => reply.and_then(Helped::of),
-            () = completed => Ok(Helped::new(Ending::Completed, "")),
+            () = completed => Helped::ending_as(Ending::Completed, ""),
             never = keep_outlined(&tab, &self.targets) => never,
         };
         if !self.targets.is_empty() {
@@ -94,18 +94,24 @@ impl Helped {
             Answer::Disabled => Ending::Disabled,
             Answer::TabChanged => return Err(Code::TabClosed.because("the person closed the tab")),
         };
-        Ok(Helped::new(outcome, &reply.note))
+        Helped::ending_as(outcome, &reply.note)
     }
 
-    fn new(outcome: Ending, note: &str) -> Helped {
-        let message = match outcome {
-            Ending::Continued => "continued: the person says that they are done. Take a snapshot to check.",
-            Ending::Completed => "completed: the criteria were met. Take a snapshot before going on.",
-            Ending::Cancelled => "cancelled: the person declined. Do not ask again for the same step.",
-            Ending::TimedOut => "timed_out: no one answered, so no one confirmed anything.",
-            Ending::Disabled => "disabled: the person allows no requests for help, so no one confirmed anything.",
+    /// Only a step that was done is a success, so that `request-help && click` stops otherwise.
+    fn ending_as(outcome: Ending, note: &str) -> Result<Helped> {
+        let note = Some(printable(note.trim())).filter(|note| !note.is_empty());
+        let done = |message| Ok(Helped { outcome, message, note: note.clone() });
+        let failed = |code: Code, cause: &str| {
+            let remark = note.as_ref().map(|note| format!("; their note: {note:?}")).unwrap_or_default();
+            Err(code.because(format!("{cause}{remark}")).with_detail("outcome", outcome).with_detail("note", &note))
         };
-        Helped { outcome, message, note: Some(printable(note.trim())).filter(|note| !note.is_empty()) }
+        match outcome {
+            Ending::Continued => done("continued: the person says that they are done. Take a snapshot to check."),
+            Ending::Completed => done("completed: the criteria were met. Take a snapshot before going on."),
+            Ending::Cancelled => failed(Code::HelpCancelled, "the person declined"),
+            Ending::TimedOut => failed(Code::HelpTimedOut, "no one answered, so no one confirmed anything"),
+            Ending::Disabled => failed(Code::HelpDisabled, "requests for help are off, so no one confirmed anything"),
+        }
     }
 }
 

@@ -20,7 +20,10 @@ fn a_request_for_help_has_five_outcomes(browser: Browser) {
         person.screen.window(HELP)
     };
     let ends_as = |asking: Running, outcome: &str| {
-        let reply = asking.finish().ok();
+        let reply = match outcome {
+            "continued" | "completed" => asking.finish().ok(),
+            _ => asking.finish().fails(&format!("help_{outcome}"), if outcome == "timed_out" { 4 } else { 1 }),
+        };
         assert_eq!(reply["outcome"], outcome);
         until("the request to leave the screen", || !person.has_question());
         reply

@@ -41,7 +41,8 @@ fn the_person_pauses_and_stops_agents(browser: Browser) {
 
 fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
     let mut desk = Desk::private(browser);
-    let help_outcome = |desk: &Desk| desk.session().ok(&["request-help", "--prompt", "Sign in"])["outcome"].take();
+    let help_outcome =
+        |desk: &Desk| desk.session().run(&["request-help", "--prompt", "Sign in"]).json["outcome"].take();
     set_policies(&desk);
     use_popup(&desk, ALLOW_HELP, || await_setting(&desk, "allow_help", json!(false)));
 

@@ -6,8 +6,6 @@ use super::{BROWSER, Flow, Keep, Step, Variables};
 use crate::error::{Code, Error, Result};
 use crate::verbs::{Invocation, Outcome};
 
-/// How a request for help ends when nobody did what it asked. On its own that is no failure.
-const UNHELPED: [&str; 3] = ["cancelled", "timed_out", "disabled"];
 /// What a caller goes by, which no secret may blot out.
 const NEVER_MASKED: [&str; 3] = ["code", "effect_state", "op_id"];
 
@@ -48,11 +46,6 @@ impl Playback {
     }
 
     fn learn(&mut self, step: &Step, outcome: &Outcome) -> Result<()> {
-        if let Some(ending) = outcome.field("outcome").filter(|ending| UNHELPED.contains(ending)) {
-            return Err(Code::Cancelled
-                .because(format!("the request for help ended as {ending}"))
-                .with_hint("Nobody did what it asked; tell the person what you need."));
-        }
         for Keep { name, field } in &step.keeps {
             let value = look_up(&outcome.json, field).ok_or_else(|| not_in_reply(field, &outcome.json))?;
             self.variables.set(name, as_text(value));

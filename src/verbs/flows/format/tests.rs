@@ -99,10 +99,9 @@ fn a_step_can_use_what_an_earlier_reply_held() {
 }
 
 #[test]
-fn a_reply_loses_the_secrets_and_help_that_did_not_come_is_a_failure() {
+fn a_reply_loses_the_secrets() {
     let flow = Flow::parse("f", b"secret KEY=opensesame\nreload", Variables::default()).unwrap();
     let mut playback = Playback::new(&flow, "chrome");
     let masked = playback.conclude(&flow.steps[0], reply(json!({"rows": [{"url": "/?k=opensesame"}]})));
     assert!(masked.is_ok() && !format!("{masked:?}").contains("opensesame"));
-    assert!(!playback.conclude(&flow.steps[0], reply(json!({"outcome": "cancelled"}))).is_ok());
 }
