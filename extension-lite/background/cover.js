@@ -13,10 +13,10 @@ const LONGEST_MS = 60_000;
 /** A cover stays open between presses: each one closed would join the person's recently closed tabs. */
 const covers = /** @type {Map<number, Cover>} */ (new Map());
 
-/** @param {{ window: number }} params an Agent Window */
-export async function cover({ window: windowId }) {
+/** @param {{ window: number, in_other_profile: boolean }} params an Agent Window */
+export async function cover({ window: windowId, in_other_profile }) {
   const focused = await api.windows.getLastFocused();
-  if (!focused.focused || focused.id === windowId) return;
+  if (focused.focused ? focused.id === windowId : !in_other_profile) return;
   const entry = covers.get(windowId) ?? { tab: openCover(windowId) };
   covers.set(windowId, entry);
   uncoverSoon({ window: windowId }, LONGEST_MS);
@@ -35,7 +35,7 @@ export function uncoverSoon({ window: windowId }, delay = LINGER_MS) {
   entry.timer = setTimeout(() => uncover(windowId), delay);
 }
 
-/** @param {{ window: number }} params a new Agent Window */
+/** @param {{ window: number | null }} params a new Agent Window */
 export async function standBack({ window: windowId }) {
   const { id, focused } = await api.windows.getLastFocused();
   if (focused && id !== windowId) await api.windows.update(Number(id), { focused: true });

@@ -8,7 +8,7 @@ import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, gather, giveBack, inTransit, lend, prepareLoan } from './loans.js';
 import { answerQuestion, ask, openQuestions, questionById } from './questions.js';
 import { presentIdOf } from './seats.js';
-import { closeTab, findTab, listTabs, showTab } from './tabs.js';
+import { closeTab, findTab, listTabs, openWindow, showTab } from './tabs.js';
 import { closeAllWitnesses, closeWitness, openWitness } from './witness.js';
 
 /** Chrome ends a background script that has been quiet for 30 s, and its socket with it. */
@@ -30,6 +30,7 @@ const FOR_THE_DAEMON = {
   prepare_loan: prepareLoan,
   lend,
   give_back: (loan) => giveBack(loan, agentWindows()),
+  open_window: openWindow,
   gather,
   show_tab: showTab,
   close_tab: closeTab,

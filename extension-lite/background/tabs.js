@@ -36,6 +36,11 @@ export async function showTab({ tab, window }) {
   if ((await api.tabs.get(tab)).windowId === window) await api.tabs.update(tab, { active: true });
 }
 
+/** The daemon can open a window only in the profile that was used last. This one is in the extension's own. */
+export async function openWindow() {
+  return (await api.windows.create({ url: 'about:blank', focused: false }))?.tabs?.[0].id;
+}
+
 /** @param {{ tab: number }} params */
 export async function closeTab({ tab }) {
   if (await tabById(tab)) await api.tabs.remove(tab);

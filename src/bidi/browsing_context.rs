@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ContextId, Empty, command};
+use super::{ContextId, Empty, UserContext, command};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -10,6 +10,8 @@ pub struct Create {
     pub r#type: CreateType,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_context: Option<ContextId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_context: Option<UserContext>,
     pub background: bool,
 }
 command!(Create, "browsingContext.create" => Created);

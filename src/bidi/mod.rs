@@ -15,6 +15,7 @@ pub mod network;
 pub mod script;
 pub mod session;
 pub mod trace;
+pub mod user_context;
 pub mod web_extension;
 
 use std::fmt;
@@ -24,6 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use client::{Client, Framing, Listening, Plain, Socket, Unwrapped, open_socket};
 pub use event::Event;
+pub use user_context::UserContext;
 
 pub trait Command: Serialize + Send + Sync {
     const METHOD: &'static str;

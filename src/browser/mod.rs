@@ -10,6 +10,7 @@ mod firefox;
 pub mod gaps;
 mod grid;
 mod launch;
+mod opening;
 pub mod own_pages;
 mod process;
 mod profile;
@@ -19,13 +20,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 pub use checkup::Exposure;
+pub use chrome::profiles::ChromeProfile;
 pub use chrome::{mapper, patches};
 pub use discover::{choose, discover};
 pub use grid::Grid;
 pub use launch::{Launch, Launched, find_program};
 pub use profile::{Kind, Profile, Reach};
 
-use crate::bidi::browsing_context::{Create, CreateType, GetTree, Info};
+use crate::bidi::browsing_context::{GetTree, Info};
 use crate::bidi::{Client, ContextId, session};
 use crate::error::{Code, Result};
 
@@ -65,34 +67,6 @@ impl Browser {
     /// Whether someone else runs it, for one session and with no person at it.
     pub fn is_on_grid(&self) -> bool {
         matches!(self.engine, Engine::Grid(_))
-    }
-
-    /// Whether a new window is private when the one that the person used last is.
-    pub fn may_open_private_windows(&self) -> bool {
-        matches!(self.engine, Engine::Firefox(_))
-    }
-
-    /// Opens a blank window without taking the focus.
-    pub async fn open_window(&self) -> Result<ContextId> {
-        let _one_at_a_time = match &self.engine {
-            Engine::Firefox(firefox) => Some(firefox.opening_window.lock().await),
-            _ => None,
-        };
-        let create = Create { r#type: CreateType::Window, reference_context: None, background: true };
-        Ok(self.client.send(&create).await?.context)
-    }
-
-    /// Opens a blank tab without taking the focus, in the window of `neighbour` where the browser allows it.
-    pub async fn open_tab(&self, neighbour: &ContextId) -> Result<ContextId> {
-        match self.engine {
-            // Chrome ignores the reference, and would put the tab into the window that the person used last.
-            Engine::Chrome(_) => self.open_window().await,
-            Engine::Firefox(_) | Engine::Grid(_) => {
-                let reference_context = Some(neighbour.clone());
-                let create = Create { r#type: CreateType::Tab, reference_context, background: true };
-                Ok(self.client.send(&create).await?.context)
-            }
-        }
     }
 
     /// The tab and its frames, as they are now.

@@ -21,6 +21,8 @@ pub struct Server {
     pub address: String,
     /// The profile folder of the one browser that it may use.
     pub profile: PathBuf,
+    /// In Chrome, the directory of the one profile.
+    pub chrome_profile: Option<String>,
 }
 
 impl Principal {

@@ -51,6 +51,12 @@ struct Browsers {
     /// The user-data directory of a running browser; once for each browser
     #[arg(long, value_name = "DIR", conflicts_with_all = ["launch", "webdriver", "endpoint"])]
     profile: Vec<String>,
+    /// Which of Chrome's profiles, if several are open
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["launch", "webdriver", "endpoint"])]
+    chrome_profile: Option<String>,
+    /// Use none of the person's sign-ins
+    #[arg(long)]
+    signed_out: bool,
     /// Start separate browsers, on profiles of their own
     #[arg(long, conflicts_with_all = ["webdriver", "endpoint"])]
     launch: bool,
@@ -100,7 +106,7 @@ impl Browsers {
                 Code::InvalidArgument.because(format!("--{flag} is given {} times for {count} browsers", values.len()))
             );
         }
-        let switches = [("--launch", self.launch), ("--headless", self.headless)];
+        let switches = [("--launch", self.launch), ("--headless", self.headless), ("--signed-out", self.signed_out)];
         let mut shared = Vec::from_iter(switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned()));
         shared.extend(self.allow_domain.iter().map(|domain| format!("--allow-domain={domain}")));
         shared.extend(self.deny_domain.iter().map(|domain| format!("--deny-domain={domain}")));
@@ -108,7 +114,11 @@ impl Browsers {
             let own = by_browser
                 .iter()
                 .filter_map(|(flag, values)| Some(format!("--{flag}={}", values.get(index).or(values.first())?)));
-            Seat::New { browser: names.get(index).cloned(), flags: own.chain(shared.iter().cloned()).collect() }
+            let browser = names.get(index).cloned();
+            let may_be_chrome = browser.as_ref().is_none_or(|name| name.starts_with("chrome"));
+            let profile = self.chrome_profile.iter().filter(|_| may_be_chrome);
+            let own = own.chain(profile.map(|name| format!("--chrome-profile={name}")));
+            Seat::New { browser, flags: own.chain(shared.iter().cloned()).collect() }
         };
         Ok((0..count).map(seat).collect())
     }

@@ -33,6 +33,7 @@ requests! {
     PrepareLoan, "prepare_loan" => Prepared;
     Lend<'_>, "lend" => IgnoredAny;
     GiveBack<'_>, "give_back" => Returned;
+    OpenWindow, "open_window" => TabNumber;
     Gather, "gather" => IgnoredAny;
     ShowTab, "show_tab" => IgnoredAny;
     CloseTab, "close_tab" => IgnoredAny;
@@ -221,6 +222,10 @@ pub enum Returned {
     Closed,
 }
 
+/// Opens a blank window in the extension's own profile, without the focus, and gives its tab.
+#[derive(Serialize)]
+pub struct OpenWindow {}
+
 /// Moves a tab of the agent's own into its window.
 #[derive(Serialize)]
 pub struct Gather {
@@ -245,6 +250,8 @@ pub struct CloseTab {
 #[derive(Serialize)]
 pub struct Cover {
     pub window: WindowNumber,
+    /// The person is in a window of another profile, which the extension cannot see.
+    pub in_other_profile: bool,
 }
 
 /// Shows the covered tab again, unless another `Cover` follows soon.
@@ -256,7 +263,8 @@ pub struct Uncover {
 /// Raises the window that has the focus above this new Agent Window.
 #[derive(Serialize)]
 pub struct StandBack {
-    pub window: WindowNumber,
+    /// Absent for one that the extension cannot see.
+    pub window: Option<WindowNumber>,
 }
 
 /// Opens a tab at `url` right beside `tab`.

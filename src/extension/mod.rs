@@ -1,5 +1,6 @@
 //! Installs, pairs with and talks to `extension-lite`. Knows nothing of pages.
 
+mod folder;
 mod link;
 pub mod messages;
 mod package;
@@ -10,18 +11,18 @@ mod settings;
 mod tests;
 mod witness;
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{broadcast, watch};
 use tokio_util::sync::CancellationToken;
 
+pub use folder::Folder;
 pub use messages::{Activity, Answer, Asker, Question, Reply, TabNumber};
 pub use settings::Settings;
 
 use crate::bidi::web_extension::{ExtensionData, Install};
-use crate::browser::{Browser, Kind, Profile};
+use crate::browser::{Browser, Kind};
 use crate::error::{Code, Result};
 use crate::home::Home;
 use crate::util::{Locked, unix_ms};
@@ -61,36 +62,6 @@ pub enum Event {
     },
 }
 
-/// What the daemon keeps for one browser profile.
-pub struct Folder(PathBuf);
-
-impl Folder {
-    const ALL: &str = "extension";
-
-    pub fn of(home: &Home, profile: &Profile) -> Folder {
-        Folder(home.join(Self::ALL).join(profile.id()))
-    }
-
-    /// Of every profile that this home has been used with.
-    pub fn all(home: &Home) -> impl Iterator<Item = Folder> {
-        std::fs::read_dir(home.join(Self::ALL)).into_iter().flatten().flatten().map(|entry| Folder(entry.path()))
-    }
-
-    /// The settings that the profile's extension gave last.
-    pub fn kept_settings(&self) -> Settings {
-        Settings::kept_at(&self.settings_file())
-    }
-
-    pub fn settings_file(&self) -> PathBuf {
-        self.0.join("settings.json")
-    }
-
-    /// What the browser loads.
-    pub fn unpacked(&self) -> PathBuf {
-        self.0.join("unpacked")
-    }
-}
-
 impl Extension {
     fn new(folder: Folder) -> Arc<Extension> {
         Arc::new(Extension {
@@ -105,7 +76,7 @@ impl Extension {
 
     /// Installs the extension and waits for its settings. Without it the browser is still of use, so this cannot fail.
     pub async fn start(home: &Home, browser: &Browser, verbs: Vec<String>) -> Arc<Extension> {
-        let extension = Extension::new(Folder::of(home, &browser.profile));
+        let extension = Extension::new(Folder::of(home, browser));
         if browser.is_on_grid() {
             *extension.absence.locked() = "a browser on a grid has no person to ask".into();
         } else if let Err(error) = extension.install(browser, verbs).await {
@@ -119,6 +90,8 @@ impl Extension {
         let server = server::Server::bind(self.clone(), browser.kind(), verbs).await?;
         let install = Install { extension_data: ExtensionData::Path { path: self.folder.unpacked() } };
         let installed = in_time(browser.client.send(&install)).await;
+        // Chrome has given it to the profile that was used last. In another, it would offer that identity's tabs.
+        browser.require_active_profile().await?;
         // Only now, since installing replaces a running copy. After a refusal the person may load it by hand.
         tokio::spawn(server.run());
         installed?;

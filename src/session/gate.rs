@@ -112,15 +112,18 @@ impl Turn {
     }
 
     /// Opens a blank tab, and makes it the current one if `select` is set.
-    pub async fn create_tab(&self, select: bool) -> Result<TabId> {
+    pub async fn create_tab(&self, select: bool, signed_out: bool) -> Result<TabId> {
         self.session.refuse_if_paused()?;
         let session = self.session.clone();
         self.call.effect.dispatching();
         // In a task of its own, because a tab whose opening was abandoned would be no one's.
-        let opening = tokio::spawn(trace::recording(trace::current(), async move { session.open_tab().await }));
+        let opening = async move { session.open_tab(signed_out).await };
+        let opening = tokio::spawn(trace::recording(trace::current(), opening));
         let opened = opening.await.or_code(Code::Internal, "opening a tab")?;
         let tab = opened.inspect_err(|error| {
-            if matches!(error.code, Code::LimitExceeded | Code::StorageFailed | Code::SessionEnded) {
+            if [Code::LimitExceeded, Code::StorageFailed, Code::SessionEnded, Code::ProfileNotActive]
+                .contains(&error.code)
+            {
                 self.call.effect.came_to_nothing();
             }
         })?;

@@ -102,6 +102,8 @@ pub struct HeldTab {
     pub id: TabId,
     pub context: ContextId,
     pub holding: Holding,
+    /// It is in the session's own user context, which has none of the person's cookies or site data.
+    pub signed_out: bool,
     pub recorder: Recorder,
     pub control: Control,
     pub(super) since_ms: u64,
@@ -117,12 +119,13 @@ pub struct HeldTab {
 }
 
 impl HeldTab {
-    pub(super) fn new(id: TabId, context: ContextId, holding: Holding) -> HeldTab {
+    pub(super) fn new(id: TabId, context: ContextId, holding: Holding, signed_out: bool) -> HeldTab {
         let frames = HashMap::from([(context.clone(), Frame { parent: None, url: "about:blank".to_owned() })]);
         HeldTab {
             id,
             context,
             holding,
+            signed_out,
             recorder: Recorder::default(),
             control: Control::default(),
             since_ms: unix_ms(),

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{HeldTab, Holding, Return, Session, TabId};
 use crate::bidi::ContextId;
-use crate::bidi::browsing_context::{Activate, Close};
+use crate::bidi::browsing_context::Close;
 use crate::error::{Code, Error, Result};
 use crate::util::Locked;
 
@@ -88,53 +88,15 @@ impl Session {
         self.tabs().into_iter().filter(|tab| tab.holding != Holding::Borrowed).collect()
     }
 
-    /// Opens the Agent Window.
-    pub(super) async fn open_window(self: &Arc<Self>, focus: bool) -> Result<()> {
-        let browser = &self.host.browser;
-        let tab = self.open(browser.open_window()).await?;
-        self.make_current(tab.id);
-        self.host.library.show_start_page(self, &tab.context).await?;
-        self.locate_window(&tab).await;
-        if browser.may_open_private_windows() && self.host.extension.check().is_ok() && tab.number.get().is_none() {
-            // The extension is barred from private windows, so that is what a window that it cannot see must be.
-            return Err(Code::BrowserError
-                .because("the Agent Window opened as a private window, like the one that the person used last")
-                .with_hint("Ask the person to click into a normal window, then start again."));
-        }
-        if focus {
-            browser.client.send(&Activate { context: tab.context.clone() }).await?;
-        } else {
-            self.stand_back().await;
-        }
-        Ok(())
-    }
-
-    /// Must run to its end, or the tab would be left open and held by no one.
-    pub(super) async fn open_tab(self: &Arc<Self>) -> Result<Arc<HeldTab>> {
-        let own = self.own_tabs();
-        let neighbour = own.first().ok_or_else(|| Code::TabClosed.because("the Agent Window is closed"))?;
-        if self.tabs().len() >= MAX_TABS {
-            return Err(Code::LimitExceeded
-                .because(format!("a session holds at most {MAX_TABS} tabs"))
-                .with_hint("Close one with `tabvalet tab close`."));
-        }
-        let tab = self.open(self.host.browser.open_tab(&neighbour.context)).await?;
-        if let Err(error) = self.locate_new_tab(&tab).await {
-            tracing::warn!(%error, "a new tab could not be shown to the extension");
-        }
-        Ok(tab)
-    }
-
-    async fn open(self: &Arc<Self>, opening: impl Future<Output = Result<ContextId>>) -> Result<Arc<HeldTab>> {
-        let _no_wind_down = self.journal.before_opening(self).await?;
-        let tab = self.hold(TabId::next(), opening.await?, Holding::Created);
-        self.equip(&tab).await?;
-        Ok(tab)
-    }
-
     /// From here on the tab's events are followed, and the session answers for it. `equip` makes it usable.
     pub(super) fn hold(&self, id: TabId, context: ContextId, holding: Holding) -> Arc<HeldTab> {
-        let tab = Arc::new(HeldTab::new(id, context, holding));
+        let is_signed_out = |id| self.tabs().iter().any(|tab| tab.id == id && tab.signed_out);
+        let signed_out = matches!(holding, Holding::Popup { opener } if is_signed_out(opener));
+        self.hold_tab(HeldTab::new(id, context, holding, signed_out))
+    }
+
+    pub(super) fn hold_tab(&self, tab: HeldTab) -> Arc<HeldTab> {
+        let tab = Arc::new(tab);
         self.tabs.locked().held.push(tab.clone());
         tab
     }
@@ -213,7 +175,7 @@ impl Session {
         let mut done = WoundDown { returned_tabs, ..WoundDown::default() };
         // A page may open a popup while it is being closed.
         while let Some(tab) = self.own_tabs().pop() {
-            if tab.control.was_worked_in() {
+            if tab.control.was_worked_in() && !tab.signed_out {
                 self.leave_to_person(&tab).await;
                 done.left_tabs += 1;
             } else {
@@ -221,6 +183,7 @@ impl Session {
                 done.closed_tabs += 1;
             }
         }
+        self.remove_signed_out_context().await?;
         self.host.roster.strike_off(self);
         Ok(done)
     }

@@ -1,5 +1,6 @@
 //! Puts the page library into documents, calls it, and takes it out again. What it holds is `page`'s business.
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::Session;
@@ -23,6 +24,16 @@ pub struct Library {
 pub struct Returned {
     pub json: String,
     pub remote: Vec<RemoteValue>,
+}
+
+/// What a blank tab tells the person of the window that it is in.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum StartPage {
+    SignedIn,
+    SignedOut,
+    /// Stands in front of signed-out tabs.
+    Cover,
 }
 
 impl Library {
@@ -76,8 +87,8 @@ impl Library {
         .await;
     }
 
-    pub(super) async fn show_start_page(&self, session: &Session, tab: &ContextId) -> Result<()> {
-        let text = json!({"prefix": session.prefix(), "name": session.name}).to_string();
+    pub(super) async fn show_start_page(&self, session: &Session, tab: &ContextId, page: StartPage) -> Result<()> {
+        let text = json!({"prefix": session.prefix(), "name": session.name, "page": page}).to_string();
         let arguments = [LocalValue::String(text)];
         run(&session.host.browser, tab, include_str!("start_page.js"), &arguments, Order::AfterEvents).await.map(drop)
     }

@@ -10,9 +10,11 @@ mod host;
 mod library;
 pub mod lifecycle;
 mod memory;
+mod opening;
 mod people;
 pub mod policy;
 pub mod recorder;
+mod signed_out;
 mod tab;
 mod watch;
 
@@ -49,6 +51,7 @@ pub struct Session {
     pub queue: Queue,
     standing: people::Standing,
     journal: Journal,
+    signed_out: signed_out::SignedOut,
     tabs: Mutex<holding::Tabs>,
     memory: Memory,
     cut_off: Sender<Error>,
@@ -75,6 +78,7 @@ impl Session {
             journal,
             standing: people::Standing::default(),
             queue: Queue::default(),
+            signed_out: signed_out::SignedOut::default(),
             tabs: Mutex::default(),
             memory: Memory::default(),
             cut_off: Sender::new(Code::Cancelled.because("the command was cut off")),

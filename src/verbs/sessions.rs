@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use serde::Serialize;
 
 use super::{Class, Request, Row, Verb, row};
-use crate::browser::Kind;
+use crate::browser::{ChromeProfile, Kind};
 use crate::caller::Progress;
 use crate::error::{Code, Result};
 use crate::session::lifecycle::{RequestState, Start, State, Token};
@@ -33,6 +33,9 @@ pub struct Started {
     browser_version: String,
     /// True for a separate browser, which has none of the person's sign-ins.
     launched: bool,
+    signed_out: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chrome_profile: Option<ChromeProfile>,
     tab_id: Option<TabId>,
 }
 
@@ -65,12 +68,19 @@ impl Verb for StartSession {
             let notice = format!("This is a separate {}, without the person's sign-ins.", browser.profile.product);
             request.call.caller.tell(Progress::Notice(notice));
         }
+        // A paired server is not told what the person calls their profile.
+        let chrome_profile = browser.chrome_profile().filter(|_| !launched && call.caller.principal.is_local());
+        if let Some(profile) = chrome_profile.as_ref().filter(|_| browser.has_other_profiles()) {
+            call.caller.tell(Progress::Notice(format!("This session keeps to the profile {profile}.")));
+        }
         Ok(Started {
             session_id: session.id().to_owned(),
             browser: browser.kind(),
             browser_id: browser.profile.id(),
             browser_version: browser.version.clone(),
             launched,
+            signed_out: session.policy.signed_out,
+            chrome_profile,
             tab_id: session.current_tab_id(),
         })
     }

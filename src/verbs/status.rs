@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::{Class, Request, Row, Verb, row};
-use crate::browser::{Kind, Profile, Reach};
+use crate::browser::{ChromeProfile, Kind, Profile, Reach};
 use crate::error::{Code, Result};
 use crate::session::Host;
 
@@ -42,7 +43,7 @@ impl Verb for Status {
             uptime_seconds: request.runner.started.elapsed().as_secs(),
             home: sessions.home.path().to_owned(),
             sessions: sessions.list().len(),
-            connected: Found { browsers: sessions.hosts().iter().map(|host| Summary::connected(host)).collect() },
+            connected: Found { browsers: Summary::of_hosts(&sessions.hosts()) },
         })
     }
 }
@@ -76,6 +77,9 @@ struct Summary {
     version: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extension_trouble: Option<String>,
+    /// Those that are open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    chrome_profiles: Vec<ChromeProfile>,
 }
 
 impl Summary {
@@ -90,18 +94,27 @@ impl Summary {
             launched: false,
             version: None,
             extension_trouble: None,
+            chrome_profiles: if state == Reach::Ready { profile.open_chrome_profiles() } else { Vec::new() },
         }
     }
 
-    fn connected(host: &Host) -> Summary {
-        let version = Some(host.browser.version.clone());
-        Summary {
-            connected: true,
-            launched: host.launched,
-            version,
-            extension_trouble: host.extension_trouble(),
-            ..Summary::of(&host.browser.profile, Reach::Ready)
-        }
+    /// One for each browser, although a Chrome has a host for each of its profiles.
+    fn of_hosts(hosts: &[Arc<Host>]) -> Vec<Summary> {
+        let of_browser = |hosts: &[Arc<Host>]| {
+            let mut summary = Summary {
+                connected: true,
+                launched: hosts[0].launched,
+                version: Some(hosts[0].browser.version.clone()),
+                extension_trouble: hosts.iter().find_map(|host| host.extension_trouble()),
+                ..Summary::of(&hosts[0].browser.profile, Reach::Ready)
+            };
+            // A new Chrome has yet to save its list.
+            if summary.chrome_profiles.is_empty() {
+                summary.chrome_profiles.extend(hosts.iter().filter_map(|host| host.browser.chrome_profile()));
+            }
+            summary
+        };
+        hosts.chunk_by(|a, b| a.browser.profile.folder == b.browser.profile.folder).map(of_browser).collect()
     }
 }
 
@@ -114,7 +127,7 @@ impl Verb for Browsers {
 
     async fn run(self, request: Request) -> Result<Found> {
         let sessions = &request.runner.sessions;
-        let mut browsers: Vec<_> = sessions.hosts().iter().map(|host| Summary::connected(host)).collect();
+        let mut browsers = Summary::of_hosts(&sessions.hosts());
         for (profile, reach) in sessions.browsers().await {
             if !browsers.iter().any(|known| known.id == profile.id()) {
                 browsers.push(Summary::of(&profile, reach));
@@ -129,10 +142,13 @@ impl fmt::Display for Found {
         if self.browsers.is_empty() {
             return write!(f, "no browser found. {}", Code::NoBrowser.hint());
         }
-        for Summary { id, product, profile, state, connected, launched, .. } in &self.browsers {
+        for Summary { id, product, profile, state, connected, launched, chrome_profiles, .. } in &self.browsers {
             write!(f, "{id} {product} ")?;
             if *connected { f.write_str("connected") } else { state.serialize(&mut *f) }?;
             writeln!(f, "{} {profile}", if *launched { " (launched)" } else { "" })?;
+            if chrome_profiles.len() > 1 {
+                chrome_profiles.iter().try_for_each(|profile| writeln!(f, "  profile {profile}"))?;
+            }
         }
         Ok(())
     }

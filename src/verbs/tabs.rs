@@ -49,7 +49,7 @@ struct Summary {
 #[derive(Serialize)]
 #[serde(tag = "scope", rename_all = "lowercase")]
 enum Scope {
-    Agent { url: String, current: bool, borrowed: bool },
+    Agent { url: String, current: bool, borrowed: bool, signed_out: bool },
     User { origin: String },
 }
 
@@ -79,7 +79,7 @@ async fn summarize(turn: &Turn, held: &HeldTab) -> Summary {
     // Where the person goes while they help is not the agent's to see.
     let url = if held.control.is_handed_over() { String::new() } else { held.url() };
     let current = turn.session.current_tab_id() == Some(held.id);
-    let scope = Scope::Agent { url, current, borrowed: held.lease().is_some() };
+    let scope = Scope::Agent { url, current, borrowed: held.lease().is_some(), signed_out: held.signed_out };
     Summary { tab_id: held.id, title: one_line(&identity.title, 200), scope }
 }
 
@@ -87,10 +87,11 @@ impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Summary { tab_id, title, scope } in &self.tabs {
             match scope {
-                Scope::Agent { url, current, borrowed } => {
+                Scope::Agent { url, current, borrowed, signed_out } => {
                     let (mark, whose) =
                         (if *current { '*' } else { ' ' }, if *borrowed { "borrowed" } else { "agent" });
-                    writeln!(f, "{mark} {tab_id} {whose} {title:?} {}", one_line(url, 200))?;
+                    let remark = if *signed_out { " (signed out)" } else { "" };
+                    writeln!(f, "{mark} {tab_id} {whose} {title:?} {}{remark}", one_line(url, 200))?;
                 }
                 Scope::User { origin } => writeln!(f, "  {tab_id} user {title:?} {origin}")?,
             }
@@ -136,6 +137,9 @@ pub struct Create {
     /// Leave the current tab as it is
     #[arg(long)]
     no_active: bool,
+    /// Use none of the person's sign-ins in it; what it stores goes with the session
+    #[arg(long)]
+    signed_out: bool,
 }
 
 impl Verb for Create {
@@ -150,7 +154,7 @@ impl Verb for Create {
         if let Some(url) = &url {
             policy::permit_destination(&turn, url).await?;
         }
-        let id = turn.create_tab(!self.no_active).await?;
+        let id = turn.create_tab(!self.no_active, self.signed_out).await?;
         let mut created = Changed::new(&turn, "opened", id);
         if let Some(url) = &url {
             let tab = turn.on(id).input_tab().await?;

@@ -82,6 +82,9 @@ pub async fn host_mapper(socket: Socket, mapper: &str) -> Result<(Socket, Carrie
     let product = cdp.text(None, "Browser.getVersion", json!({}), "/product").await?;
     let browser = cdp.text(None, "Target.attachToBrowserTarget", json!({}), "/sessionId").await?;
     let browser = Some(browser.as_str());
+    // Chrome crashes if it unloads a profile that has a hidden target, as it would when the person closes that
+    // profile's last window. An empty browser context keeps it loaded. A policy may forbid one.
+    let _ = cdp.call(browser, "Target.createBrowserContext", json!({"disposeOnDetach": true})).await;
     let hidden = json!({"url": "about:blank#tabvalet-mapper", "hidden": true, "background": true});
     let target = cdp.text(browser, "Target.createTarget", hidden, "/targetId").await?;
     let attach = json!({"targetId": target, "flatten": true});

@@ -15,7 +15,7 @@ use crate::util::Locked;
 
 /// A CDP command, which the carrier sends as it is; without a session it goes to the browser.
 #[derive(Serialize, Deserialize)]
-pub(super) struct SendDirect<'a> {
+pub(in crate::browser) struct SendDirect<'a> {
     pub method: &'a str,
     pub params: Value,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -5,8 +5,10 @@ pub(super) mod direct;
 mod endpoint;
 pub mod mapper;
 pub mod patches;
+pub(super) mod profiles;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -15,9 +17,10 @@ use tokio_tungstenite::tungstenite;
 
 pub(super) use endpoint::{endpoint, may_ask};
 
-use super::{Browser, Engine, Launch, Profile, Reach, capabilities, in_handshake_time};
+use super::gaps::profiles::pin_last_used;
+use super::{Browser, ChromeProfile, Engine, Launch, Profile, Reach, capabilities, in_handshake_time};
 use crate::bidi::browsing_context::GetTree;
-use crate::bidi::{self, Client, ContextId, Socket, session};
+use crate::bidi::{self, Client, ContextId, Socket, UserContext, session};
 use crate::error::{Code, Result};
 
 pub(super) const PROFILE_FILES: &[&str] = &["DevToolsActivePort", "Local State", "SingletonLock"];
@@ -39,9 +42,20 @@ pub(super) const PROGRAMS: &[&str] = &[
 const PROMPT_DELAY: Duration = Duration::from_millis(700);
 const APPROVAL_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
+#[derive(Clone)]
 pub(super) struct Chrome {
     pub lines: Arc<direct::Lines>,
-    _following: bidi::Listening,
+    pub pin: Pin,
+    pub has_other_profiles: Arc<AtomicBool>,
+    pub _following: Arc<bidi::Listening>,
+}
+
+/// The profile to which a `Browser` keeps.
+#[derive(Clone)]
+pub(super) struct Pin {
+    pub profile: ChromeProfile,
+    /// Its browser context, unless Chrome is too old to name it.
+    pub context: Option<UserContext>,
 }
 
 /// A CDP command, passed through the mapper; without a session it goes to the browser.
@@ -70,11 +84,13 @@ pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Resul
         let (socket, carrier, version) = carrier::host_mapper(socket, &mapper).await?;
         let lines = carrier.lines.clone();
         let client = Client::new(socket, carrier);
-        let chrome = Chrome { _following: lines.follow(&client), lines };
+        let _following = Arc::new(lines.follow(&client));
         let mut always_match = capabilities();
         // A prerendered page would replace the tab's context, and with it the proof of whose tab it is.
         always_match["goog:prerenderingDisabled"] = true.into();
         client.send(&session::New { capabilities: session::CapabilitiesRequest { always_match } }).await?;
+        let (pin, has_others) = pin_last_used(&client, &profile.folder).await?;
+        let chrome = Chrome { lines, pin, has_other_profiles: Arc::new(has_others.into()), _following };
         let instance = url.rsplit('/').next().unwrap_or_default().to_owned();
         Ok(Browser { profile, version, instance, client, engine: Engine::Chrome(chrome) })
     })

@@ -112,6 +112,10 @@
     if (command.method === 'Tabvalet.admit') return void answer(command, admit(command.params.targetId));
     if (command.method === 'Tabvalet.release') return void answer(command, release(command.params.targetId));
     if (command.method === 'Tabvalet.pageOf') return void answer(command, pageOf(command.params.targetId));
+    if (command.method === 'Target.createBrowserContext') {
+      // So that Chrome closes a session's signed-out tabs, and forgets their cookies, even if the daemon is killed.
+      return sendToChrome(JSON.stringify({ ...command, params: { ...command.params, disposeOnDetach: true } }));
+    }
     if (command.method === 'Target.createTarget') {
       awaited.set(command.id, (reply) => {
         sendToMapper(JSON.stringify(reply));

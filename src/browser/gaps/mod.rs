@@ -4,6 +4,7 @@
 pub mod capture;
 pub mod emulation;
 pub mod input;
+pub mod profiles;
 pub mod script;
 pub mod tabs;
 pub mod wakefulness;

@@ -75,10 +75,11 @@ impl Uplinks {
             Some(folder) => Profile::at(&call.caller.absolute(folder))?,
             None => choose(self.runner.sessions.browsers().await, connect.browser.as_deref())?,
         };
-        confirm(&*self.runner.sessions.attach(profile.clone(), call).await?, &link, call).await?;
+        let host = self.runner.sessions.attach(profile, connect.chrome_profile.as_deref(), call).await?;
+        confirm(&host, &link, call).await?;
 
         call.waiting_for("the server to answer");
-        let pairing = Pairing::new(link, &profile, connect.name, connect.grace);
+        let pairing = Pairing::new(link, &host.browser, connect.name, connect.grace);
         let admitted = pairing.dial_first().await?;
         let mut replaced = self.all();
         replaced.retain(|uplink| uplink.pairing.url == pairing.url && uplink.pairing.profile == pairing.profile);

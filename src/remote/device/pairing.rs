@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::browser::{Kind, Profile};
+use crate::browser::{Browser, Kind, Profile};
 use crate::error::{Code, Error, Result};
 use crate::net;
 use crate::remote::line::Line;
@@ -29,6 +29,8 @@ pub struct Pairing {
     pin: Option<String>,
     pub browser: Kind,
     pub profile: PathBuf,
+    /// In Chrome, the directory of the profile in which the person confirmed it.
+    pub chrome_profile: Option<String>,
     name: String,
     grace_ms: u64,
     pub proof: Proof,
@@ -37,13 +39,15 @@ pub struct Pairing {
 pub type Admitted = (Line, Welcome);
 
 impl Pairing {
-    pub fn new(link: Link, profile: &Profile, name: Option<String>, grace: Duration) -> Pairing {
+    pub fn new(link: Link, browser: &Browser, name: Option<String>, grace: Duration) -> Pairing {
+        let profile = &browser.profile;
         Pairing {
             id: random_id(10),
             url: link.url,
             pin: link.pin,
             browser: profile.kind,
             profile: profile.folder.clone(),
+            chrome_profile: browser.chrome_profile().map(|profile| profile.directory),
             name: wire::tame(name.as_deref().unwrap_or(profile.product)),
             grace_ms: grace.as_millis() as u64,
             proof: Proof::of(link.secret),

@@ -51,8 +51,12 @@ struct State {
 
 impl Uplink {
     pub fn start(uplinks: &Arc<Uplinks>, pairing: Pairing, admitted: Option<Admitted>) -> Arc<Uplink> {
-        let server =
-            Server { id: pairing.id.clone(), address: pairing.address().to_owned(), profile: pairing.profile.clone() };
+        let server = Server {
+            id: pairing.id.clone(),
+            address: pairing.address().to_owned(),
+            profile: pairing.profile.clone(),
+            chrome_profile: pairing.chrome_profile.clone(),
+        };
         let state = match &admitted {
             Some((_, welcome)) => State { device_id: wire::tame(&welcome.device_id), ..State::default() },
             None => State { trouble: Some("the daemon has just started".to_owned()), ..State::default() },

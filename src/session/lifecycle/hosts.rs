@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use crate::browser::{Browser, Launch, Launched, Profile, Reach};
+use crate::browser::{Browser, ChromeProfile, Launch, Launched, Profile, Reach};
 use crate::error::{Code, Result};
 use crate::home::Home;
 use crate::session::{Call, Host, Library};
@@ -25,20 +25,25 @@ pub struct Hosts {
     library: Arc<Library>,
     verbs: Vec<String>,
     connections: Mutex<HashMap<PathBuf, watch::Receiver<Connection>>>,
+    /// One for each connection, and one more for each further profile of a Chrome that has been used.
+    attached: Mutex<Vec<Arc<Host>>>,
+    choosing_profile: tokio::sync::Mutex<()>,
     launched: Mutex<HashMap<PathBuf, Launched>>,
     closing: CancellationToken,
 }
 
 impl Hosts {
     pub fn new(home: Home, library: Library, verbs: Vec<String>) -> Arc<Hosts> {
-        let (connections, launched, closing) = Default::default();
-        Arc::new(Hosts { home, library: Arc::new(library), verbs, connections, launched, closing })
+        let (connections, attached, choosing_profile, launched, closing) = Default::default();
+        let library = Arc::new(library);
+        Arc::new(Hosts { home, library, verbs, connections, attached, choosing_profile, launched, closing })
     }
 
     pub fn connected(&self) -> Vec<Arc<Host>> {
-        let mut hosts: Vec<_> = self.connections.locked().values().filter_map(live_host).collect();
+        let mut hosts = self.attached.locked();
+        hosts.retain(|host| !host.browser.client.is_closed());
         hosts.sort_by_key(|host| host.browser.profile.id());
-        hosts
+        hosts.clone()
     }
 
     pub async fn connect(self: &Arc<Self>, profile: Profile, launch: Option<Launch>, call: &Call) -> Result<Arc<Host>> {
@@ -103,6 +108,45 @@ impl Hosts {
         let browser = Browser::connect(profile, waiting).await?;
         let host = Host::attach(browser, is_launched, self.library.clone(), &self.home, self.verbs.clone()).await?;
         super::recovery::clear_leftovers(&self.home, &host).await;
+        self.attached.locked().push(host.clone());
+        Ok(host)
+    }
+
+    /// The host of one profile of a connected Chrome: the one that is `wanted`, or else the only one that is open.
+    pub async fn in_profile(&self, host: Arc<Host>, wanted: Option<&str>) -> Result<Arc<Host>> {
+        let _one_at_a_time = self.choosing_profile.lock().await;
+        let browser = &host.browser;
+        let Some(in_use) = browser.profiles_in_use().await? else {
+            let misplaced = Code::InvalidArgument.because("--chrome-profile applies only to a Chrome on this machine");
+            return if wanted.is_some() { Err(misplaced) } else { Ok(host) };
+        };
+        let mut same_browser = self.connected();
+        same_browser.retain(|other| other.browser.profile.folder == browser.profile.folder);
+        // Another profile would be a way round Stop all.
+        same_browser.iter().try_for_each(|other| other.admit_session())?;
+        let (known, closed): (Vec<_>, Vec<_>) = same_browser.into_iter().partition(|it| in_use.includes(&it.browser));
+        let newcomer = match known.iter().any(|known| in_use.is_last_used(&known.browser)) {
+            true => None,
+            false => Some(browser.in_last_used_profile().await?),
+        };
+
+        let mut open = if in_use.are_several() { browser.profile.open_chrome_profiles() } else { Vec::new() };
+        open.extend(known.iter().map(|known| &known.browser).chain(&newcomer).filter_map(Browser::chrome_profile));
+        open.sort_by(|a, b| a.directory.cmp(&b.directory));
+        open.dedup_by(|a, b| a.directory == b.directory);
+        let chosen = ChromeProfile::choose(&open, wanted)?;
+        let is_chosen = |browser: &Browser| browser.chrome_profile().is_some_and(|it| it.directory == chosen.directory);
+        if let Some(known) = known.into_iter().find(|known| is_chosen(&known.browser)) {
+            return Ok(known);
+        }
+        // Chrome installs an extension only in the profile that was used last.
+        let newcomer = newcomer.filter(is_chosen).ok_or_else(|| chosen.not_active())?;
+        for earlier in closed.iter().filter(|closed| is_chosen(&closed.browser)) {
+            earlier.extension.close();
+            self.attached.locked().retain(|other| !Arc::ptr_eq(other, earlier));
+        }
+        let host = Host::attach(newcomer, host.launched, self.library.clone(), &self.home, self.verbs.clone()).await?;
+        self.attached.locked().push(host.clone());
         Ok(host)
     }
 

@@ -21,7 +21,8 @@ pub async fn watch(session: std::sync::Arc<Session>) {
             }
         }
         let mut edited = Vec::new();
-        for tab in session.own_tabs() {
+        // A signed-out tab cannot outlast its session.
+        for tab in session.own_tabs().into_iter().filter(|tab| !tab.signed_out) {
             if has_unsent_edits(&session, &tab).await {
                 edited.push(tab);
             }

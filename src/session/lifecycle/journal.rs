@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::MutexGuard;
 
-use crate::bidi::ContextId;
+use crate::bidi::{ContextId, UserContext};
 use crate::browser::Kind;
 use crate::error::{Code, Context, Result};
 use crate::extension::TabNumber;
@@ -33,6 +33,8 @@ pub(super) struct Entry {
     pub loans: Vec<(ContextId, Loan)>,
     /// While a tab is being opened and has no number yet: the newest tab before it.
     pub opening_after: Option<TabNumber>,
+    /// That of the signed-out tabs.
+    pub user_context: Option<UserContext>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,15 +63,21 @@ impl Journal {
             own_tabs: Vec::new(),
             loans: Vec::new(),
             opening_after: None,
+            user_context: None,
         };
         let path = home.join(FOLDER).join(format!("{}.json", random_id(16)));
         Journal { path, entry: Mutex::new(Some(entry)), opening: tokio::sync::Mutex::default() }
     }
 
     /// Call before opening a tab or window, and keep the guard until it is held: the session's end waits for it.
-    pub(in crate::session) async fn before_opening(&self, session: &Session) -> Result<MutexGuard<'_, ()>> {
+    pub(in crate::session) async fn before_opening(
+        &self,
+        session: &Session,
+        signed_out: bool,
+    ) -> Result<MutexGuard<'_, ()>> {
         let guard = self.while_alive(session).await?;
-        let open = session.host.extension.call(&ListTabs {}).await.ok();
+        // A signed-out tab goes with its user context, and may never get a number.
+        let open = if signed_out { None } else { session.host.extension.call(&ListTabs {}).await.ok() };
         let newest = open.map(|tabs| tabs.iter().map(|tab| tab.id).max().unwrap_or(TabNumber(0)));
         self.update(|entry| entry.opening_after = newest)?;
         Ok(guard)
@@ -95,6 +103,10 @@ impl Journal {
             entry.own_tabs.retain(|own| own.context != tab.context);
             entry.own_tabs.push(OwnTab { context: tab.context.clone(), number: tab.number.get().copied() });
         })
+    }
+
+    pub(in crate::session) fn record_user_context(&self, user_context: &UserContext) -> Result<()> {
+        self.update(|entry| entry.user_context = Some(user_context.clone()))
     }
 
     /// Notes the extension's number of a tab.
@@ -198,6 +210,7 @@ mod tests {
                 own_tabs,
                 loans: Vec::new(),
                 opening_after,
+                user_context: None,
             },
         )
     }

@@ -75,6 +75,7 @@ impl Sessions {
     /// Begins to clear what earlier daemons left. A browser that would ask the person waits for the next start.
     pub fn recover(&self) {
         audit::Store::of(&self.home).prune();
+        let _ = std::fs::remove_dir_all(self.home.join(super::signed_out::DOWNLOADS));
         for (profile, launched) in recovery::browsers_with_leftovers(&self.home) {
             if !profile.asks_for_approval() {
                 self.hosts.join(profile, launched, None);

@@ -65,6 +65,9 @@ async fn clear(host: &Host, entry: &Entry) -> Result<()> {
             }
         }
     }
+    if let Some(user_context) = &entry.user_context {
+        host.browser.remove_user_context(user_context).await?;
+    }
     tracing::info!(tabs = entry.own_tabs.len(), loans = entry.loans.len(), "cleared an earlier session");
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::{Journal, Live, Sessions};
 use crate::bidi::trace;
 use crate::browser::{Grid, Kind, Launch, Profile, Reach, choose, discover};
 use crate::caller::Principal;
-use crate::error::{Code, Context, Result};
+use crate::error::{Code, Context, Error, Result};
 use crate::extension::Folder;
 use crate::session::policy::Policy;
 use crate::session::{Call, Host, PREFIX_LENGTH, Session, Sharing, audit};
@@ -24,6 +24,9 @@ pub struct Start {
     /// The user-data directory of a running browser, if it is not in a usual place
     #[arg(long, value_name = "DIR", conflicts_with = "separate")]
     pub profile: Option<PathBuf>,
+    /// Which of Chrome's profiles, if several are open: a name or directory from `tabvalet browsers`
+    #[arg(long, value_name = "NAME", conflicts_with = "separate")]
+    pub chrome_profile: Option<String>,
     /// Start a separate browser, on a profile of its own that has none of the person's sign-ins
     #[arg(long, group = "separate")]
     pub launch: bool,
@@ -81,7 +84,8 @@ impl Sessions {
     /// The browsers in the usual places and those connected by `--profile`, but none that was launched.
     pub async fn browsers(&self) -> Vec<(Profile, Reach)> {
         let hosts = self.hosts().into_iter().filter(|host| !host.launched);
-        let connected: Vec<_> = hosts.map(|host| host.browser.profile.clone()).collect();
+        let mut connected: Vec<_> = hosts.map(|host| host.browser.profile.clone()).collect();
+        connected.dedup();
         let look = move || {
             let mut others = discover();
             others.retain(|profile| !connected.iter().any(|known| known.folder == profile.folder));
@@ -92,13 +96,23 @@ impl Sessions {
     }
 
     /// Connects to a running browser, without starting a session in it.
-    pub async fn attach(&self, profile: Profile, call: &Call) -> Result<Arc<Host>> {
-        self.hosts.connect(profile, None, call).await
+    pub async fn attach(&self, profile: Profile, chrome_profile: Option<&str>, call: &Call) -> Result<Arc<Host>> {
+        self.in_profile(self.hosts.connect(profile, None, call).await?, chrome_profile).await
+    }
+
+    /// In a task of its own, because an extension whose installation was abandoned would be linked to no host.
+    async fn in_profile(&self, host: Arc<Host>, wanted: Option<&str>) -> Result<Arc<Host>> {
+        let (hosts, wanted) = (self.hosts.clone(), wanted.map(str::to_owned));
+        let choosing = async move { hosts.in_profile(host, wanted.as_deref()).await };
+        tokio::spawn(choosing).await.or_code(Code::Internal, "choosing the profile")?
     }
 
     async fn find_host(&self, start: &Start, call: &Call) -> Result<Arc<Host>> {
         if let Principal::Server(server) = &call.caller.principal {
-            return self.attach(Profile::at(&server.profile)?, call).await;
+            return self
+                .attach(Profile::at(&server.profile)?, server.chrome_profile.as_deref(), call)
+                .await
+                .map_err(without_profile_names);
         }
         if start.launch || start.grid.is_named() {
             self.permit_second_browser()?;
@@ -113,7 +127,7 @@ impl Sessions {
             return self.hosts.connect(launch.profile.clone(), Some(launch), call).await;
         }
         if let Some(host) = self.hosts().into_iter().find(|host| wanted == Some(&host.browser.profile.id())) {
-            return Ok(host);
+            return self.in_profile(host, start.chrome_profile.as_deref()).await;
         }
         let profile = match &start.profile {
             Some(folder) => {
@@ -127,7 +141,7 @@ impl Sessions {
             }
             None => choose(self.browsers().await, wanted)?,
         };
-        self.hosts.connect(profile, None, call).await
+        self.attach(profile, start.chrome_profile.as_deref(), call).await
     }
 
     /// A second browser would be a way round Stop all, too.
@@ -174,6 +188,17 @@ impl Sessions {
         live.push(Live { session: session.clone(), started: false, wound_down: Arc::default() });
         Ok(session)
     }
+}
+
+/// A server neither chooses among the person's profiles nor learns what they are called.
+fn without_profile_names(error: Error) -> Error {
+    let (cause, hint) = match error.code {
+        Code::AmbiguousProfile => ("several profiles are open", "Ask the person to pair the one that they mean."),
+        Code::NoSuchProfile => ("the paired profile is not open", "Ask the person to open it."),
+        Code::ProfileNotActive => ("the person is using another profile than the paired one", error.hint()),
+        _ => return error,
+    };
+    error.code.because(cause).with_hint(hint)
 }
 
 /// Ends a session whose start fails or is given up.

@@ -21,6 +21,9 @@ const TITLE_TIMEOUT: Duration = Duration::from_secs(5);
 impl Session {
     /// The first tab has the start page, whose title names the session.
     pub(in crate::session) async fn locate_window(&self, first: &HeldTab) {
+        if self.is_hidden_from_extension(first) {
+            return;
+        }
         let title = format!("Agent Window {}", self.prefix());
         if let Ok(found) = self.host.extension.call(&FindTab { title: &title }).await {
             self.standing.window.get_or_init(|| found.window);
@@ -29,8 +32,9 @@ impl Session {
     }
 
     /// A new window opens on top of the one that the person is typing in, even though it leaves them the focus.
-    pub(in crate::session) async fn stand_back(&self) {
-        if let Some(&window) = self.standing.window.get() {
+    pub(in crate::session) async fn stand_back(&self, opened: &HeldTab) {
+        let window = self.standing.window.get().copied();
+        if window.is_some() || self.is_hidden_from_extension(opened) {
             let _ = self.host.extension.call(&StandBack { window }).await;
         }
     }
@@ -71,6 +75,9 @@ impl Session {
         let mut events = popup.events();
         self.equip(popup).await?;
         self.install_library(popup).await;
+        if self.is_hidden_from_extension(popup) {
+            return Ok(());
+        }
         while popup.url() == "about:blank" || self.number_of(popup).await.is_err() {
             loop {
                 match events.recv().await {
@@ -97,7 +104,9 @@ impl Session {
 
     /// If just one tab that is newer than the opener is at the popup's address, that is the popup.
     async fn find_by_address(&self, tab: &HeldTab) -> Result<Option<TabNumber>> {
-        let Holding::Popup { opener } = tab.holding else { return Ok(None) };
+        let (&Holding::Popup { opener }, false) = (&tab.holding, self.is_hidden_from_extension(tab)) else {
+            return Ok(None);
+        };
         let opener = self.tabs().iter().find(|held| held.id == opener).and_then(|held| held.number.get().copied());
         let url = tab.url();
         let mut found = self.host.roster.unheld(self.host.extension.call(&ListTabs {}).await?);
@@ -108,6 +117,14 @@ impl Session {
     /// Gives the page a random title for as long as the extension takes to see it.
     async fn find_by_title(&self, tab: &HeldTab) -> Result<TabInfo> {
         self.host.extension.check()?;
+        if self.is_hidden_from_extension(tab) {
+            return Err(Code::Unsupported
+                .because(format!(
+                    "tab {} is signed out, so it is in a private window that the extension cannot see",
+                    tab.id
+                ))
+                .with_hint("Open the page in a tab without --signed-out."));
+        }
         let mark = random_id(16);
         let title = self.retitle(tab, &mark, None).await?;
         let found = tokio::time::timeout(TITLE_TIMEOUT, self.host.extension.call(&FindTab { title: &mark })).await;
@@ -130,9 +147,11 @@ impl InputTab {
     pub async fn shield(&self) {
         let session = self.session();
         let in_agent_window = self.held.lease().is_none_or(|lease| lease.loan.moved_to.is_some());
-        let window = session.standing.window.get().filter(|_| in_agent_window);
+        let window =
+            session.standing.window.get().filter(|_| in_agent_window && !session.is_hidden_from_extension(&self.held));
         if let Some(&window) = window.filter(|_| session.host.browser.press_takes_focus()) {
-            let _ = session.host.extension.call(&Cover { window }).await;
+            let in_other_profile = session.host.browser.require_active_profile().await.is_err();
+            let _ = session.host.extension.call(&Cover { window, in_other_profile }).await;
             let session = session.clone();
             tokio::spawn(async move {
                 // The front of the queue comes free when this command ends.

@@ -31,6 +31,9 @@ pub struct Policy {
     /// Navigate and look, but send no input and run no script
     #[arg(long)]
     pub read_only: bool,
+    /// Use none of the person's sign-ins: every tab starts without cookies, and what it stores goes with the session
+    #[arg(long)]
+    pub signed_out: bool,
     /// Who started the session.
     #[arg(skip)]
     pub principal: Principal,

@@ -22,7 +22,7 @@ const OPEN_VERBS: &[&str] = &[
 
 /// The other flags of `session start` name a folder or start a program.
 const OPEN_START_FLAGS: &[&str] =
-    &["browser", "focus", "name", "policy", "allow-domain", "deny-domain", "read-only", "request-id"];
+    &["browser", "focus", "name", "policy", "allow-domain", "deny-domain", "read-only", "signed-out", "request-id"];
 
 pub fn admit(invocation: &Invocation, principal: &Principal) -> Result<()> {
     if principal.is_local() {
@@ -58,7 +58,8 @@ mod tests {
     use crate::caller::Server;
 
     fn from_a_server(line: &str) -> Result<(), Code> {
-        let server = Server { id: "a".to_owned(), address: "a.example".to_owned(), profile: "a".into() };
+        let server =
+            Server { id: "a".to_owned(), address: "a.example".to_owned(), profile: "a".into(), chrome_profile: None };
         let invocation = Invocation::parse(&shlex::split(line).unwrap()).unwrap();
         assert!(admit(&invocation, &Principal::Local).is_ok());
         admit(&invocation, &Principal::Server(server.into())).map_err(|error| error.code)

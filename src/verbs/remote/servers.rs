@@ -21,6 +21,9 @@ pub struct Connect {
     /// The user-data directory of a running browser, if it is not in a usual place
     #[arg(long, value_name = "DIR", conflicts_with = "browser")]
     pub profile: Option<PathBuf>,
+    /// Which of Chrome's profiles, if several are open: a name or directory from `tabvalet browsers`
+    #[arg(long, value_name = "NAME")]
+    pub chrome_profile: Option<String>,
     /// What the server lists this machine as [default: the browser's name]
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,

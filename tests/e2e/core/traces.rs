@@ -69,6 +69,7 @@ fn normalise(name: &str, value: &Value) -> Value {
         "targetId",
         "uniqueContextId",
         "sessionId",
+        "userContext",
     ];
     match value {
         Value::Object(fields) => fields.iter().map(|(name, field)| (name.clone(), normalise(name, field))).collect(),
@@ -142,6 +143,7 @@ fn a_tour_of_the_verbs_keeps_to_the_schemas_and_tells_no_secret(browser: Browser
         "navigate-back",
         "tab create",
         "tab close",
+        "tab create --signed-out",
     ] {
         let trace = Trace::of(&session, &Vec::from_iter(line.split(' ')));
         assert!(!trace.text.contains(SECRET) && !trace.text.contains("ada-lovelace"), "{line}: {}", trace.text);

@@ -1,0 +1,89 @@
+//! Opening the Agent Window and its tabs.
+
+use std::sync::Arc;
+
+use super::holding::MAX_TABS;
+use super::library::StartPage;
+use super::{HeldTab, Holding, Session, TabId};
+use crate::bidi::ContextId;
+use crate::bidi::browsing_context::Activate;
+use crate::error::{Code, Result};
+use crate::extension::messages::{CloseTab, OpenWindow};
+
+impl Session {
+    /// Opens the Agent Window.
+    pub(super) async fn open_window(self: &Arc<Self>, focus: bool) -> Result<()> {
+        let browser = &self.host.browser;
+        let tab = self.open(None, self.policy.signed_out).await?;
+        self.make_current(tab.id);
+        let page = if tab.signed_out { StartPage::SignedOut } else { StartPage::SignedIn };
+        self.host.library.show_start_page(self, &tab.context, page).await?;
+        self.locate_window(&tab).await;
+        if browser.may_open_private_windows() && self.host.extension.check().is_ok() && tab.number.get().is_none() {
+            // The extension is barred from private windows, so that is what a window that it cannot see must be.
+            return Err(Code::BrowserError
+                .because("the Agent Window opened as a private window, like the one that the person used last")
+                .with_hint("Ask the person to click into a normal window, then start again."));
+        }
+        if focus {
+            browser.client.send(&Activate { context: tab.context.clone() }).await?;
+        } else {
+            self.stand_back(&tab).await;
+        }
+        Ok(())
+    }
+
+    /// Must run to its end, or the tab would be left open and held by no one.
+    pub(super) async fn open_tab(self: &Arc<Self>, signed_out: bool) -> Result<Arc<HeldTab>> {
+        let own = self.own_tabs();
+        let neighbour = own.first().ok_or_else(|| Code::TabClosed.because("the Agent Window is closed"))?;
+        if self.tabs().len() >= MAX_TABS {
+            return Err(Code::LimitExceeded
+                .because(format!("a session holds at most {MAX_TABS} tabs"))
+                .with_hint("Close one with `tabvalet tab close`."));
+        }
+        let tab = self.open(Some(&neighbour.context), signed_out || self.policy.signed_out).await?;
+        if self.is_hidden_from_extension(&tab) {
+            self.stand_back(&tab).await;
+        } else if let Err(error) = self.locate_new_tab(&tab).await {
+            tracing::warn!(%error, "a new tab could not be shown to the extension");
+        }
+        Ok(tab)
+    }
+
+    /// Without a neighbour, in a window of its own.
+    async fn open(self: &Arc<Self>, neighbour: Option<&ContextId>, signed_out: bool) -> Result<Arc<HeldTab>> {
+        let _no_wind_down = self.journal.before_opening(self, signed_out).await?;
+        let browser = &self.host.browser;
+        let user_context = if signed_out { Some(self.signed_out_context().await?) } else { None };
+        let opened = match (neighbour, user_context) {
+            (_, Some(user_context)) if browser.hides_user_contexts() => self.open_private_tab(user_context).await,
+            (Some(neighbour), user_context) => browser.open_tab(neighbour, user_context).await,
+            (None, user_context) => browser.open_window(user_context).await,
+        };
+        let context = match opened {
+            Err(error) if error.code == Code::ProfileNotActive && self.host.extension.check().is_ok() => {
+                self.open_through_extension().await?
+            }
+            opened => opened?,
+        };
+        let tab = self.hold_tab(HeldTab::new(TabId::next(), context, Holding::Created, signed_out));
+        self.equip(&tab).await?;
+        Ok(tab)
+    }
+
+    /// The extension runs in the session's profile, so it can open a window there while the person is in another.
+    async fn open_through_extension(&self) -> Result<ContextId> {
+        let (extension, browser) = (&self.host.extension, &self.host.browser);
+        let tab = extension.call(&OpenWindow {}).await?;
+        let admit = async {
+            let context = extension.context_of(browser, tab).await?;
+            browser.admit(&context).await.map(|()| context)
+        };
+        let admitted = admit.await;
+        if admitted.is_err() {
+            let _ = extension.call(&CloseTab { tab }).await;
+        }
+        admitted
+    }
+}
