@@ -1,6 +1,7 @@
 //! What remote debugging costs the person, for `doctor` to tell them.
 
 use super::{Kind, Profile, Reach, firefox};
+use crate::error::Result;
 
 pub struct Exposure {
     pub name: &'static str,
@@ -9,14 +10,17 @@ pub struct Exposure {
 }
 
 impl Profile {
+    /// Fails for an everyday profile in which remote debugging has switched the person's protections off.
+    pub fn require_protections(&self) -> Result<()> {
+        firefox::everyday::require_protections(self)
+    }
+
     pub fn exposures(&self, reach: Reach) -> Vec<Exposure> {
         let lowered = firefox::lowered_protections(self);
         let protections = (!lowered.is_empty()).then(|| Exposure {
             name: "protections",
             message: format!("Firefox's automation preferences have switched off {}", lowered.join(", ")),
-            remedy: "Set remote.prefs.recommended to false in about:config, quit Firefox from its menu and start it \
-                again. If this warning stays, reset app.update.disabledForTesting there and turn the protections back \
-                on in Settings.",
+            remedy: "Quit Firefox from its menu, and start it with `tabvalet start-firefox`.",
         });
         let port = (reach == Reach::Ready && !self.asks_for_approval()).then(|| Exposure {
             name: "port",

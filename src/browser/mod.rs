@@ -23,6 +23,7 @@ pub use checkup::Exposure;
 pub use chrome::profiles::ChromeProfile;
 pub use chrome::{mapper, patches};
 pub use discover::{choose, discover};
+pub use firefox::everyday::start_firefox;
 pub use grid::Grid;
 pub use launch::{Launch, Launched, find_program};
 pub use profile::{Kind, Profile, Reach};
@@ -54,6 +55,7 @@ enum Engine {
 impl Browser {
     /// Attaches to the profile's running browser. `waiting` is told when the person must do something first.
     pub async fn connect(profile: Profile, waiting: impl Fn(String)) -> Result<Browser> {
+        profile.require_protections()?;
         match profile.kind {
             Kind::Chrome => chrome::connect(profile, waiting).await,
             Kind::Firefox => in_handshake_time(firefox::connect(profile)).await,

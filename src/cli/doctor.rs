@@ -138,6 +138,10 @@ impl Report {
             self.fail("browser", Code::NoBrowser.because("no Chrome or Firefox was found in the usual places"));
         }
         for (reach, profile) in &found {
+            if let (Reach::Ready, Err(refusal)) = (reach, profile.require_protections()) {
+                self.fail("protections", refusal);
+                continue;
+            }
             let trouble = profile.unreachable(*reach);
             match reach {
                 Reach::Ready => self.ok("browser", format!("{} is ready as {}", profile.product, profile.id())),

@@ -8,6 +8,7 @@ mod install_skill;
 mod logs;
 mod run;
 mod serve_mcp;
+mod start_firefox;
 mod terminal;
 
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ use terminal::Terminal;
 #[derive(Subcommand)]
 enum Local {
     Doctor(doctor::Doctor),
+    StartFirefox(start_firefox::StartFirefox),
     Run(Box<run::RunFlow>),
     Logs(logs::Logs),
     Demo(demo::Demo),
@@ -74,6 +76,7 @@ fn dispatch(words: &[String], matches: ArgMatches, options: &Options, terminal: 
     let status = runtime.block_on(async {
         let outcome = match Local::from_arg_matches(&matches) {
             Ok(Local::Doctor(doctor)) => doctor.run().await?,
+            Ok(Local::StartFirefox(start)) => start.run().await?.render()?,
             Ok(Local::Run(run)) => run.run(options).await?,
             Ok(Local::Logs(logs)) => logs.run(&Home::from_env()?).render()?,
             Ok(Local::Demo(demo)) => demo.run(options).await?,

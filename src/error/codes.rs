@@ -79,7 +79,7 @@ codes! {
     StalePortFile "stale_port_file" Unreachable "Start that browser again with remote debugging on; `tabvalet doctor` shows how.";
     ApprovalRefused "approval_refused" Refused "The person said no. Start a session again only if they ask for it, and have them click Allow.";
     ApprovalTimedOut "approval_timed_out" TimedOut "Ask the person to click Allow in Chrome's \"Allow remote debugging?\" dialog, then start the session again.";
-    FirefoxSessionBusy "firefox_session_busy" Unreachable "Close the other automation tool, or restart Firefox. With --marionette added to its flags, a killed client no longer blocks it.";
+    FirefoxSessionBusy "firefox_session_busy" Unreachable "Close the other automation tool, or restart Firefox. Started by `tabvalet start-firefox`, it is no longer blocked by a killed client.";
     MapperMissing "mapper_missing" Unreachable "Install npm; or use a release archive, which has the mapper; or set TABVALET_MAPPER to mapperTab.js from the npm package chromium-bidi.";
     MapperCorrupt "mapper_corrupt" Unreachable "Remove that file or unset TABVALET_MAPPER, and the pinned version is fetched.";
     LaunchFailed "launch_failed" Unreachable "Check that the browser is on PATH and starts by itself; `tabvalet doctor` shows what was found.";

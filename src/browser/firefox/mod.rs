@@ -1,5 +1,6 @@
 //! Firefox, which speaks BiDi itself but allows one session at a time, and keeps it when its client dies.
 
+pub(super) mod everyday;
 mod marionette;
 mod preferences;
 
@@ -27,8 +28,7 @@ pub(super) const PROGRAMS: &[&str] = &[
     "/Applications/Firefox.app/Contents/MacOS/firefox",
     r"C:\Program Files\Mozilla Firefox\firefox.exe",
 ];
-pub(super) const HOW_TO_START: &str = "Ask the person to set remote.prefs.recommended to false in about:config, \
-    then restart Firefox with `firefox --remote-debugging-port 0 --marionette`.";
+pub(super) const HOW_TO_START: &str = "Ask the person to quit Firefox, and to start it with `tabvalet start-firefox`.";
 
 pub(super) struct Firefox {
     /// Firefox ends a session that was opened over Marionette when this connection drops, however it drops.
@@ -115,10 +115,15 @@ impl Firefox {
 
 pub(super) fn prepare_launch(launch: &Launch) -> Result<Vec<String>> {
     let folder = &launch.profile.folder;
-    for stale in [PORT_FILE, marionette::PORT_FILE] {
-        let _ = std::fs::remove_file(folder.join(stale));
-    }
+    remove_port_files(folder);
     preferences::write_for_launch(folder, launch.scratch)?;
     let flags = ["--no-remote", "--marionette", "--remote-debugging-port", "0", "--profile", &folder.to_string_lossy()];
     Ok(flags.into_iter().chain(launch.is_headless().then_some("--headless")).map(String::from).collect())
+}
+
+/// A Firefox that crashed leaves them behind.
+fn remove_port_files(folder: &Path) {
+    for stale in [PORT_FILE, marionette::PORT_FILE] {
+        let _ = std::fs::remove_file(folder.join(stale));
+    }
 }

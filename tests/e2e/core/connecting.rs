@@ -71,13 +71,8 @@ fn a_chrome_with_a_fixed_port_is_found() {
 
 #[test]
 fn a_firefox_without_marionette_is_freed_on_every_exit_that_can_be_caught() {
-    let preferences = r#"user_pref("remote.prefs.recommended", true);"#.into();
-    let setup = Setup { preferences, ..Setup::with_debugging_flags(&["--remote-debugging-port", "0"]) };
-    let desk = Desk::with(Browser::Firefox, setup);
+    let desk = Desk::with(Browser::Firefox, Setup::with_debugging_flags(&["--remote-debugging-port", "0"]));
     await_ready(&desk);
-    let report = desk.run_plain(&["doctor"]).stdout;
-    assert!(report.contains("Safe Browsing") && report.contains("remote.prefs.recommended"), "{report}");
-
     for signal_name in ["TERM", "INT", "HUP"] {
         desk.run(&["session", "start"]).ok();
         let pid = desk.daemon_pid();
@@ -120,7 +115,7 @@ on_both_browsers!(a_browser_without_remote_debugging_says_how, a_browser_that_qu
 fn a_browser_without_remote_debugging_says_how(browser: Browser) {
     let desk = Desk::with(browser, Setup::with_debugging_flags(&[]));
     let hint = desk.run(&["session", "start"]).fails("debugging_off", 2)["hint"].to_string();
-    assert!(hint.contains(if browser == Browser::Chrome { "chrome://inspect" } else { "--remote-debugging-port" }));
+    assert!(hint.contains(if browser == Browser::Chrome { "chrome://inspect" } else { "start-firefox" }));
     desk.run(&["doctor"]).fails("debugging_off", 2);
 }
 

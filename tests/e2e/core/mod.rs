@@ -4,6 +4,7 @@ mod audit;
 mod bad_input;
 mod connecting;
 mod daemon;
+mod firefox_start;
 mod kills;
 mod launching;
 mod persons_browser;

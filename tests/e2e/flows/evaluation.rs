@@ -22,7 +22,8 @@ fn the_cases_cover_every_verb_of_one_machine() {
     let cases = find_cases(&[]);
     assert!(cases.len() >= 30);
     let mut uncovered = Coverage::of(&cases).uncovered();
-    uncovered.retain(|verb| !verb.starts_with("gateway ") && !["connect", "disconnect"].contains(verb));
+    uncovered
+        .retain(|verb| !verb.starts_with("gateway ") && !["connect", "disconnect", "start-firefox"].contains(verb));
     assert_eq!(uncovered, [""; 0]);
 }
 
