@@ -23,18 +23,18 @@ fn a_firefox_with_its_protections_off_is_refused_until_it_is_started_safely() {
     assert_eq!(desk.screen.windows().len(), 1);
 
     // A crash leaves the lowered values in the profile.
-    until("Firefox to save its preferences", || saved().contains("browser.safebrowsing.malware.enabled"));
+    until("Firefox to save its preferences", || saved().contains("app.update.disabledForTesting"));
     desk.end_browser("KILL");
     let started = desk.run(&["start-firefox"]).ok();
     let lock = std::fs::read_link(desk.profile().join("lock")).unwrap();
     let _firefox = Group(lock.to_str().unwrap().rsplit('+').next().unwrap().to_owned());
-    assert!(started["reset_preferences"].to_string().contains("browser.safebrowsing.malware.enabled"));
+    assert!(started["reset_preferences"].to_string().contains("app.update.disabledForTesting"));
     assert_eq!(desk.run(&["start-firefox"]).ok()["was_running"], true);
 
     let session = desk.session();
     session.navigate(&desk.server.url("core/form.html"));
     // Firefox's popup blocker is one of the protections.
     assert_eq!(session.ok(&["evaluate", "window.open('/whoami') === null"])["value"], true);
-    assert!(!saved().contains("safebrowsing.malware") && !saved().contains("disabledForTesting"));
+    assert!(!saved().contains("dom.disable_open_during_load") && !saved().contains("app.update.disabledForTesting"));
     desk.run(&["doctor"]).ok();
 }
