@@ -6,6 +6,7 @@
 pub mod file_name;
 mod local_files;
 mod principal;
+pub mod text;
 mod transfer;
 
 use std::collections::BTreeMap;

@@ -45,17 +45,26 @@ impl Given {
     }
 }
 
-/// Values are taken as they stand, less one pair of quotes, because a password may hold any character.
 fn assignments_in(bytes: &[u8]) -> Result<Vec<(String, String)>, Fault> {
     let text = words::decode(bytes)?;
     let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     let read = |(line, number): (&str, usize)| {
         let (name, value) = assignment(line.trim_start_matches("export ")).map_err(|why| Fault::at(number, why))?;
-        let value = value.trim_start();
-        let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
-        Ok((name, unquoted.unwrap_or(value).to_owned()))
+        Ok((name, value_in(&value).to_owned()))
     };
     lines.map(read).collect()
+}
+
+/// Drops a comment and one pair of quotes. Nothing is expanded or unescaped, because a password may hold any character.
+fn value_in(written: &str) -> &str {
+    let comment_at =
+        |text: &str| text.match_indices('#').map(|(at, _)| at).find(|&at| text[..at].ends_with([' ', '\t']));
+    let quoted = ['"', '\''].into_iter().find_map(|quote| {
+        let inside = written.trim_start().strip_prefix(quote)?;
+        let ends_value = |rest: &str| rest.is_empty() || (rest.trim_start().starts_with('#') && !rest.starts_with('#'));
+        inside.match_indices(quote).find(|(at, _)| ends_value(&inside[at + 1..])).map(|(at, _)| &inside[..at])
+    });
+    quoted.unwrap_or_else(|| written[..comment_at(written).unwrap_or(written.len())].trim())
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {
@@ -124,6 +133,28 @@ impl Variables {
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
             Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
             _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_of_an_env_file_loses_only_its_comment_and_its_quotes() {
+        let cases = [
+            ("A=plain # the shop's", "plain"),
+            ("A=\"two words\"\t# say \"why\"", "two words"),
+            ("export A = 'a # b' # c", "a # b"),
+            ("A=Ada Lovelace", "Ada Lovelace"),
+            ("A=pa#ss$word", "pa#ss$word"),
+            ("A=#ff8800", "#ff8800"),
+            ("A=\"a\"#b\"", "a\"#b"),
+            ("A='it's'", "it's"),
+            ("A= # to come", ""),
+        ];
+        for (line, value) in cases {
+            let read = super::assignments_in(line.as_bytes()).ok().unwrap();
+            assert_eq!(read, [("A".to_owned(), value.to_owned())], "{line}");
         }
     }
 }

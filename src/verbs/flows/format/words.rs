@@ -4,6 +4,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use super::Fault;
+use crate::caller::text;
 
 /// What a word processor makes of quotes.
 const CURLY_QUOTES: [char; 6] = ['“', '”', '„', '‘', '’', '«'];
@@ -66,14 +67,8 @@ impl Word {
     }
 }
 
-/// UTF-8, or UTF-16 with its byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<String, Fault> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    match text.lines().position(|line| line.contains('\0') || (malformed && line.contains('\u{fffd}'))) {
-        Some(index) => Err(Fault::at(index + 1, "this is not UTF-8 text; save the file as UTF-8")),
-        None => Ok(text),
-    }
+    text::decode(bytes).map_err(|line| Fault::at(line, text::NOT_TEXT))
 }
 
 /// The statements of a text, without blank lines and comments.
