@@ -2,14 +2,15 @@
 
 use tokio::sync::OnceCell;
 
-use crate::browser::gaps::wakefulness::{KeepDrawing, SeemVisible};
+use crate::browser::gaps::wakefulness::{Foreground, KeepDrawing, LeaveFront, SeemInFront, SeemVisible};
 use crate::error::Result;
-use crate::session::Tab;
+use crate::session::{InputTab, Tab};
 
 #[derive(Default)]
 struct Asked {
     to_draw: OnceCell<()>,
     to_seem_visible: OnceCell<()>,
+    to_seem_in_front: OnceCell<()>,
 }
 
 /// Enough for a picture. The page notices nothing.
@@ -21,4 +22,15 @@ pub async fn keep_drawing(tab: &Tab) -> Result<()> {
 pub async fn wake(tab: &Tab) -> Result<()> {
     tab.memory::<Asked>().to_seem_visible.get_or_try_init(|| tab.gap(tab.context(), SeemVisible)).await?;
     keep_drawing(tab).await
+}
+
+/// Has the page also believe that it has the focus, as it would if a person were acting in it.
+pub async fn wake_for_action(tab: &InputTab) -> Result<()> {
+    let seem_in_front = || {
+        let foreground = Foreground::default();
+        tab.when_released(LeaveFront(foreground.clone()));
+        tab.act_by_gap(tab.context(), SeemInFront(foreground))
+    };
+    tab.memory::<Asked>().to_seem_in_front.get_or_try_init(seem_in_front).await?;
+    wake(tab).await
 }

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use super::Gap;
+use super::page_script::PageScript;
 use crate::bidi::ContextId;
 use crate::bidi::emulation::*;
-use crate::bidi::script::{CallFunction, LocalValue, RemovePreloadScript, Target};
 use crate::browser::Browser;
 use crate::error::{Code, Result};
-use crate::util::{Locked, random_id};
+use crate::util::Locked;
 
 const TOUCH_POINTS: u32 = 5;
 const GEOLOCATION: &str = include_str!("geolocation.js");
@@ -57,8 +57,7 @@ impl Setting {
 #[derive(Default)]
 pub struct Emulation {
     settings: Mutex<Vec<Setting>>,
-    /// The preload script that gives the position, and the event by which it is taken out of a page.
-    position_script: Mutex<Option<(String, String)>>,
+    position_script: Mutex<Option<PageScript>>,
 }
 
 impl Emulation {
@@ -141,36 +140,10 @@ async fn apply(browser: &Browser, tab: &ContextId, emulation: &Emulation, settin
 
 async fn set_position(browser: &Browser, tab: &ContextId, emulation: &Emulation, to: Option<[f64; 2]>) -> Result<()> {
     let earlier = emulation.position_script.locked().take();
-    if let Some((script, off_event)) = earlier {
-        browser.client.send(&RemovePreloadScript { script }).await?;
-        in_every_frame(browser, tab, "(type) => void dispatchEvent(new Event(type))", &[LocalValue::String(off_event)])
-            .await?;
+    if let Some(script) = earlier {
+        script.remove(browser, tab).await?;
     }
     let Some(position) = to else { return Ok(()) };
-    let off_event = random_id(12);
-    // A preload script takes no arguments. These are two numbers and an id of ours, not the caller's text.
-    let function_declaration = format!("() => ({GEOLOCATION})({}, {})", json!(position), json!(off_event));
-    let added = browser
-        .client
-        .send(&AddPageScript { function_declaration: &function_declaration, contexts: [tab.clone()] })
-        .await?;
-    *emulation.position_script.locked() = Some((added.script, off_event));
-    in_every_frame(browser, tab, &function_declaration, &[]).await
-}
-
-async fn in_every_frame(
-    browser: &Browser,
-    tab: &ContextId,
-    function_declaration: &str,
-    arguments: &[LocalValue],
-) -> Result<()> {
-    let mut frames = vec![browser.tree_of(tab).await?];
-    while let Some(frame) = frames.pop() {
-        let target = Target { context: frame.context, sandbox: None };
-        let call = CallFunction { function_declaration, target, arguments, await_promise: false };
-        // A frame that has gone meanwhile needs nothing.
-        let _ = browser.client.send(&call).await;
-        frames.extend(frame.children.into_iter().flatten());
-    }
-    Ok(())
+    let keep = |script| *emulation.position_script.locked() = Some(script);
+    PageScript::add(browser, tab, GEOLOCATION, json!(position), keep).await
 }

@@ -1,11 +1,18 @@
-//! What Chrome needs to be told so that a tab which nobody sees goes on working.
+//! What a browser needs so that a tab which nobody sees goes on working.
+
+use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
+use super::page_script::PageScript;
 use super::{Gap, ReadingGap};
 use crate::bidi::ContextId;
 use crate::browser::{Browser, Kind};
 use crate::error::Result;
+use crate::util::Locked;
+
+/// Half a screen's pace is enough for a tab that nobody sees.
+const HIDDEN_FRAME_MS: u32 = 33;
 
 /// Has Chrome draw a tab that nobody sees. Without it, a capture of a minimised window may never come.
 pub struct KeepDrawing;
@@ -38,5 +45,36 @@ impl Gap for SeemVisible {
             browser.cdp_in_tab(tab, "Emulation.setFocusEmulationEnabled", json!({"enabled": true})).await?;
         }
         Ok(())
+    }
+}
+
+/// The script by which Firefox's pages seem to be in front, while it is in a tab.
+#[derive(Clone, Default)]
+pub struct Foreground(Arc<Mutex<Option<PageScript>>>);
+
+/// Firefox has no emulation of the focus, and a page that waits for it, or for a frame, would stall.
+pub struct SeemInFront(pub Foreground);
+
+impl Gap for SeemInFront {
+    type Output = ();
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+        let SeemInFront(Foreground(script)) = self;
+        if browser.kind() == Kind::Chrome || script.locked().is_some() {
+            return Ok(());
+        }
+        let keep = |added| *script.locked() = Some(added);
+        PageScript::add(browser, tab, include_str!("foreground.js"), json!(HIDDEN_FRAME_MS), keep).await
+    }
+}
+
+pub struct LeaveFront(pub Foreground);
+
+impl Gap for LeaveFront {
+    type Output = ();
+
+    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+        let Some(script) = self.0.0.locked().take() else { return Ok(()) };
+        script.remove(browser, tab).await
     }
 }

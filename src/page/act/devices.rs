@@ -39,7 +39,7 @@ impl Devices {
     pub async fn of(tab: &InputTab) -> Result<Devices> {
         let state = tab.memory::<State>();
         let abilities = tab.abilities();
-        wakefulness::wake(tab).await?;
+        wakefulness::wake_for_action(tab).await?;
         let answered = tab.memory::<LastAnswer>().0.locked().take();
         if let Some(answered) = answered {
             tokio::time::sleep_until(answered + abilities.blind_after_dialog).await;
