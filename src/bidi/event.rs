@@ -35,6 +35,7 @@ events! {
     Message(script::Message) = "script.message",
     LogEntry(log::Entry) = "log.entryAdded",
     BeforeRequestSent(network::Exchange) = "network.beforeRequestSent",
+    ResponseStarted(network::Exchange) = "network.responseStarted",
     ResponseCompleted(network::Exchange) = "network.responseCompleted",
     FetchError(network::Exchange) = "network.fetchError",
 }
@@ -66,9 +67,10 @@ impl Event {
             Event::FileDialogOpened(dialog) => Some(&dialog.context),
             Event::Message(message) => message.source.context.as_ref(),
             Event::LogEntry(entry) => entry.source.context.as_ref(),
-            Event::BeforeRequestSent(exchange) | Event::ResponseCompleted(exchange) | Event::FetchError(exchange) => {
-                exchange.context.as_ref()
-            }
+            Event::BeforeRequestSent(exchange)
+            | Event::ResponseStarted(exchange)
+            | Event::ResponseCompleted(exchange)
+            | Event::FetchError(exchange) => exchange.context.as_ref(),
         }
     }
 }

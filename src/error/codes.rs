@@ -134,6 +134,7 @@ codes! {
     FocusLost "focus_lost" Refused "The page moved the focus elsewhere; take a snapshot to see why.";
     ValueNotAccepted "value_not_accepted" Refused "Give a value that fits the field.";
     FillValueMismatch "fill_value_mismatch" Refused "The field now holds something else; look at it before going on.";
+    ValueLost "value_lost" Refused "Nothing was sent. Enter the value again, or repeat this command to go on with what the page holds.";
     NoSuchOption "no_such_option" Refused "Choose one of the listed options, by value or label.";
     TargetMoving "target_moving" Refused "Wait until the page has come to rest, then try again.";
     WrongTarget "wrong_target" Refused "Take a snapshot, and use the verb that suits this kind of element.";
@@ -148,7 +149,7 @@ codes! {
 
     // Reading a page
     StaleCursor "stale_cursor" Refused "Take a new snapshot, and use the cursor that it prints.";
-    NothingToExtract "nothing_to_extract" Refused "Give a table, or the container of the repeated items, as the target.";
+    NothingToExtract "nothing_to_extract" Refused "Give a table, or the container of the repeated items, as the target. Use `read` for text, code or a terminal, and `screenshot` for a canvas.";
     NoSuchRequest "no_such_request" Refused "List the recorded requests with `tabvalet network`.";
     NotRecorded "not_recorded" Refused "Console and network are recorded only in tabs that the session opened; open the page with `tabvalet tab create`.";
     CaptureFailed "capture_failed" Failed "Try a smaller part of the page: the viewport or one element.";

@@ -2,6 +2,7 @@
 
 pub mod act;
 pub mod flows;
+pub mod meaning;
 pub mod navigation;
 pub mod people;
 pub mod refs;
@@ -46,7 +47,7 @@ const SHARED_SCRIPTS: &[&str] = &[
 
 /// The page library's files, as the body of one function.
 pub fn library_source() -> String {
-    [SHARED_SCRIPTS, see::SCRIPTS, act::SCRIPTS, people::SCRIPTS, flows::SCRIPTS].concat().join("\n")
+    [SHARED_SCRIPTS, meaning::SCRIPTS, see::SCRIPTS, act::SCRIPTS, people::SCRIPTS, flows::SCRIPTS].concat().join("\n")
 }
 
 #[cfg(test)]

@@ -17,6 +17,8 @@ struct Table {
     /// Each frame's latest document that has refs.
     documents: HashMap<ContextId, DocumentRefs>,
     last: u64,
+    /// Which version of its element's meaning each ref was last shown with, unless that was the first.
+    shown: HashMap<u64, u32>,
 }
 
 struct DocumentRefs {
@@ -33,12 +35,13 @@ pub fn number_of(tab: &Tab, node: &Node) -> u64 {
 /// Lends `work` a function from a frame, document and element id to its number, for naming many at once.
 pub fn numbering<T>(tab: &Tab, work: impl FnOnce(&mut dyn FnMut(&ContextId, &str, u32) -> u64) -> T) -> T {
     let refs = tab.session().memory::<Refs>();
-    let Table { documents, last } = &mut *refs.0.locked();
+    let Table { documents, last, shown } = &mut *refs.0.locked();
     documents.retain(|frame, _| tab.session().tab_with(frame).is_some());
     work(&mut |frame, document, id| {
         if documents.get(frame).is_none_or(|known| known.document != document) {
             let fresh = DocumentRefs { tab: tab.id(), document: document.to_owned(), numbers_by_id: HashMap::new() };
-            documents.insert(frame.clone(), fresh);
+            let replaced = documents.insert(frame.clone(), fresh);
+            replaced.iter().flat_map(|old| old.numbers_by_id.values()).for_each(|number| _ = shown.remove(number));
         }
         let numbers = &mut documents.get_mut(frame).expect("it was just put there").numbers_by_id;
         *numbers.entry(id).or_insert_with(|| {
@@ -46,6 +49,22 @@ pub fn numbering<T>(tab: &Tab, work: impl FnOnce(&mut dyn FnMut(&ContextId, &str
             *last
         })
     })
+}
+
+/// Call with each ref that a reply shows, and the version of its element's meaning.
+pub fn note_shown(tab: &Tab, shown: impl IntoIterator<Item = (u64, u32)>) {
+    let refs = tab.session().memory::<Refs>();
+    let mut table = refs.0.locked();
+    for (number, version) in shown {
+        match version {
+            0 => table.shown.remove(&number),
+            _ => table.shown.insert(number, version),
+        };
+    }
+}
+
+pub(super) fn shown_version(tab: &Tab, number: u64) -> u32 {
+    tab.session().memory::<Refs>().0.locked().shown.get(&number).copied().unwrap_or_default()
 }
 
 /// The number that the element already has.

@@ -34,9 +34,16 @@ impl From<Refusal> for Error {
     }
 }
 
+impl Refusal {
+    /// For a refusal that may name another element of the frame.
+    pub fn into_error(self, tab: &Tab, frame: &ContextId) -> Error {
+        super::meaning::name_heir(tab, frame, self.into())
+    }
+}
+
 /// Calls a function that the library exposes, in one frame of the tab.
 pub async fn call<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, args: &impl Serialize) -> Result<T> {
-    decode(name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::Soonest).await?.json)
+    decode(tab, frame, name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::Soonest).await?.json)
 }
 
 /// The same, for a caller that goes on to read the tab's events: it has all that came before the reply.
@@ -44,7 +51,7 @@ pub async fn call_after_events<T>(tab: &Tab, frame: &ContextId, name: &str, args
 where
     T: DeserializeOwned,
 {
-    decode(name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::AfterEvents).await?.json)
+    decode(tab, frame, name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::AfterEvents).await?.json)
 }
 
 /// The same, with nodes as further arguments, and with the values of a `WithRemote` result.
@@ -56,7 +63,7 @@ pub async fn call_with_remote<T: DeserializeOwned>(
     remote: Vec<LocalValue>,
 ) -> Result<(T, Vec<RemoteValue>)> {
     let returned = exchange(tab, frame, name, json!(args), remote, Order::Soonest).await?;
-    Ok((decode(name, &returned.json)?, returned.remote))
+    Ok((decode(tab, frame, name, &returned.json)?, returned.remote))
 }
 
 /// Boxed, or its state and its code would be copied into each of its many callers.
@@ -73,10 +80,10 @@ fn exchange<'a>(
     Box::pin(async move { tab.call_library(frame, &arguments, order).await })
 }
 
-fn decode<T: DeserializeOwned>(name: &str, reply: &str) -> Result<T> {
+fn decode<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, reply: &str) -> Result<T> {
     match json::parse(reply).or_code(Code::Internal, format_args!("the result of {name}"))? {
         Reply::Value(value) => Ok(value),
-        Reply::Refusal(refusal) => Err(refusal.into()),
+        Reply::Refusal(refusal) => Err(refusal.into_error(tab, frame)),
     }
 }
 

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::meaning::Described;
 use super::see::survey;
-use super::{Handle, Node, refs, script};
+use super::{Node, refs, script};
+use crate::bidi::ContextId;
 use crate::error::{Code, Error, Result};
 use crate::session::Tab;
 
@@ -54,13 +56,7 @@ struct Matches {
     #[serde(default)]
     rank: u64,
     count: usize,
-    candidates: Vec<Candidate>,
-}
-
-#[derive(Deserialize)]
-struct Candidate {
-    handle: Handle,
-    text: String,
+    candidates: Vec<Described>,
 }
 
 impl Target {
@@ -70,7 +66,11 @@ impl Target {
     }
 
     pub fn is_ref(&self) -> bool {
-        matches!(self.meaning(), Ok(Meaning::Ref(_)))
+        self.ref_number().is_some()
+    }
+
+    pub fn ref_number(&self) -> Option<u64> {
+        if let Ok(Meaning::Ref(number)) = self.meaning() { Some(number) } else { None }
     }
 
     fn meaning(&self) -> Result<Meaning> {
@@ -131,18 +131,20 @@ pub async fn resolve(tab: &Tab, target: &Target) -> Result<Node> {
     let (mut count, mut candidates) = (0, Vec::new());
     for (frame, matches) in documents.into_iter().filter(|(_, matches)| Some(matches.rank) == best_rank) {
         count += matches.count;
-        let in_frame = |Candidate { handle, text }| (Node { frame: frame.clone(), handle }, text);
-        candidates.extend(matches.candidates.into_iter().map(in_frame));
+        candidates.extend(matches.candidates.into_iter().map(|candidate| (frame.clone(), candidate)));
     }
     match count {
         0 => Err(Code::TargetNotFound.because(format!("nothing matches {target}"))),
-        1 => Ok(candidates.remove(0).0),
+        1 => {
+            let (frame, only) = candidates.remove(0);
+            Ok(Node { frame, handle: only.handle })
+        }
         _ => Err(ambiguous(tab, target, count, &candidates)),
     }
 }
 
-fn ambiguous(tab: &Tab, target: &Target, count: usize, candidates: &[(Node, String)]) -> Error {
-    let line = |(node, text): &(Node, String)| format!("@e{} {text}", refs::number_of(tab, node));
+fn ambiguous(tab: &Tab, target: &Target, count: usize, candidates: &[(ContextId, Described)]) -> Error {
+    let line = |(frame, candidate): &(ContextId, Described)| candidate.show(tab, frame).1;
     let lines: Vec<_> = candidates.iter().take(MOST_CANDIDATES).map(line).collect();
     let more = if count > lines.len() { "; …" } else { "" };
     let message = format!("{count} elements match {target}: {}{more}", lines.join("; "));

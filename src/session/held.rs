@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::equipment::Equipment;
 use super::library::CHANNEL;
+use super::meanwhile::Meanwhile;
 use super::memory::Memory;
 use super::people::{Control, Lease};
 use super::recorder::Recorder;
@@ -106,6 +107,7 @@ pub struct HeldTab {
     pub signed_out: bool,
     pub recorder: Recorder,
     pub control: Control,
+    pub meanwhile: Meanwhile,
     pub(super) since_ms: u64,
     /// The extension's id of it, once that is known.
     pub(super) number: OnceLock<TabNumber>,
@@ -124,6 +126,7 @@ impl HeldTab {
         HeldTab {
             id,
             context,
+            meanwhile: Meanwhile::new(holding == Holding::Borrowed),
             holding,
             signed_out,
             recorder: Recorder::default(),
@@ -189,6 +192,8 @@ impl HeldTab {
         self.state.send_if_modified(|state| state.apply(event));
         if !self.control.is_handed_over() {
             self.recorder.observe(event);
+            let url_of = |frame: &ContextId| self.state.borrow().frames.get(frame).map(|frame| frame.url.clone());
+            self.meanwhile.observe(&told, |frame| url_of(frame).unwrap_or_default());
         }
         self.announce(&told);
     }
@@ -217,6 +222,12 @@ fn library_message(event: &Event) -> Option<TabEvent> {
     let Event::Message(message) = event else { return None };
     let text = message.data.value.as_str().filter(|_| message.channel == CHANNEL)?;
     Some(TabEvent::Message { frame: message.source.context.clone()?, message: Arc::new(json::parse(text).ok()?) })
+}
+
+impl super::Tab {
+    pub fn meanwhile(&self) -> &Meanwhile {
+        &self.held.meanwhile
+    }
 }
 
 impl PageState {

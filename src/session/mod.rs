@@ -9,6 +9,7 @@ mod holding;
 mod host;
 mod library;
 pub mod lifecycle;
+pub mod meanwhile;
 mod memory;
 mod opening;
 mod people;

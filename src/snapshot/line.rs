@@ -27,6 +27,8 @@ pub struct Details {
     /// Whether this is a dialog, menu or the like that nothing covers.
     pub on_top: bool,
     pub frame: Option<usize>,
+    /// Which of the page library's readings of the element this line shows.
+    pub version: u32,
     /// About how many lines it stands in for, in an outline that passed over them.
     pub unread: usize,
 }
@@ -64,6 +66,11 @@ impl Line {
 
     pub fn is_heading(&self) -> bool {
         self.role.strip_prefix('h').is_some_and(|level| level.parse::<u32>().is_ok())
+    }
+
+    /// Its ref, with the version of the meaning that the ref has for whoever reads this line.
+    pub fn shown_ref(&self) -> Option<(u64, u32)> {
+        self.reference.map(|number| (number, self.details.version))
     }
 
     pub fn has_state(&self, state: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::parents;
-use super::tidy::pieces;
+use super::tidy::lines_of;
 
 /// Costs are counted in sevenths of a token: such text has about 3.5 ASCII characters to a token, and other scripts one.
 const TOKEN: usize = 7;
@@ -17,7 +17,8 @@ pub(super) struct Row {
     pub depth: usize,
     pub text: String,
     pub on_screen: bool,
-    pub reference: Option<u64>,
+    /// As `Line::shown_ref` gives it.
+    pub reference: Option<(u64, u32)>,
     /// About how many rows it stands in for; 0 for one that is itself.
     pub unread: usize,
 }
@@ -33,6 +34,8 @@ pub struct Listing {
 #[derive(Debug)]
 pub struct Part {
     pub text: String,
+    /// The refs that it shows, as `Line::shown_ref` gives them.
+    pub refs: Vec<(u64, u32)>,
     /// Where the next part starts, unless this is the last.
     pub next: Option<usize>,
     pub lines_left: usize,
@@ -48,8 +51,7 @@ impl Listing {
 
     /// Plain text, handed out from its top.
     pub fn of_text(text: &str) -> Self {
-        let lines = text.lines().flat_map(|line| pieces(line).chain(line.is_empty().then_some("")));
-        Self::new(lines.map(|line| Row { text: line.to_owned(), ..Row::default() }).collect())
+        Self::new(lines_of(text).map(|line| Row { text: line.to_owned(), ..Row::default() }).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -68,7 +70,8 @@ impl Listing {
         let is_unread = |&index: &usize| self.rows[index].unread > 0;
         if from == 0 && (max_tokens == 0 || cost_of(waiting) <= budget) {
             let reaches_unread = waiting.iter().any(is_unread);
-            return Part { text: self.whole(), next: None, lines_left: 0, tokens_left: 0, reaches_unread };
+            let refs = self.rows.iter().filter_map(|row| row.reference).collect();
+            return Part { text: self.whole(), refs, next: None, lines_left: 0, tokens_left: 0, reaches_unread };
         }
         let mut shown = vec![false; self.rows.len()];
         let (mut spent, mut taken) = (GAP_COST, 0);
@@ -88,6 +91,7 @@ impl Listing {
         let usual_cost = if unread == 0 { 0 } else { cost_of(waiting) / waiting.len() };
         Part {
             text: self.write(&shown),
+            refs: self.rows.iter().zip(&shown).filter_map(|(row, &shown)| row.reference.filter(|_| shown)).collect(),
             next: (!left.is_empty()).then_some(from + taken),
             lines_left: left.len() + unread,
             tokens_left: (cost_of(left) + unread * usual_cost).div_ceil(TOKEN),
@@ -100,7 +104,7 @@ impl Listing {
         let pairs = self.order.iter().zip(&other.order).map(|(&own, &others)| (&self.rows[own], &other.rows[others]));
         pairs
             .take(count)
-            .take_while(|(a, b)| a.reference == b.reference && (a.reference.is_some() || a.text == b.text))
+            .take_while(|(a, b)| a.number() == b.number() && (a.reference.is_some() || a.text == b.text))
             .count()
     }
 
@@ -127,6 +131,10 @@ impl Listing {
 }
 
 impl Row {
+    fn number(&self) -> Option<u64> {
+        self.reference.map(|(number, _)| number)
+    }
+
     fn cost(&self) -> usize {
         (self.depth.min(DEEPEST) + 1) * ASCII_COST + self.text.chars().map(cost_of_char).sum::<usize>()
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Line;
+use super::{Line, end_of};
 use crate::util::one_line;
 
 const LONGEST_CONTEXT: usize = 32;
@@ -68,6 +68,15 @@ fn candidates(lines: &[Line], group: &[usize], place: usize) -> Vec<String> {
         return texts;
     }
     let first = box_around(lines, index, shared).start.max(last.map_or(0, |last| last + 1)).min(own.start);
+    // What lies in an earlier row or item names that one.
+    let is_entry = |line: &Line| matches!(line.role.as_str(), "article" | "listitem" | "row");
+    let last_entry = (first..own.start).rfind(|&at| is_entry(&lines[at]) && end_of(lines, at) <= own.start);
+    let last_box = last.map(|last| box_around(lines, last, shared_level(last, index).unwrap_or(0) + 1).end);
+    let first = first.max(last_entry.map_or(0, |at| end_of(lines, at))).max(last_box.unwrap_or(0)).min(own.start);
+    if labels_follow(lines, group) {
+        let end = group.get(place + 1).copied().unwrap_or(lines.len());
+        return texts_of(lines[own.end.min(end)..end].iter().take(1).filter(|line| line.is_text()));
+    }
     let leading = || lines[first..own.start].iter().rev();
     let container = lines[..own.start].iter().rev().take(REACH).find(|line| line.depth < lines[own.start].depth);
     texts_of(
@@ -75,6 +84,15 @@ fn candidates(lines: &[Line], group: &[usize], place: usize) -> Vec<String> {
             .chain(leading().find(|line| line.is_text()))
             .chain(container),
     )
+}
+
+/// Whether look-alikes that have no boxes of their own each come before their text, as checkboxes do.
+fn labels_follow(lines: &[Line], group: &[usize]) -> bool {
+    let (first, last) = (group[0], group[group.len() - 1]);
+    let level = lines[first + 1].fork;
+    let is_label = |line: &Line| line.is_text() && line.depth == lines[first].depth;
+    let has_label_before = first > 0 && is_label(&lines[first - 1]) && lines[first].fork >= level;
+    !has_label_before && lines.get(last + 1).is_some_and(|after| is_label(after) && after.fork >= level)
 }
 
 /// The lines of the element around a line that is at this level of the DOM.

@@ -134,7 +134,7 @@ fn take_overflow(line: &mut Line) -> Vec<Line> {
     }
     if let Some(value) = line.details.value.take_if(|value| value.len() > LONGEST_TEXT) {
         line.details.states.push("value-below".to_owned());
-        texts.extend(value.lines().flat_map(pieces).map(str::to_owned));
+        texts.extend(lines_of(&value).map(str::to_owned));
     }
     let follower = |name| {
         let (depth, fork) = (line.depth + usize::from(!line.is_text()), usize::MAX / 2);
@@ -143,6 +143,11 @@ fn take_overflow(line: &mut Line) -> Vec<Line> {
         follower
     };
     texts.into_iter().map(follower).collect()
+}
+
+/// A text's lines, blank ones too, each in pieces that fit.
+pub(super) fn lines_of(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| pieces(line).chain(line.is_empty().then_some("")))
 }
 
 /// Splits a text into pieces that fit a line, between words where it can.

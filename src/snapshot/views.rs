@@ -102,7 +102,7 @@ impl Outline {
         for (index, line) in self.lines.iter().enumerate() {
             while open.pop_if(|depth| *depth >= line.depth).is_some() {}
             if chosen(index) {
-                let (on_screen, unread, reference) = (line.details.on_screen, line.details.unread, line.reference);
+                let (on_screen, unread, reference) = (line.details.on_screen, line.details.unread, line.shown_ref());
                 rows.push(Row { depth: open.len(), text: write(line), on_screen, unread, reference });
                 open.push(line.depth);
             }

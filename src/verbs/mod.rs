@@ -6,6 +6,7 @@ pub mod act;
 mod audit;
 pub mod flows;
 mod invocation;
+mod meanwhile;
 mod navigation;
 mod operations;
 mod outcome;

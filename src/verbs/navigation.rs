@@ -112,7 +112,7 @@ impl Verb for Reload {
 }
 
 async fn go(tab: &InputTab, way: Move, checks: &Checks) -> Result<Acted> {
-    checks.require(tab).await?;
+    let observer = checks.require(tab).await?;
     let followed = navigation::go(tab, &way).await?;
-    Ok(checks.conclude(tab, Acted::new(""), followed).await)
+    Ok(observer.conclude(Acted::new(""), followed).await)
 }

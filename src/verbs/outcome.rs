@@ -51,6 +51,7 @@ impl Outcome {
             Ok(output) => output,
             Err(error) => Outcome::failure(error, in_doubt),
         };
+        outcome.text += &super::meanwhile::written(&outcome.json);
         if let Some((op_id, effect)) = action {
             outcome.json.insert("effect_state".to_owned(), effect.to_string().into());
             outcome.json.insert("op_id".to_owned(), op_id.into());

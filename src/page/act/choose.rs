@@ -11,6 +11,9 @@ use super::{Actor, Click, Subject};
 use crate::error::{Code, Result};
 use crate::page::{Handle, Node, script};
 
+/// Bounds the work on a list whose choices cannot be taken out.
+const MOST_CHOICES_REMOVED: usize = 50;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Kind {
@@ -33,8 +36,10 @@ struct List {
 #[derive(Deserialize)]
 struct ListState {
     open: bool,
-    /// Of a multiple choice: the options that are chosen and should not be.
-    surplus: Vec<Handle>,
+    /// Of the option that the value names, as far as that is known before the list is open.
+    label: String,
+    /// Whether that option is chosen already.
+    held: bool,
 }
 
 #[derive(Deserialize)]
@@ -103,9 +108,13 @@ impl Actor {
         let part = |handle| Subject::Known(Node { handle, frame: list.frame.clone() });
         let mut labels = Vec::new();
         for value in values {
-            let state: ListState = self.ask_about(list, "ariaListState", json!({"values": values})).await?;
+            let state: ListState = self.ask_about(list, "ariaListState", json!({"value": value})).await?;
+            if state.held {
+                labels.push(state.label);
+                continue;
+            }
             match kind {
-                Kind::Search => drop(self.fill(subject, value).await?),
+                Kind::Search => drop(self.fill(subject, value, false).await?),
                 Kind::Popup if !state.open => drop(self.click(subject, &Click::PLAIN).await?),
                 _ => {}
             }
@@ -124,11 +133,17 @@ impl Actor {
             }
             labels.push(label);
         }
-        let surplus = self.ask_about::<ListState>(list, "ariaListState", json!({"values": values})).await;
-        for option in surplus.map(|state| state.surplus).unwrap_or_default() {
-            self.click(&part(option), &Click::PLAIN).await?;
+        let wanted = || json!({"labels": labels});
+        let mut last_removed = None;
+        for _ in 0..MOST_CHOICES_REMOVED {
+            let surplus = self.ask_about::<Option<Handle>>(list, "surplusChoice", wanted()).await.unwrap_or_default();
+            let Some(remover) = surplus.filter(|remover| last_removed.as_ref() != Some(remover)) else { break };
+            self.click(&part(last_removed.insert(remover).clone()), &Click::PLAIN).await?;
         }
-        Ok(Some(labels))
+        match self.persist(subject, || self.ask_about(list, "requireOnlyChosen", wanted())).await {
+            Ok(chosen) => Ok(Some(chosen)),
+            Err(error) => was_read_back(Err(error)).map(|_| None),
+        }
     }
 
     async fn ask_about<T: DeserializeOwned>(&self, node: &Node, name: &str, mut args: Value) -> Result<T> {

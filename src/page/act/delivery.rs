@@ -19,7 +19,7 @@ use crate::session::{TabEvent, TabEvents};
 use crate::util::Locked;
 
 /// A frame that is not the target's, such as a busy advert, may hold an action up no longer than this.
-const BYSTANDER_TIMEOUT: Duration = Duration::from_millis(250);
+pub(super) const BYSTANDER_TIMEOUT: Duration = Duration::from_millis(250);
 /// How long after a dialog or a new page the guard's last word may still be on its way.
 const LAST_WORD_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -65,6 +65,8 @@ pub(super) struct Orders<'a> {
     pub target: &'a str,
     /// It is stopped in every other frame.
     pub first_event: Option<FirstEvent>,
+    /// Whether the loss of an entered value stops it. Input that only looks around sends nothing.
+    pub heeds_entries: bool,
 }
 
 /// A guard on duty in the target's frame, and fences in the others.
@@ -107,14 +109,14 @@ struct Report<T> {
 impl Actor {
     /// Checks the caller's expectations and posts a guard. Its function gets the element's handle too.
     pub(super) async fn post(&self, route: &Route, orders: Orders<'_>) -> Result<Guard<'_>> {
-        let Orders { guard, mut args, node, target, first_event } = orders;
+        let Orders { guard, mut args, node, target, first_event, heeds_entries } = orders;
         let frame = route.node.frame.clone();
         if first_event.is_some_and(FirstEvent::needs_first_paint) {
             self.await_first_paint(&route.node).await?;
         }
         // They describe the page before the action, and not between its steps.
         let conditions = match self.trail().deliveries {
-            0 => self.expectations.check_outside(&self.tab, Some(&frame)).await?,
+            0 => self.preconditions(route, heeds_entries).await?,
             _ => Vec::new(),
         };
         args["conditions"] = json!(conditions);
@@ -201,7 +203,7 @@ impl Guard<'_> {
                 let mut trail = actor.trail.locked();
                 trail.leaving |= leaving;
                 trail.file_picker |= picker;
-                let stopped = stopped.map(Error::from).or(stopped_elsewhere);
+                let stopped = stopped.map(|refusal| refusal.into_error(&actor.tab, &self.frame)).or(stopped_elsewhere);
                 Verdict {
                     progress,
                     outcome,
@@ -303,7 +305,11 @@ impl<T> Verdict<T> {
 
 impl<'a> Orders<'a> {
     pub fn new(guard: &'a str, target: &'a str, args: Value) -> Orders<'a> {
-        Orders { guard, args, node: None, target, first_event: None }
+        Orders { guard, args, node: None, target, first_event: None, heeds_entries: true }
+    }
+
+    pub fn only_looking(self) -> Orders<'a> {
+        Orders { heeds_entries: false, ..self }
     }
 
     pub fn starting_with(self, event: FirstEvent) -> Orders<'a> {

@@ -1,5 +1,8 @@
 //! Dragging one element onto another: an HTML drag, or one that the page makes of pointer events.
 
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::delivery::{FirstEvent, Orders, Progress};
@@ -15,6 +18,25 @@ const STEPS_ON_THE_WAY: u8 = 5;
 const DOWN: Action = Action::PointerDown { button: 0 };
 const UP: Action = Action::PointerUp { button: 0 };
 
+/// A page that the drop keeps busy does not hold up the reply.
+const RESULT_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// What a drag did to the page.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(tag = "result", rename_all = "snake_case")]
+pub enum Dragged {
+    Moved {
+        by: Point,
+    },
+    /// The source is gone, or shows something else.
+    Redrawn,
+    /// The source is where it was, and something else has changed.
+    PageChanged,
+    /// The source is a canvas, whose drawing cannot be compared.
+    Canvas,
+    Nothing,
+}
+
 /// A drag that has started.
 struct Grip {
     route: Route,
@@ -25,29 +47,54 @@ struct Grip {
 }
 
 impl Actor {
-    /// Returns what was dragged, and onto what.
-    pub async fn drag(&self, from: &Subject, to: &Subject) -> Result<(String, String)> {
+    /// Returns what was dragged, onto what, and what came of it unless the page has gone on.
+    pub async fn drag(&self, from: &Subject, to: &Subject) -> Result<(String, String, Option<Dragged>)> {
         // Nothing is picked up that has nowhere to go.
-        self.persist(to, || async { self.aim(&self.route_to(to).await?, Use::Point).await }).await?;
-        let grip = self.persist(from, || self.pick_up(from)).await?;
+        let end = self.persist(to, || async {
+            let route = self.route_to(to).await?;
+            self.aim(&route, Use::Point).await.map(|(_, aim)| (route, aim))
+        });
+        let end = end.await?;
+        let grip = self.persist(from, || self.pick_up(from, &end)).await?;
         let destination = match &grip.cargo {
             Some(cargo) if !self.devices.abilities.drops => self.play_drag(&grip, cargo, to).await,
             _ => self.carry(&grip, to).await,
         };
         self.let_go_unseen(&grip).await;
-        Ok((grip.source, destination?))
+        let destination = destination?;
+        let result = script::call(&self.tab, &grip.route.node.frame, "dragResult", &());
+        let result = tokio::time::timeout(RESULT_TIMEOUT, result).await.ok().and_then(Result::ok).flatten();
+        Ok((grip.source, destination, result))
     }
 
-    async fn pick_up(&self, from: &Subject) -> Result<Grip> {
+    /// How far the destination lies from the source, now that the source has been scrolled into view.
+    async fn way_to(&self, (to, aimed): &(Route, Aim), from: &Route, start: &Aim) -> Result<Point> {
+        let (start, end) = if to.node.frame == from.node.frame {
+            let args = json!({"handle": to.node.handle, "offset": to.offset});
+            (start.in_frame, script::call(&self.tab, &to.node.frame, "dragEnd", &args).await?)
+        } else {
+            (start.in_tab, aimed.in_tab)
+        };
+        Ok(Point { x: end.x - start.x, y: end.y - start.y })
+    }
+
+    async fn pick_up(&self, from: &Subject, end: &(Route, Aim)) -> Result<Grip> {
         let route = self.route_to(from).await?;
         let (source, aim) = self.approach(&route).await?;
+        let way = self.way_to(end, &route, &aim).await?;
+        // Scrolling to the source may have given the destination's node to another row.
+        if let Some(shown) = &end.0.shown {
+            shown.require(&self.tab).await?;
+        }
         let args = json!({"point": aim.in_frame, "replays": !self.devices.abilities.drops});
         let guard =
             self.post(&route, Orders::new("guardPickUp", &source, args).starting_with(FirstEvent::PointerDown)).await?;
         let Entry { context, point: start } = aim.entry;
-        // Towards the top left, where the viewport is sure to go on, unless that is too near.
-        let pulled = |from: f64, by: f64| if from > PULLS[2] { from - by } else { from + by };
-        let pulls = PULLS.map(|by| Point { x: pulled(start.x, by), y: pulled(start.y, by / 4.0) });
+        let length = way.distance_to(Point::default());
+        let pulls = PULLS.map(|by| {
+            let part = if length > by { by / length } else { 1.0 };
+            Point { x: (start.x + way.x * part).max(0.0), y: (start.y + way.y * part).max(0.0) }
+        });
         let actions = [DOWN].into_iter().chain(pulls.map(|point| self.devices.move_to(point))).collect();
         let picked = guard.deliver(self.devices.work_buttons(&context, actions, &[])).await.outcome();
         let grip = Grip {

@@ -1,12 +1,22 @@
 //! Replacing the content of a field or an editor.
 
+use std::sync::Mutex;
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::json;
+use tokio::time::timeout;
 
 use super::delivery::{FirstEvent, Orders};
+use super::route::Route;
 use super::{Actor, Subject};
-use crate::bidi::trace;
-use crate::error::Result;
+use crate::bidi::{ContextId, trace};
+use crate::error::{Error, Result};
+use crate::page::{Handle, script};
+use crate::util::Locked;
+
+/// A refusal does not wait longer to learn what has opened.
+const POPUP_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What a field holds after it was filled.
 #[derive(Debug, Deserialize)]
@@ -38,27 +48,57 @@ enum Kind {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Field {
     kind: Kind,
+    field: Handle,
+    one_line: bool,
 }
 
 impl Actor {
     /// Returns what was filled, and what it holds unless a dialog or a new page came before that could be read.
-    pub async fn fill(&self, subject: &Subject, value: &str) -> Result<(String, Option<Filled>)> {
+    /// With `from_file`, blank lines at the end are left out of a field that holds one line.
+    pub async fn fill(&self, subject: &Subject, value: &str, from_file: bool) -> Result<(String, Option<Filled>)> {
         let value = &value.replace("\r\n", "\n").replace('\r', "\n");
         trace::conceal(value);
-        self.persist(subject, || self.fill_once(subject, value)).await
+        let frame = Mutex::new(None);
+        let filled = self.persist(subject, || async {
+            let route = self.route_to(subject).await?;
+            *frame.locked() = Some(route.node.frame.clone());
+            self.fill_once(route, value, from_file).await
+        });
+        let filled = filled.await;
+        let frame = frame.locked().take();
+        match (filled, frame) {
+            (Err(refusal), Some(frame)) => Err(self.with_what_opened(refusal, &frame).await),
+            (filled, _) => filled,
+        }
     }
 
-    async fn fill_once(&self, subject: &Subject, value: &str) -> Result<(String, Option<Filled>)> {
-        let route = self.route_to(subject).await?;
-        let sighting =
-            self.sight::<Field>(&route, "aimForFill", &json!({"handle": route.node.handle, "value": value})).await?;
+    /// A field that refuses text often answers the focus with a picker, which then lies over the page.
+    async fn with_what_opened(&self, mut refusal: Error, frame: &ContextId) -> Error {
+        let asked = timeout(POPUP_TIMEOUT, script::call::<Option<String>>(&self.tab, frame, "openedByFocus", &()));
+        let Ok(Ok(Some(popup))) = asked.await else { return refusal };
+        refusal.message += &format!("; its focus has opened a popup, {popup}");
+        refusal
+            .with_detail("opened", popup)
+            .with_hint("Take a snapshot to use the popup, or close it with `press Escape`.")
+    }
+
+    async fn fill_once(&self, mut route: Route, value: &str, from_file: bool) -> Result<(String, Option<Filled>)> {
+        let only_line =
+            value.split_once('\n').filter(|(_, rest)| from_file && rest.trim().is_empty()).map(|(line, _)| line);
+        trace::conceal(only_line.unwrap_or_default());
+        let args = json!({"handle": route.node.handle, "value": value, "onlyLine": only_line});
+        let sighting = self.sight::<Field>(&route, "aimForFill", &args).await?;
+        let value = only_line.filter(|_| sighting.more.one_line).unwrap_or(value);
         if sighting.secret {
             self.tab.recorder().note_secret(value);
         }
         let (target, kind) = (sighting.target, sighting.more.kind);
         if kind == Kind::Editor {
+            // The target may be a box around the editor, which takes no keys.
+            route.node.handle = sighting.more.field;
             self.select_all(&route, &target).await?;
         }
         let first_event = if value.is_empty() { FirstEvent::KeyDown } else { FirstEvent::BeforeInput };

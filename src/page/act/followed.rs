@@ -36,6 +36,9 @@ pub struct Followed {
     pub file_picker: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub tab_closed: bool,
+    /// What the ref's element is called now, if the action itself has changed that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_now: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -82,6 +85,7 @@ impl From<UserPrompt> for Dialog {
 /// A line for each thing, each starting with a line break.
 impl fmt::Display for Followed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.target_now.iter().try_for_each(|now| write!(f, "\nit is now {now}"))?;
         if let Some(url) = &self.url {
             write!(f, "\nnow at {url}")?;
             self.title.iter().try_for_each(|title| write!(f, " {title:?}"))?;

@@ -67,9 +67,8 @@ impl Actor {
             }
             // Keys that follow the focus may be spread over many fields, and Enter or Tab may empty one.
             let typed = Some(text).filter(|text| !matches!(focus, Focus::Follow) && !text.contains(['\n', '\t']));
-            match script::call(&self.tab, &field.frame, "readTyped", &json!({"handle": field.handle, "typed": typed}))
-                .await
-            {
+            let args = json!({"handle": field.handle, "typed": typed, "sent": text.contains('\n')});
+            match script::call(&self.tab, &field.frame, "readTyped", &args).await {
                 Err(error) if matches!(error.code, Code::DialogOpen | Code::StaleRef | Code::FrameGone) => {
                     Ok((target, None))
                 }

@@ -17,17 +17,20 @@ mod frames;
 mod keyboard;
 mod keys;
 mod pointer;
+mod preconditions;
 mod route;
+mod settling;
 mod upload;
 pub mod wait;
 
 use std::sync::Mutex;
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 pub use aftermath::Aftermath;
 pub use download::Downloaded;
+pub use drag::Dragged;
 pub use evaluate::evaluate;
 pub use expect::Expectations;
 pub use fill::Filled;
@@ -36,10 +39,12 @@ pub use frames::focused;
 pub use keys::{Chord, Modifier};
 pub use pointer::{Button, Click};
 pub use route::{Point, Subject};
+pub use settling::{LONGEST_SETTLING, Settled, Settling};
 pub use upload::UploadMode;
 
 use self::devices::Devices;
 use crate::error::{Code, Result};
+use crate::page::meaning::Shown;
 use crate::session::InputTab;
 use crate::util::Locked;
 
@@ -49,8 +54,10 @@ pub(super) const SCRIPTS: &[&str] = &[
     include_str!("js/arrival.js"),
     include_str!("js/changes.js"),
     include_str!("js/choices.js"),
+    include_str!("js/chosen.js"),
     include_str!("js/conditions.js"),
     include_str!("js/drag.js"),
+    include_str!("js/entered.js"),
     include_str!("js/fill.js"),
     include_str!("js/first-paint.js"),
     include_str!("js/focus.js"),
@@ -58,10 +65,13 @@ pub(super) const SCRIPTS: &[&str] = &[
     include_str!("js/guard.js"),
     include_str!("js/keys.js"),
     include_str!("js/pointer.js"),
+    include_str!("js/press-answer.js"),
+    include_str!("js/reaction.js"),
     include_str!("js/stand-in.js"),
     include_str!("js/turns.js"),
     include_str!("js/upload.js"),
     include_str!("js/values.js"),
+    include_str!("js/wheel.js"),
 ];
 
 /// How long an action waits for its target, unless the caller says otherwise.
@@ -69,12 +79,17 @@ pub const TARGET_TIMEOUT: Duration = Duration::from_secs(5);
 /// The pauses between attempts; the last is repeated.
 const PAUSES_MS: [u64; 5] = [0, 20, 50, 50, 100];
 
+/// A page that is too busy to say what its target is called now does not hold up the reply.
+const RENAMING_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// One command's hands on a tab.
 pub struct Actor {
     tab: InputTab,
     devices: Devices,
     expectations: Expectations,
     trail: Mutex<Trail>,
+    /// The ref that was last acted on.
+    shown: Mutex<Option<Shown>>,
     aftermath: Aftermath,
     /// Until when a target is waited for.
     deadline: Instant,
@@ -89,13 +104,15 @@ struct Trail {
     leaving: bool,
     /// A file picker was kept from opening.
     file_picker: bool,
+    /// The page acted on a press, and no click followed.
+    pressed_only: bool,
 }
 
 impl Actor {
     pub async fn new(tab: InputTab, expectations: Expectations) -> Result<Actor> {
         let devices = Devices::of(&tab).await?;
         let (aftermath, deadline) = (Aftermath::begin(&tab), tab.call().deadline());
-        Ok(Actor { tab, devices, expectations, trail: Mutex::default(), aftermath, deadline })
+        Ok(Actor { tab, devices, expectations, trail: Mutex::default(), shown: Mutex::default(), aftermath, deadline })
     }
 
     pub fn tab(&self) -> &InputTab {
@@ -105,7 +122,11 @@ impl Actor {
     /// Waits for what the input has started, and says what that was.
     pub async fn finish(self) -> Followed {
         let Trail { leaving, file_picker, .. } = self.trail();
-        let followed = self.aftermath.after_input(leaving).await;
+        let mut followed = self.aftermath.after_input(leaving).await;
+        let shown = self.shown.locked().take().filter(|_| !followed.loading);
+        if let Some(shown) = shown {
+            followed.target_now = timeout(RENAMING_TIMEOUT, shown.renamed(&self.tab)).await.ok().flatten();
+        }
         Followed { file_picker: followed.file_picker || file_picker, ..followed }
     }
 

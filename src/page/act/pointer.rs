@@ -8,6 +8,7 @@ use super::route::{Aim, Nothing, Route, Use};
 use super::{Actor, Modifier, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Result};
+use crate::util::Locked;
 
 /// How often a click is taken up again on an element that the press has moved. The first tries may find it in motion.
 const RESUMPTIONS: usize = 3;
@@ -33,15 +34,29 @@ impl Click {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Pressed {
     /// The press arrived, the release was stopped elsewhere, and the element is still there.
     resumable: bool,
+    /// The page acted on the press or the release, and no click followed.
+    on_press: bool,
+}
+
+#[derive(Deserialize)]
+struct Turned {
+    /// Absent where the page drew other content, so that there is no distance to measure.
+    scrolled: Option<Point>,
 }
 
 impl Actor {
     /// Returns what was clicked.
     pub async fn click(&self, subject: &Subject, click: &Click) -> Result<String> {
         self.persist(subject, || async { self.click_once(&self.route_to(subject).await?, click).await }).await
+    }
+
+    /// Whether the page acted on the last click's press, and took the target away before a click event could follow.
+    pub fn was_only_pressed(&self) -> bool {
+        self.trail().pressed_only
     }
 
     pub(super) async fn click_once(&self, route: &Route, click: &Click) -> Result<String> {
@@ -71,7 +86,8 @@ impl Actor {
         let button = click.button as u8;
         let strokes = (0..click.count).flat_map(|_| [Action::PointerDown { button }, Action::PointerUp { button }]);
         let input = self.devices.work_buttons(&aim.entry.context, strokes.collect(), &click.modifiers);
-        let verdict = guard.deliver(input).await;
+        let verdict: Verdict<Pressed> = guard.deliver(input).await;
+        self.trail.locked().pressed_only = verdict.outcome.as_ref().is_some_and(|seen| seen.on_press);
         Ok((target, verdict))
     }
 
@@ -90,7 +106,7 @@ impl Actor {
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
-            let orders = Orders::new("guardHover", &target, json!({"point": aim.in_frame}));
+            let orders = Orders::new("guardHover", &target, json!({"point": aim.in_frame})).only_looking();
             let guard = self.post(&route, orders).await?;
             guard.deliver::<Nothing>(self.devices.hover(&aim.entry)).await.outcome()?;
             Ok(target)
@@ -98,16 +114,16 @@ impl Actor {
         .await
     }
 
-    /// Returns what the wheel was turned over, and how far that scrolled.
+    /// Returns what the wheel was turned over, and how far that scrolled if it can be told.
     pub async fn wheel(&self, subject: &Subject, delta: (i32, i32)) -> Result<(String, Option<Point>)> {
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
             let orders =
                 Orders::new("guardWheel", &target, json!({"point": aim.in_frame})).starting_with(FirstEvent::Wheel);
-            let guard = self.post(&route, orders).await?;
-            let scrolled = guard.deliver(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
-            Ok((target, scrolled))
+            let guard = self.post(&route, orders.only_looking()).await?;
+            let turned = guard.deliver::<Turned>(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
+            Ok((target, turned.and_then(|turned| turned.scrolled)))
         })
         .await
     }

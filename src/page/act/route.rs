@@ -12,6 +12,7 @@ use super::frames::{Found, Hop, descend, focused, hops_to};
 use crate::bidi::ContextId;
 use crate::bidi::capture::Area;
 use crate::error::{Code, Result};
+use crate::page::meaning::Shown;
 use crate::page::target::{Target, resolve};
 use crate::page::{Node, script};
 use crate::session::policy;
@@ -57,6 +58,10 @@ pub enum Subject {
 }
 
 impl Subject {
+    fn ref_number(&self) -> Option<u64> {
+        if let Subject::Named(target) | Subject::Within(target, _) = self { target.ref_number() } else { None }
+    }
+
     /// A ref means one element for good, and a point what the caller saw there; a selector means whatever matches now.
     pub(super) fn can_be_found_anew(&self) -> bool {
         match self {
@@ -74,6 +79,8 @@ pub(super) struct Route {
     pub offset: Option<Point>,
     /// Innermost first.
     pub hops: Vec<Hop>,
+    /// What the agent was shown of it, if it was named by a ref.
+    pub shown: Option<Shown>,
 }
 
 /// The points at which the page library found the element open to input.
@@ -90,7 +97,7 @@ pub(super) struct Sighting<T> {
 /// A point at which input reaches the element.
 pub(super) struct Aim {
     pub in_frame: Point,
-    in_tab: Point,
+    pub in_tab: Point,
     pub entry: Entry,
 }
 
@@ -140,7 +147,12 @@ impl Actor {
             _ => Intent::Targeted(&node),
         };
         checkpoint::pass(tab, intent).await?;
-        Ok(Route { hops: hops_to(tab, &node.frame).await?, node, offset })
+        let shown = subject.ref_number().map(|number| Shown::of(tab, number)).transpose()?;
+        // Before anything is scrolled or hovered. The later steps of an action may rightly change their own target.
+        if let Some(shown) = shown.as_ref().filter(|_| self.trail().deliveries == 0) {
+            shown.require(tab).await?;
+        }
+        Ok(Route { hops: hops_to(tab, &node.frame).await?, node, offset, shown })
     }
 
     /// Scrolls the element into reach of the pointer. Returns what it is, and where.
@@ -237,12 +249,12 @@ impl Actor {
 
     async fn shown_bounds(&self, route: &Route, may_scroll: bool) -> Result<(String, Area)> {
         #[derive(Deserialize)]
-        struct Shown {
+        struct InView {
             target: String,
             bounds: Area,
         }
         let args = json!({"handle": route.node.handle, "mayScroll": may_scroll});
-        let Shown { target, mut bounds } = script::call(&self.tab, &route.node.frame, "shownBounds", &args).await?;
+        let InView { target, mut bounds } = script::call(&self.tab, &route.node.frame, "shownBounds", &args).await?;
         for hop in &route.hops {
             bounds = hop.call(&self.tab, "boundsThrough", &json!({"bounds": bounds, "mayScroll": may_scroll})).await?;
         }

@@ -177,24 +177,6 @@ pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
     Ok(Identity { url: shown_url(&url), title })
 }
 
-/// Gives the page a moment to finish what an action started, so that a look at it shows the result.
-pub async fn for_calm(tab: &Tab) {
-    const QUIET: Duration = Duration::from_millis(100);
-    const LONGEST: Duration = Duration::from_millis(1000);
-    let mut events = tab.events();
-    let calm = async {
-        loop {
-            let _ = ask_frames::<()>(tab, "reportNextChange", &Value::Null).await;
-            let quiet = if requests_in_flight(tab, LONGEST) { LONGEST } else { QUIET };
-            if !matches!(timeout(quiet, events.recv()).await, Ok(Some(_))) {
-                return;
-            }
-            while events.try_recv().is_ok() {}
-        }
-    };
-    let _ = timeout(LONGEST, calm).await;
-}
-
 /// Waits until the check holds, which is made again whenever the tab may have changed.
 pub async fn until<F: Future<Output = Result<bool>>>(tab: &Tab, mut holds: impl FnMut() -> F) -> Result<()> {
     let mut events = tab.events();
@@ -216,7 +198,11 @@ pub async fn until<F: Future<Output = Result<bool>>>(tab: &Tab, mut holds: impl 
 }
 
 /// Each frame's answer, or nothing from one that is busy or being replaced.
-async fn ask_frames<T: serde::de::DeserializeOwned>(tab: &Tab, name: &str, args: &Value) -> Result<Vec<Option<T>>> {
+pub(super) async fn ask_frames<T: serde::de::DeserializeOwned>(
+    tab: &Tab,
+    name: &str,
+    args: &Value,
+) -> Result<Vec<Option<T>>> {
     let allowed = tab.frames().into_iter().filter(|(_, frame)| policy::permit_frame(tab.session(), &frame.url).is_ok());
     let frames: Vec<ContextId> = allowed.map(|(frame, _)| frame).collect();
     let answers =

@@ -79,21 +79,12 @@ function isWithinReach(element, modals) {
 }
 
 /**
- * @param {Element} element
- * @returns {string}
- */
-function describeCandidate(element) {
-  const entry = flatClosest(element, (above) => above !== element && ['row', 'listitem', 'article'].includes(roleOf(above)));
-  return entry ? `${describe(element)} in ${JSON.stringify(shorten(contentTextOf(entry), 40))}` : describe(element);
-}
-
-/**
  * @param {Element[]} elements
- * @returns {{ count: number, candidates: { handle: Handle, text: string }[] }}
+ * @returns {{ count: number, candidates: (Shown & { text: string })[] }}
  */
 function asCandidates(elements) {
-  const textOf = (/** @type {Element} */ element) => (elements.length > 1 ? describeCandidate(element) : describe(element));
-  const candidates = elements.slice(0, MOST_CANDIDATES).map((element) => ({ handle: handleOf(element), text: textOf(element) }));
+  // Even a single match may be listed, beside those of other frames.
+  const candidates = elements.slice(0, MOST_CANDIDATES).map(showAnew);
   return { count: elements.length, candidates };
 }
 

@@ -230,9 +230,13 @@ function contentName(element, naming) {
   let text = soleTextOf(element);
   if (text !== null) return withGeneratedText(element, text);
   text = '';
+  let last = '';
   for (const child of flatChildren(element)) {
-    if (isElementNode(child)) text += partName(child, naming);
-    else if (child.nodeType === TEXT_NODE) text += child.nodeValue;
+    const part = isElementNode(child) ? partName(child, naming) : child.nodeType === TEXT_NODE ? (child.nodeValue ?? '') : '';
+    const words = part.trim();
+    // An icon, or a copy for screen readers, often says just what the text beside it says.
+    text += words.length > 2 && words.length === last.length && words.toLowerCase() === last.toLowerCase() && /\p{L}/u.test(words) ? ' ' : part;
+    last = words || last;
   }
   return withGeneratedText(element, text);
 }

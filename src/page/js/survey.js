@@ -13,6 +13,7 @@ const MOST_UNLIKELY_HOSTS = 300;
  * @property {ParentNode[]} roots the document, then its shadow roots
  * @property {Element[]} frames to which a reader adds those that the daemon should read too
  * @property {Element[]} met the elements that the reader came to: all, unless it says otherwise
+ * @property {{ partial: PartlyDrawn[] }} omitted what the reader could not give
  */
 
 /**
@@ -34,11 +35,12 @@ function survey(read) {
     const elements = allElements(roots);
     // Secrets first, so that they are masked in text that comes before their field.
     for (const root of roots) root.querySelectorAll('input').forEach(isSecret);
+    roots.slice(1).forEach(watchAnnouncementsIn);
     /** @type {Surveyed} */
-    const page = { elements, roots, frames: [], met: elements };
+    const page = { elements, roots, frames: [], met: elements, omitted: { partial: [] } };
     const found = read(args, page) ?? null;
     const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
-    return new WithRemote({ found, document: documentId, frames: windows.length }, [...windows, ...suspectedHosts(page)]);
+    return new WithRemote({ found, document: documentId, frames: windows.length, omitted: page.omitted }, [...windows, ...suspectedHosts(page)]);
   };
 }
 

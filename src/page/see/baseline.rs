@@ -7,6 +7,7 @@ use futures_util::future::{BoxFuture, Shared};
 
 use super::observation::{Observation, Wanted, observe, take_outline};
 use crate::error::Result;
+use crate::page::refs;
 use crate::session::Tab;
 use crate::snapshot::{DEFAULT_TOKENS, Line, fence};
 use crate::util::Locked;
@@ -48,19 +49,37 @@ pub fn marks_hover(tab: &Tab) -> bool {
     earlier.is_some_and(|earlier| earlier.outline.lines.iter().any(is_hoverable))
 }
 
-/// What has changed since the last view, or all of a page that has had none, to add to an action's reply.
-pub async fn changes(tab: &Tab) -> Result<String> {
+/// The page as it is now, for `start_from`. It is not shown to the agent.
+pub async fn take_unshown(tab: &Tab) -> Result<Observation> {
+    take_outline(tab, None, Wanted { hover: marks_hover(tab), ..Wanted::default() }).await
+}
+
+pub fn start_from(tab: &Tab, view: Observation) {
+    replace(tab, false, std::future::ready(Some(Arc::new(view))).boxed().shared());
+}
+
+pub struct Changes {
+    /// To add to a reply.
+    pub text: String,
+    /// Whether nothing differs but, perhaps, where the focus is.
+    pub is_only_focus: bool,
+}
+
+/// What has changed since the baseline, or all of a page that has had none.
+pub async fn changes(tab: &Tab) -> Result<Changes> {
     let now = Arc::new(observe(tab, None, Wanted { hover: marks_hover(tab), ..Wanted::default() }).await?);
-    let listing = match replace_with(tab, &now).await {
+    let earlier = replace_with(tab, &now).await;
+    let is_only_focus = earlier.as_ref().is_some_and(|earlier| now.outline.differs_only_in_focus(&earlier.outline));
+    let listing = match earlier {
         Some(earlier) => now.outline.changes_since(&earlier.outline, false),
         None => now.outline.usable(false, false),
     };
-    if listing.is_empty() {
-        return Ok("Nothing has changed on the page.".to_owned());
-    }
     let part = listing.part(0, DEFAULT_TOKENS);
-    Ok(match part.lines_left {
+    refs::note_shown(tab, part.refs);
+    let text = match part.lines_left {
+        _ if listing.is_empty() => "Nothing has changed on the page.".to_owned(),
         0 => fence(&part.text),
         left => format!("{}\n{left} more lines were cut; `tabvalet snapshot` pages through them.", fence(&part.text)),
-    })
+    };
+    Ok(Changes { text, is_only_focus })
 }

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
+use super::Omitted;
 use super::survey::{self, Survey};
 use crate::bidi::trace;
 use crate::error::{Code, Result};
@@ -18,10 +19,10 @@ struct Written {
 }
 
 /// The Markdown of an element, or else of the page's main content, frames included.
-pub async fn markdown(tab: &Tab, scope: Option<&Node>) -> Result<(Identity, String)> {
+pub async fn markdown(tab: &Tab, scope: Option<&Node>) -> Result<(Identity, String, Omitted)> {
     let surveyed: Survey<Written> = survey::scoped(tab, scope, "markdown", &json!({})).await?;
     let markdown = with_frames(&surveyed);
-    Ok((surveyed.found.page, markdown))
+    Ok((surveyed.found.page, markdown, surveyed.omitted))
 }
 
 /// The library writes a frame as its index between two NULs.
@@ -50,14 +51,15 @@ pub struct Extraction {
 }
 
 /// The largest table in an element or the page, or failing that the largest run of similar items.
-pub async fn extract(tab: &Tab, scope: Option<&Node>) -> Result<Extraction> {
+pub async fn extract(tab: &Tab, scope: Option<&Node>) -> Result<(Extraction, Omitted)> {
     let surveyed: Survey<Option<Extraction>> = survey::scoped(tab, scope, "extract", &json!({})).await?;
+    let omitted = surveyed.omitted.clone();
     let found = surveyed.into_documents().into_iter().filter_map(|document| document.found);
     let largest = found.max_by_key(|found| (found.kind == "table", found.rows.len() * found.headers.len()));
     let mut extraction =
         largest.ok_or_else(|| Code::NothingToExtract.because("found no table and no repeated items"))?;
     extraction.headers = distinct_headers(&extraction.headers);
-    Ok(extraction)
+    Ok((extraction, omitted))
 }
 
 /// Names that can be the keys of one object.
@@ -71,9 +73,10 @@ fn distinct_headers(headers: &[String]) -> Vec<String> {
     names
 }
 
-pub async fn html(tab: &Tab, scope: Option<&Node>) -> Result<String> {
+pub async fn html(tab: &Tab, scope: Option<&Node>) -> Result<(String, Omitted)> {
     let surveyed: Survey<Option<String>> = survey::scoped(tab, scope, "html", &json!({})).await?;
-    Ok(surveyed.into_documents().into_iter().filter_map(|document| document.found).collect())
+    let omitted = surveyed.omitted.clone();
+    Ok((surveyed.into_documents().into_iter().filter_map(|document| document.found).collect(), omitted))
 }
 
 /// The secrets that are in the page's fields, or were typed there, for masking what the page has logged or sent.

@@ -5,6 +5,7 @@ pub mod content;
 mod hover;
 mod layout;
 mod observation;
+mod omitted;
 mod picture;
 pub mod screenshot;
 mod scrolling;
@@ -12,10 +13,14 @@ pub mod survey;
 
 pub use hover::probe_hover;
 pub use observation::{Observation, Wanted, observe};
+pub use omitted::Omitted;
 pub use screenshot::LastScreenshot;
 
 pub const SCRIPTS: &[&str] = &[
     include_str!("js/walk.js"),
+    include_str!("js/spacing.js"),
+    include_str!("js/partial.js"),
+    include_str!("js/announcements.js"),
     include_str!("js/controls.js"),
     include_str!("js/layers.js"),
     include_str!("js/hover.js"),

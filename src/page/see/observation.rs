@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Omitted;
 use super::survey::{self, Survey};
 use crate::bidi::ContextId;
 use crate::error::Result;
@@ -27,6 +28,7 @@ pub struct Wanted {
 pub struct Observation {
     pub page: Identity,
     pub outline: Outline,
+    pub omitted: Omitted,
     pub(super) document: String,
     pub scope: Option<Node>,
 }
@@ -46,11 +48,11 @@ pub async fn observe(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<O
 pub(super) async fn take_outline(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<Observation> {
     let surveyed: Survey<Outlined> = survey::scoped(tab, scope.as_ref(), "outline", &wanted).await?;
     let page = Identity { url: surveyed.found.url.clone(), title: surveyed.found.title.clone() };
-    let document = surveyed.document.clone();
+    let (document, omitted) = (surveyed.document.clone(), surveyed.omitted.clone());
     let outline = refs::numbering(tab, |number_of| {
         Outline::new(documents(surveyed), &mut |(frame, document), id| number_of(frame, document, id as u32))
     });
-    Ok(Observation { page, outline, document, scope })
+    Ok(Observation { page, outline, omitted, document, scope })
 }
 
 fn documents(surveyed: Survey<Outlined>) -> Document<(ContextId, String)> {

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Omitted;
 use crate::bidi::ContextId;
 use crate::bidi::script::{LocalValue, RemoteValue, SharedReference};
 use crate::error::{Code, Result};
@@ -24,6 +25,8 @@ pub struct Survey<T> {
     pub frame: ContextId,
     pub document: String,
     pub found: T,
+    /// Of this document and of its frames.
+    pub omitted: Omitted,
     /// In the order in which the survey's reader listed them.
     pub frames: Vec<Result<Survey<T>>>,
 }
@@ -33,6 +36,7 @@ struct Pass<T> {
     found: T,
     document: String,
     frames: usize,
+    omitted: Omitted,
 }
 
 impl<T> Survey<T> {
@@ -91,7 +95,9 @@ impl<'a> Surveyor<'a> {
             let (pass, remote) = self.with_closed_roots::<T>(&frame, args).await?;
             let windows: Vec<_> = remote.iter().take(pass.frames).map(RemoteValue::as_window).collect();
             let frames = join_all(windows.into_iter().map(|window| self.frame(window, patience))).await;
-            Ok(Survey { frame, document: pass.document, found: pass.found, frames })
+            let mut omitted = pass.omitted;
+            frames.iter().flatten().for_each(|inner: &Survey<T>| omitted.add(&inner.omitted));
+            Ok(Survey { frame, document: pass.document, found: pass.found, omitted, frames })
         }
         .boxed()
     }

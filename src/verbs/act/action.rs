@@ -7,10 +7,11 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::observer::Observer;
+use crate::caller::text;
 use crate::error::{Code, Context, Result};
-use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT, wait};
-use crate::page::see;
-use crate::session::{InputTab, Tab, policy};
+use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT};
+use crate::session::{InputTab, Tab};
 use crate::verbs::{Class, Verb};
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -57,50 +58,34 @@ impl<A: Action> Verb for A {
     type Output = Acted;
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
-        let mut actor = Actor::new(tab.clone(), self.checks().expectations()?).await?;
+        let expectations = self.checks().expectations()?;
+        let observer = Observer::begin(&tab, self.checks().observe).await;
+        let mut actor = Actor::new(tab, expectations).await?;
         let acted = self.act(&mut actor).await?;
-        Ok(self.checks().conclude(&tab, acted, actor.finish().await).await)
+        Ok(observer.conclude(acted, actor.finish().await).await)
     }
 }
 
 impl Checks {
-    pub(super) fn observing(observe: bool) -> Checks {
-        Checks { expect: None, observe }
-    }
-
     fn expectations(&self) -> Result<Expectations> {
         let Some(text) = &self.expect else { return Ok(Expectations::default()) };
         Expectations::parse(&serde_json::from_str(text).or_code(Code::InvalidArgument, "--expect is not JSON")?)
     }
 
-    /// For an action that has no guard to check the conditions.
-    pub async fn require(&self, tab: &Tab) -> Result<()> {
-        self.expectations()?.check(tab).await
-    }
-
-    pub async fn conclude(&self, tab: &Tab, acted: Acted, followed: Followed) -> Acted {
-        let mut observation = None;
-        if self.observe && followed.loading {
-            observation = Some("not observed: the next page has not come yet".to_owned());
-        } else if self.observe && followed.dialog.is_none() && !followed.tab_closed {
-            let look = async {
-                wait::for_calm(tab).await;
-                // The action may have taken the tab to a page that may not be read.
-                policy::permit_frame(tab.session(), &tab.url())?;
-                see::baseline::changes(tab).await
-            };
-            // The action has happened, whether or not the page can be read now.
-            observation = Some(look.await.unwrap_or_else(|error| format!("not observed: {error}")));
-        }
-        Acted { followed, observation, ..acted }
+    /// Call just before an action that has no guard to check the conditions.
+    pub async fn require(&self, tab: &InputTab) -> Result<Observer> {
+        let expectations = self.expectations()?;
+        let observer = Observer::begin(tab, self.observe).await;
+        expectations.check(tab).await.map(|()| observer)
     }
 }
 
 /// Text that the caller gave as an argument, or else in a file, whose final line break is dropped.
 pub(super) async fn text_of(tab: &Tab, given: Option<&str>, file: Option<&Path>) -> Result<String> {
     let Some(path) = file else { return Ok(given.unwrap_or_default().to_owned()) };
-    let text = String::from_utf8(tab.call().caller.read(path).await?).or_code(Code::InvalidArgument, path.display())?;
-    Ok(text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(&text).to_owned())
+    let not_text = |line| Code::InvalidArgument.because(format!("{}, line {line}: {}", path.display(), text::NOT_TEXT));
+    let text = text::decode(&tab.call().caller.read(path).await?).map_err(not_text)?;
+    Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
 }
 
 impl Acted {
@@ -125,6 +110,10 @@ impl Acted {
     pub fn with_even_null(mut self, name: &str, value: Value) -> Acted {
         self.fields.insert(name.to_owned(), value);
         self
+    }
+
+    pub(super) fn followed_by(self, followed: Followed, observation: Option<String>) -> Acted {
+        Acted { followed, observation, ..self }
     }
 
     /// Adds to the first line of the plain reply.

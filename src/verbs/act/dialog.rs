@@ -1,6 +1,7 @@
 //! `dialog accept` and `dialog dismiss`.
 
-use super::action::{Acted, Checks};
+use super::action::Acted;
+use super::observer::Observer;
 use crate::error::Result;
 use crate::page::act::dialog;
 use crate::session::InputTab;
@@ -50,9 +51,10 @@ impl Verb for Dismiss {
 }
 
 async fn answer(tab: &InputTab, accept: bool, text: Option<String>, observe: bool) -> Result<Acted> {
+    // No probe can run in a page that waits on a dialog, so there is no --expect.
+    let observer = Observer::begin(tab, observe).await;
     let (answered, followed) = dialog::answer(tab, accept, text).await?;
     let done = if accept { "accepted" } else { "dismissed" };
     let acted = Acted::new(format!("{done} the dialog {:?}", answered.message)).with("answered", answered);
-    // No probe can run in a page that waits on a dialog, so there is no --expect.
-    Ok(Checks::observing(observe).conclude(tab, acted, followed).await)
+    Ok(observer.conclude(acted, followed).await)
 }

@@ -33,7 +33,7 @@ impl Verb for Evaluate {
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
         let expression = text_of(&tab, self.expression.as_deref(), self.file.as_deref()).await?;
-        self.checks.require(&tab).await?;
+        let observer = self.checks.require(&tab).await?;
         let (value, followed) = evaluate(&tab, &expression).await?;
         let acted = match value {
             None => Acted::new("no value"),
@@ -43,6 +43,6 @@ impl Verb for Evaluate {
             }
             Some(value) => Acted::new(value.to_string()).with_even_null("value", value),
         };
-        Ok(self.checks.conclude(&tab, acted, followed).await)
+        Ok(observer.conclude(acted, followed).await)
     }
 }

@@ -33,7 +33,8 @@ impl Action for Fill {
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let value = text_of(actor.tab(), self.value.as_deref(), self.value_file.as_deref()).await?;
-        let (target, filled) = actor.fill(&Subject::Named(self.target.clone()), &value).await?;
+        let (target, filled) =
+            actor.fill(&Subject::Named(self.target.clone()), &value, self.value_file.is_some()).await?;
         let acted = Acted::on("filled", &target);
         let Some(Filled { value, reformatted, partial, invalid }) = filled else {
             return Ok(unread(acted));

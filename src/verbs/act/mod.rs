@@ -6,6 +6,7 @@ mod evaluate;
 mod files;
 mod forms;
 mod keys;
+mod observer;
 mod pointer;
 mod wait;
 

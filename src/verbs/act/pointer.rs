@@ -2,7 +2,7 @@
 
 use super::action::{Acted, Action, Checks};
 use crate::error::{Code, Result};
-use crate::page::act::{self, Actor, Button, Modifier, Point, Subject};
+use crate::page::act::{self, Actor, Button, Dragged, Modifier, Point, Subject};
 use crate::page::see::LastScreenshot;
 use crate::page::target::Target;
 use crate::session::Tab;
@@ -66,7 +66,13 @@ impl Action for Click {
         if click.count > 1 && click.button == Button::Right {
             return Err(Code::InvalidArgument.because("the right button clicks once"));
         }
-        Ok(Acted::on("clicked", &actor.click(&self.place.required(actor.tab())?, &click).await?))
+        let acted = Acted::on("clicked", &actor.click(&self.place.required(actor.tab())?, &click).await?);
+        Ok(match actor.was_only_pressed() {
+            true => {
+                acted.saying("; the page acted on the press, so no click event followed").with("pressed_only", true)
+            }
+            false => acted,
+        })
     }
 }
 
@@ -150,7 +156,7 @@ impl Action for Wheel {
         Ok(match scrolled {
             Some(Point { x: 0.0, y: 0.0 }) => acted.saying("; nothing scrolled"),
             Some(Point { x, y }) => acted.saying(format_args!("; scrolled by {x:.0},{y:.0}")),
-            None => acted,
+            None => acted.saying("; the page took the wheel and drew something else"),
         })
     }
 }
@@ -186,7 +192,17 @@ impl Action for Drag {
             None => Subject::Named(target.clone()),
         };
         let (from, to) = (subject(&self.source, self.from_offset), subject(&self.destination, self.to_offset));
-        let (source, destination) = actor.drag(&from, &to).await?;
-        Ok(Acted::on("dragged", &source).saying(format_args!(" onto {destination}")).with("destination", destination))
+        let (source, destination, dragged) = actor.drag(&from, &to).await?;
+        let remark = match dragged {
+            Some(Dragged::Moved { by }) => format!("; it moved by {:.0},{:.0}", by.x, by.y),
+            Some(Dragged::Redrawn) => "; the page removed or redrew it".to_owned(),
+            Some(Dragged::PageChanged) => "; it did not move, and something else changed".to_owned(),
+            Some(Dragged::Canvas) => "; only a screenshot shows what that drew".to_owned(),
+            Some(Dragged::Nothing) => "; nothing moved".to_owned(),
+            None => String::new(),
+        };
+        let done = if matches!(dragged, Some(Dragged::Nothing)) { "pulled at" } else { "dragged" };
+        let acted = Acted::on(done, &source).saying(format_args!(" onto {destination}{remark}"));
+        Ok(acted.with("destination", destination).with("drag", dragged))
     }
 }

@@ -74,7 +74,7 @@ impl Verb for Sync {
             return Ok(Synced { page: Identity { url: tab.url(), title: String::new() }, changes });
         }
         let (page, changes) = tokio::try_join!(script::identify(&tab), see::baseline::changes(&tab))?;
-        Ok(Synced { page, changes })
+        Ok(Synced { page, changes: changes.text })
     }
 }
 

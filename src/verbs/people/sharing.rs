@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::page::people::sight::{self, News};
 use crate::session::{Moment, Tab};
 use crate::util::{one_line, printable};
-use crate::verbs::Outcome;
+use crate::verbs::{Outcome, meanwhile};
 
 /// Runs a verb, and has its reply count as what the agent knows of the tab. `relied_on` is `--observation`.
 pub async fn share(
@@ -17,7 +17,11 @@ pub async fn share(
         tab.control().permit_relying_on(id)?;
     }
     let began = Moment::now();
-    let result = verb.await;
+    if tab.turn().intent.class.is_action() {
+        tab.meanwhile().agent_acts();
+    }
+    let mut result = verb.await;
+    meanwhile::tell(tab, result.as_mut().map_or_else(|error| &mut *error.details, |outcome| &mut outcome.json));
     let News { observation_id, new_page } = sight::conclude(tab, began, result.as_ref().is_ok_and(Outcome::is_ok));
     let mut outcome = result?;
     if let Some(id) = observation_id {

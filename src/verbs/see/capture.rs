@@ -13,6 +13,7 @@ use crate::bidi::capture::{Paper, Print};
 use crate::caller::Destination;
 use crate::error::{Code, Context, Result};
 use crate::page::people::sight::{View, observing};
+use crate::page::refs;
 use crate::page::see::screenshot::Camera;
 use crate::page::see::{Wanted, observe};
 use crate::session::Tab;
@@ -78,6 +79,7 @@ impl Verb for Screenshot {
                 .lines
                 .iter()
                 .filter(|line| line.reference.is_some_and(|number| shot.refs.contains(&number)));
+            refs::note_shown(&tab, drawn.clone().filter_map(|line| line.shown_ref()));
             let lines: Vec<_> = drawn.map(|line| line.written(false)).collect();
             fence(&Listing::of_text(&lines.join("\n")).part(0, DEFAULT_TOKENS).text)
         });

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::Within;
 use super::paging::{Budget, Shown};
 use crate::error::{Code, Context, Result};
+use crate::page::see::Omitted;
 use crate::page::see::content::{self, Extraction};
 use crate::session::Tab;
 use crate::snapshot::{DEFAULT_TOKENS, Listing, cut_to_tokens, fence};
@@ -38,9 +39,10 @@ impl Verb for Read {
         if let Some(part) = self.budget.continuation(&tab).await {
             return part;
         }
-        let (page, markdown) = content::markdown(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
+        let (page, markdown, omitted) = content::markdown(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
         let mut shown = self.budget.first_part(&tab, &page, Listing::of_text(&markdown));
         shown.saved = save(&tab, self.out, &markdown).await?;
+        shown.omitted = omitted;
         Ok(shown)
     }
 }
@@ -72,6 +74,14 @@ enum Format {
     Csv,
 }
 
+impl Format {
+    /// Either format has one line before the rows, and ends each with a line break. In CSV, one in quotes ends none.
+    fn whole_rows_in(self, start: &str) -> usize {
+        let outside_quotes = if self == Format::Csv { start.split('"').step_by(2).collect() } else { start.to_owned() };
+        outside_quotes.matches('\n').count().saturating_sub(1)
+    }
+}
+
 #[derive(Serialize)]
 pub struct Extracted {
     kind: String,
@@ -85,6 +95,8 @@ pub struct Extracted {
     truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<PathBuf>,
+    #[serde(flatten)]
+    omitted: Omitted,
 }
 
 impl Verb for Extract {
@@ -95,14 +107,13 @@ impl Verb for Extract {
     type Output = Extracted;
 
     async fn run(self, tab: Tab) -> Result<Extracted> {
-        let extraction = content::extract(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
+        let (extraction, omitted) = content::extract(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
         let Extraction { kind, headers, rows, declared_rows } = extraction;
         let object = |row: &Vec<String>| headers.iter().cloned().zip(row.iter().cloned().map(Value::from)).collect();
         let mut objects: Vec<_> = rows.iter().map(object).collect();
         let all = if self.format == Format::Csv { csv(&headers, &rows)? } else { json_rows(&objects) };
         let path = save(&tab, self.out, &all).await?;
-        // Either format has one line before the rows, and a line for each.
-        let fitting = cut_to_tokens(&all, self.max_tokens).matches('\n').count().saturating_sub(1);
+        let fitting = self.format.whole_rows_in(cut_to_tokens(&all, self.max_tokens));
         objects.truncate(if path.is_some() { 0 } else { fitting });
         let printed_csv = (self.format == Format::Csv && path.is_none()).then(|| csv(&headers, &rows[..objects.len()]));
         let (row_count, truncated) = (rows.len(), path.is_none() && objects.len() < rows.len());
@@ -115,6 +126,7 @@ impl Verb for Extract {
             csv: printed_csv.transpose()?,
             truncated,
             path,
+            omitted,
         })
     }
 }
@@ -157,9 +169,7 @@ impl fmt::Display for Extracted {
                 self.row_count
             )?;
         }
-        let partial =
-            |rows| writeln!(f, "The grid says it has {rows} rows, and renders only these. Scroll it for more.");
-        self.declared_rows.into_iter().try_for_each(partial)
+        self.omitted.fmt(f)
     }
 }
 
@@ -184,6 +194,8 @@ pub struct Html {
     truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<PathBuf>,
+    #[serde(flatten)]
+    omitted: Omitted,
 }
 
 impl Verb for GetHtml {
@@ -194,10 +206,16 @@ impl Verb for GetHtml {
     type Output = Html;
 
     async fn run(self, tab: Tab) -> Result<Html> {
-        let all = content::html(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
+        let (all, omitted) = content::html(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
         let path = save(&tab, self.out, &all).await?;
         let html = path.is_none().then(|| cut_to_tokens(&all, self.max_tokens).to_owned());
-        Ok(Html { truncated: html.as_ref().is_some_and(|html| html.len() < all.len()), html, bytes: all.len(), path })
+        Ok(Html {
+            truncated: html.as_ref().is_some_and(|html| html.len() < all.len()),
+            html,
+            bytes: all.len(),
+            path,
+            omitted,
+        })
     }
 }
 
@@ -211,6 +229,7 @@ impl fmt::Display for Html {
                 self.bytes
             )?;
         }
+        self.omitted.fmt(f)?;
         self.path.iter().try_for_each(|path| write!(f, "wrote {} bytes to {}", self.bytes, path.display()))
     }
 }

@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 
 use crate::error::{Code, Result};
+use crate::page::refs;
 use crate::page::script::Identity;
+use crate::page::see::Omitted;
 use crate::page::see::baseline::Pending;
 use crate::secrets::mask_url;
 use crate::session::Tab;
@@ -42,7 +44,7 @@ struct Kept {
     whole: Option<(Pending, bool)>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Shown {
     url: String,
     title: String,
@@ -56,6 +58,8 @@ pub struct Shown {
     pub matches: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<PathBuf>,
+    #[serde(flatten)]
+    pub omitted: Omitted,
 }
 
 #[derive(Serialize)]
@@ -82,7 +86,7 @@ impl Budget {
         let kept =
             tab.memory::<LastCut>().0.locked().clone().filter(|kept| kept.id == id && kept.tab_url == tab.url())?;
         let from = from.parse().ok()?;
-        let Some((whole, with_urls)) = kept.whole.clone() else { return Some(self.part(&kept, from)) };
+        let Some((whole, with_urls)) = kept.whole.clone() else { return Some(self.part(tab, &kept, from)) };
         let listing = whole.await?.outline.usable(false, with_urls);
         // Where the page changed between the two readings, some lines come again rather than not at all.
         let from = kept.listing.common_start(&listing, from);
@@ -117,7 +121,7 @@ impl Budget {
     ) -> Shown {
         let verb = tab.turn().intent.verb;
         let kept = Arc::new(Kept { id: random_id(4), verb, page: masked(page), tab_url: tab.url(), listing, whole });
-        let shown = self.part(&kept, from);
+        let shown = self.part(tab, &kept, from);
         if shown.truncated {
             *tab.memory::<LastCut>().0.locked() = Some(kept);
         }
@@ -128,8 +132,9 @@ impl Budget {
         if self.max_tokens == 0 { 0 } else { self.max_tokens.saturating_sub(FRAMING_TOKENS).max(1) }
     }
 
-    fn part(&self, kept: &Kept, from: usize) -> Shown {
+    fn part(&self, tab: &Tab, kept: &Kept, from: usize) -> Shown {
         let part = kept.listing.part(from, self.for_lines());
+        refs::note_shown(tab, part.refs);
         let rest = part.next.map(|next| Rest {
             verb: kept.verb,
             cursor: format!("{}.{next}", kept.id),
@@ -137,7 +142,7 @@ impl Budget {
             tokens_left: part.tokens_left,
         });
         let (url, title, text) = (kept.page.url.clone(), kept.page.title.clone(), framed(&kept.page, &part.text));
-        Shown { url, title, text, truncated: rest.is_some(), rest, note: None, matches: None, saved: None }
+        Shown { url, title, text, truncated: rest.is_some(), rest, ..Shown::default() }
     }
 }
 
@@ -155,6 +160,7 @@ impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.text)?;
         self.note.iter().try_for_each(|note| writeln!(f, "{note}"))?;
+        self.omitted.fmt(f)?;
         if let Some(Rest { verb, cursor, lines_left, tokens_left }) = &self.rest {
             write!(
                 f,

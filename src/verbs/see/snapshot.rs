@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::Within;
 use super::paging::{Budget, Shown, framed};
 use crate::error::{Code, Result};
+use crate::page::refs;
 use crate::page::see::{Observation, Wanted, baseline, observe, probe_hover};
 use crate::session::Tab;
 use crate::verbs::{Class, Verb};
@@ -65,7 +66,9 @@ impl Snapshot {
             return self.show(tab, self.look(tab, false).await?).await;
         }
         let whole = baseline::complete(tab, &seen, wanted);
-        Ok(self.budget.first_part_of(tab, &seen.page, listing, (whole, self.urls)))
+        let mut shown = self.budget.first_part_of(tab, &seen.page, listing, (whole, self.urls));
+        shown.omitted = seen.omitted;
+        Ok(shown)
     }
 
     async fn look(&self, tab: &Tab, hover: bool) -> Result<Observation> {
@@ -90,7 +93,7 @@ impl Snapshot {
             }
         };
         let mut shown = self.budget.first_part(tab, &now.page, listing);
-        (shown.note, shown.saved) = (note.map(str::to_owned), saved);
+        (shown.note, shown.saved, shown.omitted) = (note.map(str::to_owned), saved, now.omitted.clone());
         Ok(shown)
     }
 
@@ -100,7 +103,9 @@ impl Snapshot {
             Some(_) => observe(tab, None, Wanted { urls: true, ..Wanted::default() }).await?.outline.complete(true),
             None => seen.outline.complete(true),
         };
-        let text = framed(&seen.page, &listing.whole()) + "\n";
+        let whole = listing.part(0, 0);
+        refs::note_shown(tab, whole.refs);
+        let text = framed(&seen.page, &whole.text) + "\n";
         tab.call().caller.destination(path, true).await?.save(text.as_bytes()).await.map(Some)
     }
 }
@@ -169,7 +174,7 @@ impl Verb for Find {
         let (listing, matches) = seen.outline.find(&text, self.urls);
         let mut shown = self.budget.first_part(&tab, &seen.page, listing);
         shown.note = Some(format!("{matches} match{}.", if matches == 1 { "" } else { "es" }));
-        shown.matches = Some(matches);
+        (shown.matches, shown.omitted) = (Some(matches), seen.omitted);
         Ok(shown)
     }
 }

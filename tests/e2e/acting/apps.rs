@@ -1,4 +1,4 @@
-//! Real React, ProseMirror and CodeMirror, judged by their own state.
+//! Real React, editors and list widgets, judged by their own state.
 
 use std::process::Command;
 
@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::support::{Browser, Desk, Page, Session};
 
-on_both_browsers!(react_state_follows_every_control, editors_hold_the_text_once);
+on_both_browsers!(react_state_follows_every_control, editors_hold_the_text_once, choices_holds_what_is_reported);
 
-fn open(desk: &Desk, session: &Session, app: &str) {
+pub(super) fn open(desk: &Desk, session: &Session, app: &str) {
     let root = env!("CARGO_MANIFEST_DIR");
     let mut esbuild = Command::new(format!("{root}/node_modules/.bin/esbuild"));
     let bundled = esbuild.current_dir(root).args([&format!("fixtures/acting/apps/{app}.js"), "--bundle"]).output();
@@ -46,7 +46,7 @@ fn editors_hold_the_text_once(browser: Browser) {
     let session = desk.session();
     let one_long_line = "word ".repeat(2000) + "end";
     let many_lines = (0..400).map(|index| format!("line {index} of the new text")).collect::<Vec<_>>().join("\n");
-    for app in ["prosemirror", "codemirror"] {
+    for app in ["prosemirror", "codemirror", "quill", "lexical"] {
         open(&desk, &session, app);
         for text in ["Zoë 你好 👩‍💻", "if (a) {\n  b();\n\n}", &one_long_line, &many_lines, "", "again"] {
             session.ok(&["fill", "#editor", "--value", text]);
@@ -55,4 +55,20 @@ fn editors_hold_the_text_once(browser: Browser) {
         session.ok(&["type", " and\nmore", "--selector", "#editor"]);
         assert_eq!(state(&desk, &session), "again and\nmore", "in {app}");
     }
+}
+
+fn choices_holds_what_is_reported(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let sheet = concat!(env!("CARGO_MANIFEST_DIR"), "/node_modules/choices.js/public/assets/styles/choices.css");
+    desk.server.page("choices.css", Page::new("text/css", std::fs::read(sheet).unwrap()));
+    open(&desk, &session, "choices");
+    assert_eq!(session.ok(&["select", "#one", "--value", "Spain"])["selected"], json!(["Spain"]));
+    let both = session.ok(&["select", "#many", "--value", "Ireland", "--value", "Spain"]);
+    assert_eq!(both["selected"], json!(["Ireland", "Spain"]));
+    assert_eq!(state(&desk, &session), "Spain / Ireland,Spain");
+    let others =
+        session.ok(&["select", ".choices[data-type=select-multiple]", "--value", "Spain", "--value", "Norway"]);
+    assert_eq!(others["selected"], json!(["Norway", "Spain"]));
+    assert_eq!(state(&desk, &session), "Spain / Spain,Norway");
 }

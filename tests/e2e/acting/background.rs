@@ -1,9 +1,9 @@
 //! Acting where the person is not looking, and leaving their focus alone.
 
 use super::runner::run_cases;
-use crate::support::{Browser, Desk, Session, until};
+use crate::support::{Browser, Desk, Page, Session, until};
 
-on_both_browsers!(input_works_unseen_and_takes_no_focus);
+on_both_browsers!(input_works_unseen_and_takes_no_focus, a_page_that_waits_for_the_focus_and_for_frames_goes_on);
 
 fn act_in_every_way(desk: &Desk, session: &Session) {
     let chosen = [
@@ -38,5 +38,16 @@ fn input_works_unseen_and_takes_no_focus(browser: Browser) {
     session.ok(&["fill", "#field", "--value", "5", "--tab-id", &session.first_tab]);
     session.ok(&["click", "#button", "--tab-id", &session.first_tab]);
     assert_eq!(desk.server.await_report("clicked"), ["filled", "clicked"]);
+    desk.assert_person_has_focus();
+}
+
+fn a_page_that_waits_for_the_focus_and_for_frames_goes_on(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let waiting = "<script>let frames = 0; (function wait() {
+        if (document.hasFocus() && ++frames === 120) report('started'); else requestAnimationFrame(wait); })();</script>";
+    session.ok(&["tab", "create"]);
+    session.ok(&["navigate", &desk.server.page("waiting", Page::html(waiting)), "--tab-id", &session.first_tab]);
+    desk.server.await_report("started");
     desk.assert_person_has_focus();
 }

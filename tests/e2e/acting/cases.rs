@@ -4,6 +4,7 @@ use super::runner::run_folder;
 use crate::support::{Browser, Desk};
 
 on_both_browsers!(basics, geometry, timing, frames, fields, editors, dragging, dialogs);
+on_both_browsers!(changed_refs, lost_values, meanwhile, true_readings, true_input);
 
 fn run(browser: Browser, folder: &str) {
     let desk = Desk::shared(browser);
@@ -40,4 +41,24 @@ fn dragging(browser: Browser) {
 
 fn dialogs(browser: Browser) {
     run(browser, "acting/dialogs");
+}
+
+fn changed_refs(browser: Browser) {
+    run(browser, "outcomes/refs");
+}
+
+fn lost_values(browser: Browser) {
+    run(browser, "outcomes/values");
+}
+
+fn meanwhile(browser: Browser) {
+    run(browser, "outcomes/meanwhile");
+}
+
+fn true_readings(browser: Browser) {
+    run(browser, "outcomes/reading");
+}
+
+fn true_input(browser: Browser) {
+    run(browser, "outcomes/input");
 }

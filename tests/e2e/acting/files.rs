@@ -52,6 +52,10 @@ fn downloads_reach_the_caller_and_stay_in_their_folder(browser: Browser) {
     let saved = session.ok(&["download", "#sly", "--out", "saved/"]);
     let path = std::path::PathBuf::from(saved["path"].as_str().unwrap());
     assert_eq!((path.parent().unwrap(), fs::read_to_string(&path).unwrap()), (&*desk.path("work/saved"), "sly".into()));
+    for (target, out) in [("#new-tab", "a.bin"), ("#opener", "b.bin")] {
+        session.ok(&["download", target, "--out", out]);
+        assert_eq!(fs::read_to_string(desk.path("work").join(out)).unwrap(), "statement\n");
+    }
     session.run(&["download", "#idle", "--timeout", "1s"]).fails("no_download", 4);
 
     let attachment = Page::new("application/zip", "zipped").header("Content-Disposition", "attachment; filename=a.zip");
@@ -62,7 +66,7 @@ fn downloads_reach_the_caller_and_stay_in_their_folder(browser: Browser) {
     assert_eq!(
         fs::read_dir(path.parent().unwrap())
             .unwrap()
-            .filter(|entry| entry.as_ref().unwrap().path().extension().is_some_and(|it| it == "txt"))
+            .filter(|entry| entry.as_ref().unwrap().path().extension().is_some_and(|it| it != "zip"))
             .count(),
         0,
         "copies were left behind"

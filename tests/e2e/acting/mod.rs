@@ -5,5 +5,7 @@ mod background;
 mod cases;
 mod cut;
 mod files;
+mod frameworks;
+mod jupyter;
 mod moving;
 mod runner;

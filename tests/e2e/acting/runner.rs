@@ -1,4 +1,4 @@
-//! Runs the cases of a `cases.json`, whose format docs/acting.md describes.
+//! Runs the cases of a `cases.json`, whose format CONTRIBUTING.md describes.
 
 use std::path::Path;
 
@@ -14,6 +14,10 @@ struct Case {
     why: String,
     steps: Vec<Step>,
     reports: Vec<String>,
+    #[serde(default)]
+    told: Vec<String>,
+    #[serde(default)]
+    untold: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -23,6 +27,7 @@ struct Step {
     on: Option<String>,
     to: Option<String>,
     value: Option<String>,
+    ms: Option<u32>,
     #[serde(default)]
     args: Vec<String>,
     ok: Option<bool>,
@@ -58,9 +63,13 @@ fn run_case(desk: &Desk, session: &Session, folder: &str, case: &Case) -> Result
     if opened.status != 0 || !opened.json["dialog"].is_null() {
         return Err(format!("opening it gave {}", opened.stdout));
     }
-    let mut run = Run { session, mark: String::new() };
+    let mut run = Run { session, mark: String::new(), heir: String::new(), transcript: String::new() };
     for (index, step) in case.steps.iter().enumerate() {
         run.step(step).map_err(|fault| format!("step {} ({}): {fault}", index + 1, step.r#do))?;
+    }
+    let is_told = |text: &&String| run.transcript.contains(*text);
+    if let Some(text) = case.told.iter().find(|text| !is_told(text)).or(case.untold.iter().find(is_told)) {
+        return Err(format!("{text:?} is wrongly told or untold in\n{}", run.transcript));
     }
     // Reports are synchronous, so a page that answers has made those that it had begun.
     session.run(&["wait", "html", "--state", "attached"]);
@@ -71,6 +80,10 @@ fn run_case(desk: &Desk, session: &Session, folder: &str, case: &Case) -> Result
 struct Run<'a> {
     session: &'a Session<'a>,
     mark: String,
+    /// The ref that a refusal last offered in place of a changed one.
+    heir: String,
+    /// Every text in the replies so far.
+    transcript: String,
 }
 
 impl Run<'_> {
@@ -82,7 +95,14 @@ impl Run<'_> {
                 let snapshot = self.snapshot();
                 if snapshot.contains(on) == (step.r#do == "see") { Ok(()) } else { Err(snapshot) }
             }
-            "pause" => judge(step, &self.session.run(&["wait", "--network-idle"])),
+            "look" => judge(step, &self.run(&["snapshot", "--max-tokens", "0"])),
+            // The page's own timer, so that those which it set earlier have run however slow the machine is.
+            "pause" => match step.ms {
+                Some(ms) => {
+                    judge(step, &self.run(&["evaluate", &format!("new Promise((go) => setTimeout(go, {ms}))")]))
+                }
+                None => judge(step, &self.run(&["wait", "--network-idle"])),
+            },
             "dismiss" => judge(step, &self.session.run(&["dialog", "dismiss"])),
             verb => {
                 let mut words = vec![verb.to_owned()];
@@ -94,9 +114,21 @@ impl Run<'_> {
                 }
                 words.extend(step.value.iter().flat_map(|value| ["--value".to_owned(), value.clone()]));
                 words.extend(step.args.iter().cloned());
-                judge(step, &self.session.run(&words.iter().map(String::as_str).collect::<Vec<_>>()))
+                let reply = self.run(&words.iter().map(String::as_str).collect::<Vec<_>>());
+                if let Some(heir) = reply.json["ref"].as_str() {
+                    self.heir = heir.to_owned();
+                }
+                judge(step, &reply)
             }
         }
+    }
+
+    fn run(&mut self, words: &[&str]) -> Reply {
+        let reply = self.session.run(words);
+        for (name, value) in reply.json.as_object().into_iter().flatten() {
+            self.transcript += &format!("{name}: {}\n", value.as_str().map_or(value.to_string(), str::to_owned));
+        }
+        reply
     }
 
     fn snapshot(&self) -> String {
@@ -106,12 +138,14 @@ impl Run<'_> {
     fn target(&self, name: &str) -> Result<String, String> {
         match name {
             "@mark" => Ok(self.mark.clone()),
+            "@heir" => Ok(self.heir.clone()),
             _ if name.starts_with('#') => Ok(name.to_owned()),
             _ => {
                 let snapshot = self.snapshot();
+                let sought = if name.contains('"') { name.to_owned() } else { format!("{name:?}") };
                 let before_name = snapshot
                     .lines()
-                    .find_map(|line| line.split_once(&format!("{name:?}")).filter(|(before, _)| before.contains("@e")));
+                    .find_map(|line| line.split_once(&sought).filter(|(before, _)| before.contains("@e")));
                 let found =
                     before_name.and_then(|(before, _)| before.split_whitespace().rfind(|word| word.starts_with("@e")));
                 found.map(str::to_owned).ok_or_else(|| format!("no ref for {name:?} in\n{snapshot}"))

@@ -60,7 +60,7 @@ fn locators_reach_every_frame_and_root(browser: Browser) {
     session.run(&["snapshot", "text=Accept"]).fails("target_hidden", 1);
     visit(&desk, &session, "look-alikes.html");
     let refusal = session.run(&["snapshot", "tr button"]).fails("target_ambiguous", 1);
-    assert!(refusal["message"].as_str().unwrap().contains("Paid Bob"), "{refusal}");
+    assert!(refusal["message"].as_str().unwrap().contains("Paid | Bob"), "{refusal}");
 }
 
 fn a_label_names_a_custom_element(browser: Browser) {

@@ -3,6 +3,9 @@
 /** What changes a page's look or state without changing its tree. */
 const CHANGE_EVENTS = ['animationend', 'transitionend', 'input', 'change', 'focusin', 'focusout', 'load', 'toggle', 'resize'];
 
+/** A longer one is a progress bar or an ornament. */
+const LONGEST_TRANSITION_MS = 1500;
+
 /** Ends the current watch for changes. */
 let changeWatch = new AbortController();
 
@@ -22,6 +25,14 @@ function onPageChange(changed, until) {
 }
 
 expose({
+  /** Waits for the transitions and animations that will end soon, and says whether there were any. */
+  async awaitTransitions() {
+    const endsSoon = (/** @type {Animation} */ { effect, playState }) => playState === 'running' && Number(effect?.getComputedTiming().endTime) <= LONGEST_TRANSITION_MS;
+    const running = document.getAnimations().filter(endsSoon);
+    await Promise.race([Promise.allSettled(running.map(({ finished }) => finished)), pauseFor(LONGEST_TRANSITION_MS)]);
+    return running.length > 0;
+  },
+
   /** Sends one `changed` message at the next change. */
   reportNextChange() {
     changeWatch.abort();

@@ -7,7 +7,11 @@ const MOST_OPTIONS_LISTED = 20;
  * @returns {string}
  */
 function optionLabelOf(option) {
-  return option instanceof HTMLOptionElement ? oneLine(option.label) : nameOf(option, 'option');
+  if (option instanceof HTMLOptionElement) return oneLine(option.label);
+  // A tag's Remove button, and a hint that CSS adds, are no part of it.
+  const parts = [...option.childNodes].filter((part) => !(isElementNode(part) && part.matches(`button, ${REMOVER_SELECTOR}`)));
+  const [name, text] = [nameOf(option, 'option'), oneLine(parts.map((part) => part.textContent).join(''))];
+  return text && name.startsWith(`${text} `) && !option.matches('[aria-label], [aria-labelledby]') ? text : name;
 }
 
 /**
@@ -78,11 +82,14 @@ function isChosenOption(option) {
 }
 
 /**
- * @param {Element} option
- * @returns {boolean} whether its list allows a multiple choice
+ * @param {Element} widget
+ * @param {string} value
+ * @returns {string} the label of the option that the value names
  */
-function isOneOfSeveral(option) {
-  return flatClosest(option, (outer) => outer.ariaMultiSelectable === 'true') !== null;
+function labelFor(widget, value) {
+  const options = [...(carrierOf(widget)?.options ?? []), ...ariaOptionsOf(widget)];
+  const option = options.find((candidate) => optionValueOf(candidate) === value);
+  return option ? optionLabelOf(option) : oneLine(value);
 }
 
 expose({
@@ -93,9 +100,11 @@ expose({
   async requireChecked({ handle, wanted }) {
     await nextFrame();
     const clicked = handle.document === documentId ? elementsById.get(handle.id)?.deref() : null;
-    const box = clicked && successorOf(clicked instanceof HTMLLabelElement ? (clicked.control ?? clicked) : clicked);
+    const named = clicked instanceof HTMLLabelElement ? (clicked.control ?? clicked) : clicked;
+    const box = named && successorOf(named);
     if (!box) throw new Refusal('stale_ref', 'the box is no longer in the page');
     if (checkedStateOf(box) !== wanted) throw new Refusal('state_mismatch', `${describe(box)} was clicked, and did not change`);
+    keepEntry(named);
   },
 
   /**
@@ -103,9 +112,9 @@ expose({
    * @param {{ handle: Handle, values: string[] }} args
    */
   aimForSelect({ handle, values }) {
-    const list = focusTargetOf(elementOf(handle));
+    const list = widgetFor(focusTargetOf(elementOf(handle)));
     const native = list instanceof HTMLSelectElement;
-    const popsUp = roleOf(list) === 'combobox' || list.getAttribute('aria-haspopup') === 'listbox';
+    const popsUp = roleOf(list) === 'combobox' || list.matches('[aria-haspopup=listbox], [role=listbox][aria-expanded]');
     if (!native && !popsUp && roleOf(list) !== 'listbox') throw new Refusal('wrong_target', `${describe(list)} is not a list of options`);
     if (list instanceof HTMLInputElement && list.list) throw new Refusal('wrong_target', `${describe(list)} takes any text: use \`fill\``);
     const aim = aimAt(list, { use: 'keys' });
@@ -114,10 +123,12 @@ expose({
     else {
       // What can be known without opening the list is refused without opening it.
       const options = searchable ? [] : ariaOptionsOf(list);
-      if (options.length > 0) values.forEach((value) => optionNamed(list, options, value));
-      const single = options.length > 0 && !isOneOfSeveral(options[0]);
+      const chosen = chosenLabelsOf(list) ?? [];
+      for (const value of options.length > 0 ? values : []) if (!chosen.includes(labelFor(list, value))) optionNamed(list, options, value);
+      const single = options.length > 0 && !takesSeveral(list);
       if (single && values.length > 1) throw new Refusal('value_not_accepted', `${describe(list)} takes one option`);
     }
+    beginEntry(list);
     return { ...aim, list: handleOf(list), kind: native ? 'native' : searchable ? 'search' : popsUp ? 'popup' : 'list' };
   },
 
@@ -145,31 +156,37 @@ expose({
       /** @type {(options: HTMLOptionElement[]) => string} */
       const valuesOf = (options) => JSON.stringify([...new Set(options.map((option) => option.value))].sort());
       const selected = held.map((option) => shownValueOf(select, optionLabelOf(option)));
-      if (valuesOf(held) === valuesOf(chosen)) return selected;
-      throw new Refusal('state_mismatch', `the page set ${describe(select)} to ${JSON.stringify(selected)}`, { actual: selected });
+      if (valuesOf(held) !== valuesOf(chosen)) {
+        throw new Refusal('state_mismatch', `the page set ${describe(select)} to ${JSON.stringify(selected)}`, { actual: selected });
+      }
+      const face = isCarrierSelect(successor) ? faceTextOf(widgetBoxOf(successor)) : null;
+      if (face !== null && !held.every((option) => face.includes(optionLabelOf(option)))) {
+        throw new Refusal('state_mismatch', `${describe(select)} is hidden, and what is drawn for it still shows ${JSON.stringify(shorten(face, 80))}`);
+      }
+      keepEntry(select);
+      return selected;
     };
-    return postScriptGuard({ conditions: [], check, act, conclude });
+    return postScriptGuard({ conditions: conditionsAfterFocus(conditions), check, act, conclude });
   },
 
   /**
-   * Whether the list is open, and which options of a multiple choice are chosen but not wanted.
-   * @param {{ handle: Handle, values: string[] }} args
+   * Whether the list is open, and whether it holds the value already, so that a click might take that out.
+   * @param {{ handle: Handle, value: string }} args
    */
-  ariaListState({ handle, values }) {
+  ariaListState({ handle, value }) {
     const widget = elementOf(handle);
-    const shown = ariaOptionsOf(widget).filter((option) => drawnBoxesOf(option).length > 0);
-    const multiple = shown.some(isOneOfSeveral);
-    /** @type {(option: Element) => boolean} */
-    const wanted = (option) => values.some((value) => optionValueOf(option) === value || optionLabelOf(option) === oneLine(value));
-    const surplus = multiple ? shown.filter((option) => isChosenOption(option) && !wanted(option)) : [];
-    return { open: shown.length > 0 || widget.getAttribute('aria-expanded') === 'true', surplus: surplus.map(handleOf) };
+    const expanded = widget.getAttribute('aria-expanded');
+    const open = expanded === null ? ariaOptionsOf(widget).some((option) => drawnBoxesOf(option).length > 0) : expanded === 'true';
+    const label = labelFor(widget, value);
+    return { open, label, held: (takesSeveral(widget) || carrierOf(widget) !== undefined) && (chosenLabelsOf(widget) ?? []).includes(label) };
   },
 
   /** @param {{ handle: Handle, value: string }} args */
   ariaOption({ handle, value }) {
     const widget = elementOf(handle);
     const option = optionNamed(widget, ariaOptionsOf(widget), value);
-    return { option: handleOf(option), label: optionLabelOf(option), kept: isChosenOption(option) && isOneOfSeveral(option) };
+    const label = optionLabelOf(option);
+    return { option: handleOf(option), label, kept: takesSeveral(widget) && (chosenLabelsOf(widget) ?? []).includes(label) };
   },
 
   /**
@@ -178,12 +195,39 @@ expose({
    */
   requireChosen({ handle, label }) {
     const widget = elementOf(handle);
-    const options = ariaOptionsOf(widget);
-    if (options.some((option) => isChosenOption(option) && optionLabelOf(option) === label)) return;
-    const closed = options.every((option) => drawnBoxesOf(option).length === 0);
-    // A search box often stays empty, and the choice is drawn beside it.
-    const face = isTextField(widget) ? [widget.value, widget.parentElement?.parentElement?.innerText] : [/** @type {HTMLElement} */ (widget).innerText];
-    if (closed && face.some((text) => oneLine(text ?? '').includes(label))) return;
+    const [options, chosen] = [ariaOptionsOf(widget), chosenLabelsOf(widget)];
+    const closed = widget.ariaExpanded === 'false' || options.every((option) => drawnBoxesOf(option).length === 0);
+    const isMarked = options.some((option) => isChosenOption(option) && optionLabelOf(option) === label);
+    if (chosen?.includes(label) ?? (closed && (isMarked || faceTextOf(widget).includes(label)))) return;
+    if (!chosen && isMarked && faceTextOf(widget).includes(label)) return;
     throw new Refusal('state_mismatch', `${describe(widget)} does not show ${JSON.stringify(label)} as chosen`);
+  },
+
+  /**
+   * What to click to take out one choice that is not wanted, if there is one.
+   * @param {{ handle: Handle, labels: string[] }} args
+   */
+  surplusChoice({ handle, labels }) {
+    const widget = elementOf(handle);
+    const surplus = (chosenLabelsOf(widget) ?? []).filter((label) => !labels.includes(label));
+    const chip = chipsOf(widget).find(({ label }) => surplus.includes(label));
+    const options = carrierOf(widget) ? [] : ariaOptionsOf(widget).filter((option) => drawnBoxesOf(option).length > 0);
+    const remover = chip?.remover ?? options.find((option) => surplus.includes(optionLabelOf(option)));
+    return remover && takesSeveral(widget) ? handleOf(remover) : null;
+  },
+
+  /**
+   * Gives all that is chosen, and refuses unless that is just what was wanted.
+   * @param {{ handle: Handle, labels: string[] }} args
+   */
+  requireOnlyChosen({ handle, labels }) {
+    const widget = elementOf(handle);
+    const shown = labels.filter((label) => labels.length === 1 || faceTextOf(widget).includes(label));
+    const chosen = chosenLabelsOf(widget) ?? shown;
+    if (chosen.some((label) => !labels.includes(label)) || labels.some((label) => !chosen.includes(label))) {
+      throw new Refusal('state_mismatch', `${describe(widget)} holds ${JSON.stringify(chosen)}`, { actual: chosen });
+    }
+    if (widget.ariaExpanded !== 'true' || carrierOf(widget)) keepEntry(widget);
+    return chosen;
   },
 });

@@ -1,17 +1,20 @@
 // Fixed, read-only probes: the literal conditions of `--expect`, and the states that `wait` waits for.
 
 /**
- * @typedef {object} Condition
+ * @typedef {object} Expectation
  * @property {string} target as the caller wrote it
  * @property {Handle} handle
  * @property {'text' | 'value' | 'checked' | 'attribute' | 'exists'} field
  * @property {string | null} attribute
  * @property {string | boolean | null} equals
+ *
+ * @typedef {Expectation | (Shown & { field: 'meaning', byName?: boolean }) | { field: 'entries' }} Condition
+ *   what must hold before an action: the caller's expectations, its ref's meaning, and the values entered so far
  */
 
 /**
  * @param {Element} element
- * @param {Condition} condition
+ * @param {Expectation} expectation
  * @returns {string | boolean | null}
  */
 function probe(element, { field, attribute }) {
@@ -31,6 +34,22 @@ function probe(element, { field, attribute }) {
 
 /** @param {Condition} condition */
 function requireCondition(condition) {
+  if (condition.field === 'meaning') requireMeaning(condition);
+  else if (condition.field === 'entries') requireEntriesKept();
+  else requireExpectation(condition);
+}
+
+/**
+ * Those that must still hold once the action has moved the focus, which may change a field's name and its look.
+ * @param {Condition[]} conditions
+ * @returns {Condition[]}
+ */
+function conditionsAfterFocus(conditions) {
+  return conditions.flatMap((condition) => (condition.field === 'meaning' ? { ...condition, byName: false } : condition.field === 'entries' ? condition : []));
+}
+
+/** @param {Expectation} condition */
+function requireExpectation(condition) {
   const { target, field, attribute, equals } = condition;
   const element = elementsById.get(condition.handle.id)?.deref();
   const present = element?.isConnected && condition.handle.document === documentId ? element : null;

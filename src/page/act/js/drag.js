@@ -5,6 +5,18 @@
 /** The element whose drag is being played by script. @type {Element | null} */
 let replayedSource = null;
 
+/** What is being dragged, as it stood when it was picked up. @type {{ element: Element, place: Point, text: string, reaction: Reaction } | null} */
+let dragged = null;
+
+/**
+ * @param {Element} element
+ * @returns {Point} where it lies in what it scrolls with
+ */
+function unscrolledPlaceOf(element) {
+  const { x, y } = element.getBoundingClientRect();
+  return [...clippersOf(element), pageScroller()].reduce((place, box) => ({ x: place.x + box.scrollLeft, y: place.y + box.scrollTop }), { x, y });
+}
+
 /**
  * @param {DataTransfer} transfer
  * @returns {Cargo}
@@ -65,6 +77,7 @@ expose({
   async guardPickUp({ handle, point, conditions, replays }) {
     const element = elementOf(handle);
     await requirePressable(element, point);
+    dragged = { element, place: unscrolledPlaceOf(element), text: element.textContent, reaction: new Reaction(element) };
     /** @type {Cargo | null} */
     let cargo = null;
     /** @type {Watch} */
@@ -87,6 +100,30 @@ expose({
       conclude: () => nextFrame().then(() => cargo),
     };
     return postGuard(watch, conditions).id;
+  },
+
+  /**
+   * Where a drag onto the element would end as the page is scrolled now, in view or not.
+   * @param {{ handle: Handle, offset: Point | null }} args
+   */
+  dragEnd({ handle, offset }) {
+    const element = elementOf(handle);
+    return [...candidatePoints(element, offset)][0] ?? centreOf(element.getBoundingClientRect());
+  },
+
+  /** What the drag that has just ended has moved. */
+  async dragResult() {
+    if (!dragged) return null;
+    const { element, place, text, reaction } = dragged;
+    dragged = null;
+    await nextFrame();
+    // A list lets the item glide to its place.
+    await Promise.race([Promise.allSettled(element.getAnimations().filter(isPassingMotion).map(({ finished }) => finished)), pauseFor(500)]);
+    const changed = reaction.end();
+    if (!element.isConnected || element.textContent !== text) return { result: 'redrawn' };
+    const now = unscrolledPlaceOf(element);
+    if (distanceBetween(place, now) >= 1) return { result: 'moved', by: { x: now.x - place.x, y: now.y - place.y } };
+    return { result: changed.some((other) => other !== element && !other.matches('html, body')) ? 'page_changed' : element.localName === 'canvas' ? 'canvas' : 'nothing' };
   },
 
   /** Whether the pointer has come to where it was last aimed in this document. */

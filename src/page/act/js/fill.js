@@ -91,13 +91,19 @@ function partToFill(element, field) {
  * @param {HTMLElement} field
  * @param {string} data
  */
-function insertByCommand(field, data) {
-  const init = { inputType: 'insertText', data, bubbles: true, cancelable: true, composed: true };
-  if (!field.dispatchEvent(new InputEvent('beforeinput', init))) return;
+async function insertByCommand(field, data) {
+  /** @type {(inputType: string, data?: string) => boolean} */
+  const isLeftToBrowser = (inputType, data) => field.dispatchEvent(new InputEvent('beforeinput', { inputType, data, bubbles: true, cancelable: true, composed: true }));
+  if (!isLeftToBrowser('insertText', data)) return;
+  /** An editor with a model of its own makes the paragraphs itself, and needs a turn to take in each change. */
+  let keepsModel = true;
   // An editor would read a line break in its text as a space.
   for (const [index, line] of (isTextField(field) ? [data] : data.split('\n')).entries()) {
+    if (index > 0 && keepsModel) await nextTask();
     requireFocus(field);
-    if (index > 0) document.execCommand('insertParagraph');
+    if (index > 0) keepsModel &&= !isLeftToBrowser('insertParagraph');
+    if (index > 0 && keepsModel) await nextTask();
+    else if (index > 0) document.execCommand('insertParagraph');
     if (line) document.execCommand('insertText', false, line);
   }
 }
@@ -153,17 +159,20 @@ function textWatch(field, read) {
 expose({
   /**
    * Aims at the field, and says how the value gets in.
-   * @param {FillArgs} args
+   * @param {FillArgs & { onlyLine: string | null }} args `onlyLine`: the value for a field that holds one line
    */
-  aimForFill({ handle, value }) {
+  aimForFill({ handle, value, onlyLine }) {
     const element = elementOf(handle);
     const field = fieldOf(element);
     const aim = aimAt(field, { use: 'keys' });
     requireWritable(field);
-    acceptedValueOf(field, value);
+    const holdsOneLine = field instanceof HTMLInputElement;
+    acceptedValueOf(field, (holdsOneLine ? onlyLine : null) ?? value);
+    beginEntry(field);
+    watchFocusOf(field);
     const picked = isTextField(field) && PICKED_INPUTS.has(field.type);
     const wholeEditor = !isTextField(field) && partToFill(element, field) === field && editorLinesOf(field) !== '';
-    return { ...aim, kind: picked ? 'picked' : isTextField(field) ? 'typed' : wholeEditor ? 'editor' : 'part' };
+    return { ...aim, field: handleOf(field), oneLine: holdsOneLine, kind: picked ? 'picked' : isTextField(field) ? 'typed' : wholeEditor ? 'editor' : 'part' };
   },
 
   /**
@@ -182,18 +191,25 @@ expose({
       requireWritable(field);
     };
     check();
-    const read = () => readBack(field, wanted);
+    const lasting = conditionsAfterFocus(conditions);
+    const read = () => {
+      focusReaction?.reaction.end();
+      focusReaction = null;
+      const held = readBack(field, wanted);
+      keepEntry(field);
+      return held;
+    };
     if (isTextField(field) && PICKED_INPUTS.has(field.type)) {
       const act = () => {
         field.value = wanted;
         announcePicked(field);
       };
-      return postScriptGuard({ conditions: [], check, act, conclude: () => nextFrame().then(read) });
+      return postScriptGuard({ conditions: lasting, check, act, conclude: () => nextFrame().then(read) });
     }
     if (!selected || getSelection()?.isCollapsed) selectContents(field, part);
     // An editor learns of the selection from an event.
     if (!isTextField(field)) await nextFrame();
-    const guard = postGuard(textWatch(field, read), []);
+    const guard = postGuard(textWatch(field, read), lasting);
     standIns.set(guard, { check, act: () => insertByCommand(field, value) });
     return guard.id;
   },

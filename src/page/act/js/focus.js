@@ -77,7 +77,7 @@ function requireFocus(element) {
 }
 
 /**
- * The element that takes the focus on this one's behalf: a label's control, an editor's host, or a wrapper's one field.
+ * The element that takes the focus on this one's behalf: a label's control, an editor's host, or the editor in a wrapper.
  * @param {Element} element
  * @returns {HTMLElement}
  */
@@ -85,7 +85,8 @@ function focusTargetOf(element) {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   const own = /** @type {HTMLElement} */ (element);
   if (own.isContentEditable && !isTextField(own)) return /** @type {HTMLElement} */ (flatClosest(own, isEditingHost) ?? own);
-  return own;
+  const editors = own.tabIndex < 0 && !own.matches('html, body, [tabindex]') ? [...own.querySelectorAll('[contenteditable]')].filter(isEditingHost) : [];
+  return editors.length === 1 ? /** @type {HTMLElement} */ (editors[0]) : own;
 }
 
 /** @param {HTMLElement} element */

@@ -60,10 +60,21 @@ class Guard {
    */
   advance(progress) {
     if (this.progress === progress || this.progress === 'done') return;
-    if (this.progress === 'none') this.conditions.forEach(requireCondition);
+    if (this.progress === 'none') {
+      this.conditions.forEach(requireCondition);
+      if (aimed) noteActionOn(aimed.element);
+    }
     this.progress = progress;
     notify('input', { guard: this.id, progress });
     if (progress === 'done') this.decided.resolve();
+  }
+
+  /** A press takes the focus from a field, which may then drop its value. The click is stopped before it is one. */
+  requireEntriesSurvivePress() {
+    if (this.progress !== 'begun' || !this.conditions.some(({ field }) => field === 'entries')) return;
+    this.progress = 'none';
+    requireEntriesKept();
+    this.progress = 'begun';
   }
 
   /** @param {Event} event one of the agent's */

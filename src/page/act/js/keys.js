@@ -20,9 +20,10 @@ function stopIfFocusMoves(event, element, guard) {
 /**
  * @param {Element | null} element without one, keys follow the focus
  * @param {string[]} keys in the order in which they go down
+ * @param {boolean} types whether they are to enter text
  * @returns {Watch}
  */
-function keysWatch(element, keys) {
+function keysWatch(element, keys, types) {
   let arrived = 0;
   let ours = false;
   return {
@@ -39,9 +40,12 @@ function keysWatch(element, keys) {
       // Tab moves the focus between its keydown and its keyup.
       if (event.type === 'keyup') return announceFocus();
       if (!['keydown', 'keypress', 'beforeinput', 'textInput'].includes(event.type)) return;
+      // A page may draw the field anew after each key, and give the new one the focus.
+      const successor = element && successorOf(element);
+      if (successor && holdsFocus(successor)) element = successor;
       if (element && event.type !== 'keydown' && !holdsFocus(element)) {
-        // The keydown has moved the focus, and that is all that a key such as Enter is to do.
-        if (keys[arrived - 1].length > 2) return swallow(event);
+        // The keydown has moved the focus, and that is all that Enter or a shortcut is to do.
+        if (keys[arrived - 1].length > 2 || !types) return swallow(event);
         arrived -= 1;
       }
       if (element) requireFocus(element);
@@ -50,6 +54,7 @@ function keysWatch(element, keys) {
       if (!MODIFIER_KEYS.includes(keys[arrived]) || arrived === keys.length - 1) {
         guard.advance(arrived === keys.length - 1 ? 'done' : 'begun');
       }
+      noteKeyOn(originOf(event), keys[arrived]);
       arrived += 1;
     },
     conclude: () => ({ arrived }),
@@ -64,7 +69,10 @@ function putCaretAtEnd(field) {
     // In the other types, only a new value moves the caret.
     else if (value && !PICKED_INPUTS.has(field.type)) for (const next of ['', value]) field.value = next;
   } else if (field.isContentEditable) {
-    getSelection()?.selectAllChildren(field);
+    // After the last paragraph, and not in it, Firefox would begin another.
+    let last = field;
+    while (last.lastChild instanceof HTMLElement && last.lastChild.isContentEditable && last.lastChild.hasChildNodes()) last = last.lastChild;
+    getSelection()?.selectAllChildren(last);
     getSelection()?.collapseToEnd();
   }
 }
@@ -75,7 +83,7 @@ expose({
    *   `focus`: whether to put it in the element, to require it to be there still, or to let the keys go where it is
    */
   guardKeys({ handle, focus, keys, types, conditions }) {
-    const element = focus === 'follow' ? null : focusTargetOf(elementOf(handle));
+    const element = focus === 'follow' ? null : focusTargetOf(focus === 'keep' ? redrawnElementOf(handle) : elementOf(handle));
     conditions.forEach(requireCondition);
     if (element && types) requireWritable(element);
     if (element && focus === 'take') {
@@ -85,15 +93,19 @@ expose({
     }
     announceFocus();
     if (element) requireFocus(element);
-    return postGuard(keysWatch(element, keys.split('\x1f')), []).id;
+    const guard = postGuard(keysWatch(element, keys.split('\x1f'), types), conditionsAfterFocus(conditions));
+    const field = element ?? focusedControl();
+    if (field && types && focus !== 'keep') beginEntry(field);
+    if (field && !element) noteActionOn(field);
+    return guard.id;
   },
 
   /**
    * What a field holds after typing. With `typed`, that must be in it.
-   * @param {{ handle: Handle, typed: string | null }} args
+   * @param {{ handle: Handle, typed: string | null, sent: boolean }} args `sent`: the keys included Enter
    */
-  async readTyped({ handle, typed }) {
-    const field = focusTargetOf(elementOf(handle));
+  async readTyped({ handle, typed, sent }) {
+    const field = focusTargetOf(redrawnElementOf(handle));
     if (!isTextField(field) && !field.isContentEditable) return null;
     await nextFrame();
     const held = heldValueOf(field);
@@ -103,6 +115,7 @@ expose({
     if (typed !== null && !segmented && !bare(held).includes(bare(typed)) && !keepsContent(typed, held)) {
       throw valueMismatch(field, typed);
     }
+    if (!sent && held !== '') keepEntry(focusTargetOf(elementsById.get(handle.id)?.deref() ?? field));
     return shownValueOf(field, held);
   },
 });

@@ -1,10 +1,9 @@
-// What the guard expects of clicks, hovering and the wheel.
+// What the guard expects of clicks and hovering.
 
 /** Browsers round coordinates, and a frame may be scaled. */
 const POINT_TOLERANCE = 3;
 /** States by which a control shows that the press alone has worked it, as menu buttons often are. */
 const PRESS_STATES = ['aria-expanded', 'aria-pressed', 'aria-checked', 'aria-selected'];
-const MOST_FRAMES_OF_SCROLLING = 90;
 
 /** @typedef {{ handle: Handle, point: Point, conditions: Condition[] }} PointerArgs */
 
@@ -59,11 +58,13 @@ function pressStateOf(element) {
  * @returns {Watch}
  */
 function clickWatch(element, { point, button, count, resumed }) {
-  const before = pressStateOf(element);
+  const [before, description] = [pressStateOf(element), describe(element)];
   // Lists often take a choice on the press or the release, and are gone before a click could follow.
   const isChoice = flatClosest(element, (outer) => /^(option|menuitem)/.test(roleOf(outer))) !== null;
-  const innerControl = controlWithin(element, topmostAt(point) ?? element);
+  const awaitsClick = element.hasAttribute('onclick');
+  let innerControl = controlWithin(element, topmostAt(point) ?? element);
   const last = { left: 'click', middle: 'auxclick', right: 'contextmenu' }[button];
+  const answer = new PressAnswer(element, point);
   let releases = 0;
   return {
     owns: (event) => happensAt(event, point) || event.type === 'paste',
@@ -71,16 +72,22 @@ function clickWatch(element, { point, button, count, resumed }) {
       // On Linux, the middle button pastes what the person has selected.
       if (event.type === 'paste') swallow(event);
       if (event.type === 'pointerdown') {
+        // The first click of two often selects a row, which the page then draws anew.
+        const redrawn = releases > 0 && !element.isConnected && flatClosest(originOf(event), (outer) => describe(outer) === description);
+        if (redrawn) [element, innerControl] = [redrawn, controlWithin(redrawn, topmostAt(point) ?? redrawn)];
         requireHit(element, event);
         requireEnabled(element);
         const control = controlWithin(element, topmostAt(point) ?? element);
         if (control && control !== innerControl) throw coveredBy(describe(element), element, control);
         guard.advance('begun');
       }
-      if (resumed && ['pointerdown', 'mousedown'].includes(event.type)) swallow(event);
+      if (resumed && ['pointerdown', 'mousedown'].includes(event.type)) return swallow(event);
+      // The focus has moved with the press, and the page may shift things when it hears of that.
+      // Firefox sends the release and the click in one go, so a framework has to hear of it before them.
+      if (event.type === 'mousedown' && !document.hasFocus()) for (const after of [Promise.resolve(), nextTask()]) after.then(announceFocus);
+      if (event.type === 'pointerup') announceFocus();
+      if (releases === 0 ? event.type === 'pointerup' : releases === 1 && event.type === last && count === 1) guard.requireEntriesSurvivePress();
       if (event.type === 'pointerup') {
-        // The focus has moved with the press, and the page may shift things when it hears of that.
-        announceFocus();
         requireHit(element, event);
         releases += 1;
       }
@@ -88,42 +95,21 @@ function clickWatch(element, { point, button, count, resumed }) {
         requireHit(element, event);
         const whole = button === 'right' || (releases === count && /** @type {MouseEvent} */ (event).detail >= count);
         if (whole) guard.advance('done');
+        notePressOn(element);
       }
+      answer.follow(event, guard, count === 1 && !awaitsClick);
     },
     conclude(guard) {
-      const chosen = isChoice && (!element.isConnected || drawnBoxesOf(element).length === 0);
-      if (guard.progress === 'begun' && count === 1 && (chosen || pressStateOf(element) !== before)) guard.advance('done');
-      return { resumable: releases === 0 && guard.stopped !== null && element.isConnected };
+      const isGone = !element.isConnected || drawnBoxesOf(element).length === 0;
+      const isAnswered = answer.end() && !awaitsClick;
+      const isWorked = guard.progress === 'begun' && count === 1 && ((isChoice && isGone) || pressStateOf(element) !== before || isAnswered);
+      if (isWorked) {
+        guard.advance('done');
+        notePressOn(element);
+      }
+      return { resumable: releases === 0 && guard.stopped !== null && element.isConnected, onPress: isWorked };
     },
   };
-}
-
-/**
- * How far each thing that could scroll under the element has scrolled, innermost first.
- * @param {Element} element
- * @returns {Point[]}
- */
-function scrollOffsetsAround(element) {
-  const scrollers = [element, ...clippersOf(element), document.scrollingElement ?? document.documentElement];
-  return scrollers.map(({ scrollLeft, scrollTop }) => ({ x: scrollLeft, y: scrollTop }));
-}
-
-/**
- * How far the wheel has scrolled, once that has come to rest.
- * @param {Element} element
- * @param {Point[]} before
- * @returns {Promise<Point>}
- */
-async function scrolledSince(element, before) {
-  let now = before;
-  for (let frame = 0, resting = 0; resting < 6 && frame < MOST_FRAMES_OF_SCROLLING; frame++) {
-    await nextFrame();
-    const next = element.isConnected ? scrollOffsetsAround(element) : now;
-    resting = JSON.stringify(next) === JSON.stringify(now) ? resting + 1 : 0;
-    now = next;
-  }
-  const moves = now.map(({ x, y }, index) => ({ x: x - (before[index]?.x ?? x), y: y - (before[index]?.y ?? y) }));
-  return moves.find(({ x, y }) => x !== 0 || y !== 0) ?? { x: 0, y: 0 };
 }
 
 expose({
@@ -131,6 +117,7 @@ expose({
   async guardClick({ handle, conditions, ...click }) {
     const element = elementOf(handle);
     await requirePressable(element, click.point);
+    beginEntryByClick(element);
     return postGuard(clickWatch(element, click), conditions).id;
   },
 
@@ -146,26 +133,6 @@ expose({
         requireHit(element, event);
         guard.advance('done');
       },
-    };
-    return postGuard(watch, conditions).id;
-  },
-
-  /** @param {PointerArgs} args */
-  async guardWheel({ handle, point, conditions }) {
-    const element = elementOf(handle);
-    await requireAimHolds(element, point);
-    const under = topmostAt(point) ?? element;
-    const inner = flatClosest(under, (outer) => outer === element || getComputedStyle(outer).overflow !== 'visible') ?? element;
-    const before = scrollOffsetsAround(inner);
-    /** @type {Watch} */
-    const watch = {
-      alsoHears: ['wheel'],
-      owns: (event) => event.type === 'wheel' && happensAt(event, point),
-      judge(event, guard) {
-        if (guard.progress === 'none') requireHit(element, event);
-        guard.advance('done');
-      },
-      conclude: (guard) => (guard.progress === 'done' ? scrolledSince(inner, before) : null),
     };
     return postGuard(watch, conditions).id;
   },

@@ -57,5 +57,7 @@ function afterPageListeners(event, last) {
     };
     stop.addEventListener(event.type, listener, { signal: over.signal });
   }
-  nextTask().then(() => over.abort());
+  // Firefox runs other tasks while a listener waits for a synchronous request.
+  const giveUp = () => (event.eventPhase === Event.NONE ? over.abort() : void pauseFor(10).then(giveUp));
+  nextTask().then(giveUp);
 }

@@ -146,7 +146,7 @@ function valueMismatch(field, entered) {
 }
 
 /**
- * The control, or the one that the page has rendered in its place. It serves only for reading back, never for input.
+ * The control, or the one that the page has rendered in its place. No action starts on such a successor.
  * @param {Element} control
  * @returns {Element | null}
  */
@@ -158,4 +158,14 @@ function successorOf(control) {
     (other) => other.localName === control.localName && marks.every((mark) => other.getAttribute(mark) === control.getAttribute(mark)),
   );
   return alike.length === 1 ? alike[0] : null;
+}
+
+/**
+ * The element of a handle, or the one that the page has rendered in its place since the action began.
+ * @param {Handle} handle
+ * @returns {Element}
+ */
+function redrawnElementOf(handle) {
+  const element = handle.document === documentId ? elementsById.get(handle.id)?.deref() : null;
+  return (element && successorOf(element)) ?? elementOf(handle);
 }

@@ -44,6 +44,8 @@ function isWork(event) {
 /** @param {Event} event */
 function notePresence(event) {
   if (!event.isTrusted || isAgentInput(event) || !isWork(event)) return;
+  // What becomes of a form that the person works in is their doing.
+  enteredValues.clear();
   if (event.timeStamp - presenceToldAt < PRESENCE_INTERVAL_MS) return;
   presenceToldAt = event.timeStamp;
   notify('person');

@@ -31,7 +31,7 @@ function nativeValue(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLProgressElement) return element.position < 0 ? null : `${Math.round(element.position * 100)}%`;
   if (element instanceof HTMLMeterElement) return String(element.value);
-  return isEditingHost(element) ? /** @type {HTMLElement} */ (element).innerText.trim() : null;
+  return isEditingHost(element) ? drawnTextOf(element) : null;
 }
 
 /**

@@ -1,5 +1,7 @@
 // Finds the data in a page, a table or a run of similar items, and gives it as rows.
 
+const HOLDS_NO_DATA = 'nav, select, svg, [role=menubar], [role=navigation], [role=tablist], [role=toolbar]';
+
 /** @typedef {{ kind: 'table' | 'items', headers: string[], rows: string[][], declared_rows?: number }} Extraction */
 
 /**
@@ -28,15 +30,53 @@ function isLayoutTable(table) {
  * @returns {Extraction | null} the run of similar siblings that holds the most
  */
 function extractItems(elements) {
-  const outside = (/** @type {Element} */ element) => element !== elements[0] && element.closest('nav, [role=navigation], select, svg');
-  const runs = elements.filter((element) => element.childElementCount > 1 && !outside(element)).map(similarChildren);
+  const outside = (/** @type {Element} */ element) => element !== elements[0] && element.closest(HOLDS_NO_DATA);
+  const runs = elements.filter((element) => element.childElementCount > 1 && !outside(element)).map(similarChildren).filter(looksLikeItems);
   // Many items count for more than long ones, or the page's columns would win.
   const weight = (/** @type {Element[]} */ run) =>
     run.length < 2 ? 0 : run.reduce((sum, item) => sum + Math.sqrt(oneLine(item.textContent).length), 0);
-  const items = greatest(runs, weight)?.map(fieldsOf).filter((fields) => fields.size > 0);
-  if (!items?.length) return null;
+  const run = greatest(runs, weight);
+  // What lies around a drawing or a terminal is only its frame.
+  const sizeOf = (/** @type {Element[]} */ some) => some.map(areaOf).reduce((sum, { width, height }) => sum + width * height, 0);
+  if (!run || sizeOf(elements.filter(isDrawnByPage)) > sizeOf(run)) return null;
+  const items = run.map(fieldsOf).filter((fields) => fields.size > 0);
+  if (items.length === 0) return null;
   const headers = [...new Set(items.flatMap((fields) => [...fields.keys()]))];
   return { kind: 'items', headers, rows: items.map((fields) => headers.map((header) => fields.get(header) ?? '')) };
+}
+
+/**
+ * Whether similar siblings are records, and not lines of text, buttons or the columns of a layout.
+ * @param {Element[]} run
+ * @returns {boolean}
+ */
+function looksLikeItems(run) {
+  const [first] = run;
+  if (run.length < 2 || first.matches('p, button, script, [role=button]') || isTextScreen(first.parentElement ?? first)) return false;
+  if (first.matches(`${ROW_SELECTOR}, article, a, dd`)) return true;
+  /** @type {(item: Element) => string} */
+  const shapeOf = (item) => [...new Set([...item.children].map((child) => child.localName))].slice(0, 2).join();
+  const shapes = Map.groupBy(run, shapeOf);
+  const [commonest] = [...shapes].sort(([, a], [, b]) => b.length - a.length);
+  const isMarked = first.classList.length > 0;
+  return commonest[1].length > run.length / 2 && (run.length > 2 || isMarked) && (isMarked || commonest[0] !== '' || run.length > 3);
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean} whether its children are the lines of a terminal or an editor
+ */
+function isTextScreen(element) {
+  const line = element.firstElementChild;
+  return line !== null && !line.matches(ROW_SELECTOR) && !line.querySelector('a, button') && isMonospace(getComputedStyle(line)) && codeTextOf(element) !== null;
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isDrawnByPage(element) {
+  return element.localName === 'canvas' || (element.childElementCount > 2 && isTextScreen(element));
 }
 
 /**
@@ -116,12 +156,13 @@ function greatest(candidates, sizeOf) {
 }
 
 expose({
-  extract: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames }) => {
+  extract: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, roots, omitted }) => {
     const root = scopeElement(scope);
     /** @type {Element[]} */
     const elements = [];
     walkRendered(root, true, { enter: (element) => elements.push(element) > 0, text() {}, leave() {} });
     frames.push(...elements.filter(isShownFrame));
+    omitted.partial = findPartlyDrawn(root, roots);
     return extractTable(TABLE_ROLES.has(roleOf(root)) ? [root] : elements) ?? extractItems(elements);
   }),
 });

@@ -36,9 +36,10 @@ function maskedMarkup(element) {
 }
 
 expose({
-  html: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements }) => {
+  html: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements, roots, omitted }) => {
     // A frame as the target stands for its document.
     if (scope && isShownFrame(elementOf(scope))) return void frames.push(elementOf(scope));
+    omitted.partial = findPartlyDrawn(scope ? elementOf(scope) : document.documentElement, roots);
     const doctype = !scope && document.doctype ? `<!DOCTYPE ${document.doctype.name}>\n` : '';
     let html = doctype + htmlWithShadowRoots(scope ? elementOf(scope) : document.documentElement, elements);
     for (const element of elements.filter(holdsSecretInMarkup)) html = html.replaceAll(element.outerHTML, () => maskedMarkup(element));

@@ -12,6 +12,7 @@
  * @property {boolean} [on_screen]
  * @property {boolean} [on_top]
  * @property {number} [unread] about how many lines it stands in for
+ * @property {number} [version] of the element's meaning, unless it is the first
  * @property {number} [frame] an index into the survey's frames
  *
  * @typedef {[depth: number, fork: number, role: string, name: string, id: number, details?: ItemDetails]} Item
@@ -22,7 +23,6 @@
  * @property {boolean} offScreen whether it is known to be, which spares measuring it
  * @property {number} depth among items
  * @property {number} level in the DOM
- * @property {boolean} preformatted
  * @property {boolean} inRow
  * @property {string} said text that an enclosing item has already given, squeezed
  */
@@ -37,7 +37,7 @@ const LONGEST_ROW_TEXT = 300;
  * @returns {string} the text without what lays it out, for comparing
  */
 function squeezed(text) {
-  return text.replace(/\s+|~~|\u{10fffd}/gu, '');
+  return text.replace(/\s+|~~|[\u{10fff0}-\u{10fffd}]/gu, '');
 }
 
 class ItemList {
@@ -71,7 +71,7 @@ class ItemList {
    */
   addText(text, place) {
     this.#running += text;
-    if (text === ' ' || !/\S/.test(text)) return;
+    if (text === ' ' || !/[^\s\u{10fff0}-\u{10fff2}]/u.test(text)) return;
     this.#start ??= { place, fork: this.#fork };
     this.#fork = place.level;
   }
@@ -101,9 +101,8 @@ class ItemList {
     const { place } = start;
     const cells = running.trimEnd();
     const text = maskSecrets((cells.endsWith(CELL_END) ? cells.slice(0, -CELL_END.length) : cells).replaceAll(CELL_END, ' | '));
-    const lines = place.preformatted ? text.split('\n').filter((line) => line.trim()) : [oneLine(text)];
-    lines.forEach((line, index) => {
-      this.#append([place.depth, index === 0 ? start.fork : place.level, 'text', line.trimEnd(), 0], {}, place);
+    keptLinesOf(text).forEach((line, index) => {
+      this.#append([place.depth, index === 0 ? start.fork : place.level, 'text', line, 0], {}, place);
     });
   }
 

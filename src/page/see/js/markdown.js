@@ -5,6 +5,7 @@
  * @property {Element} element
  * @property {Draft | null} outer
  * @property {boolean} visible
+ * @property {CSSStyleDeclaration} style
  * @property {boolean} isBlock
  * @property {boolean} literal whether this is code, in which nothing is marked up
  * @property {string[]} blocks
@@ -33,15 +34,15 @@ class MarkdownWriter {
    */
   write(root) {
     /** @type {Draft} */
-    const all = { element: root, outer: null, visible: true, isBlock: true, literal: false, blocks: [], inline: '' };
+    const all = { element: root, outer: null, visible: true, style: getComputedStyle(root), isBlock: true, literal: false, blocks: [], inline: '' };
     walkRendered(root, all, this);
-    return blocksOf(all).join('\n\n');
+    return restoreKeptSpace(blocksOf(all).join('\n\n'));
   }
 
   /** @type {Visitor<Draft>['enter']} */
-  enter(element, { display, visible }, outer) {
+  enter(element, { display, visible, style }, outer) {
     if (outer.outer && this.leavesOut(element)) return null;
-    const block = visible ? this.#wholeBlock(element) : null;
+    const block = visible ? this.#wholeBlock(element, display) : null;
     if (block !== null) {
       blocksOf(outer).push(block);
       return null;
@@ -50,13 +51,13 @@ class MarkdownWriter {
     else if (visible && element instanceof HTMLImageElement) outer.inline += imageMarkdown(element);
     else if (visible) outer.inline += standInText(element);
     const literal = outer.literal || element.matches('code, kbd, samp');
-    return { element, outer, visible, isBlock: !flowsInline(display), literal, blocks: [], inline: '' };
+    return { element, outer, visible, style, isBlock: !flowsInline(display), literal, blocks: [], inline: '' };
   }
 
   /** @type {Visitor<Draft>['text']} */
   text(text, draft) {
     if (!draft.visible) return;
-    const collapsed = maskSecrets(text).replace(/\s+/g, ' ');
+    const collapsed = markKeptSpace(maskSecrets(text), draft.style).replace(/\s+/g, ' ');
     draft.inline += draft.literal ? collapsed : collapsed.replace(/[\\*`[\]]|<(?=[a-z/])|\b_|_\b/gi, '\\$&');
   }
 
@@ -70,11 +71,15 @@ class MarkdownWriter {
   /**
    * The Markdown of an element that is written in one piece, not from its children.
    * @param {Element} element
+   * @param {string} display
    * @returns {string | null}
    */
-  #wholeBlock(element) {
+  #wholeBlock(element, display) {
     if (element.localName === 'hr') return '---';
-    if (element instanceof HTMLPreElement) return codeBlock(element);
+    if (element instanceof HTMLPreElement) return codeBlock(element, drawnTextOf(element) ?? '');
+    const value = element instanceof HTMLTextAreaElement ? shownValue(element, 'textbox') : '';
+    const code = /\n|^\s/.test(value) ? value : display === 'inline' ? null : codeTextOf(element);
+    if (code) return codeBlock(element, code);
     // The daemon puts the frame's own Markdown in the place of this mark.
     if (isShownFrame(element)) return `\0${this.frames.push(element) - 1}\0`;
     if (!TABLE_ROLES.has(roleOf(element)) || isLayoutTable(element)) return null;
@@ -91,8 +96,8 @@ class MarkdownWriter {
  * @returns {string[]} its blocks
  */
 function blocksOf(draft) {
-  const paragraph = draft.inline.replace(/ {2,}/g, ' ').trim().replace(/ ?\n ?/g, '  \n');
-  if (paragraph) draft.blocks.push(paragraph.replace(/^(#+ |> )/gm, '\\$1'));
+  const paragraph = draft.inline.replaceAll(KEPT_BREAK, '\n').replace(/ {2,}/g, ' ').trim().replace(/ ?\n ?/g, '  \n');
+  if (squeezed(paragraph)) draft.blocks.push(paragraph.replace(/^(#+ |> )/gm, '\\$1'));
   draft.inline = '';
   return draft.blocks;
 }
@@ -176,12 +181,12 @@ function listMarker(item) {
 }
 
 /**
- * @param {HTMLPreElement} pre
+ * @param {Element} block
+ * @param {string} code
  * @returns {string}
  */
-function codeBlock(pre) {
-  const code = maskSecrets(pre.innerText).replace(/^\n+|\s+$/g, '');
-  const language = /\blang(?:uage)?-([\w+#-]+)/.exec(`${pre.className} ${pre.querySelector('code')?.className}`)?.[1] ?? '';
+function codeBlock(block, code) {
+  const language = /\blang(?:uage)?-([\w+#-]+)/.exec(`${block.className} ${block.querySelector('code')?.className}`)?.[1] ?? '';
   const fence = '`'.repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
   return `${fence}${language}\n${code}\n${fence}`;
 }
@@ -206,8 +211,9 @@ function looksLikeSurroundings(element) {
 }
 
 expose({
-  markdown: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements }) => {
+  markdown: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements, roots, omitted }) => {
     const main = scope ? scopeElement(scope) : findMainContent(elements);
+    omitted.partial = findPartlyDrawn(main ?? scopeElement(null), roots);
     const leavesOut = (/** @type {Element} */ element) =>
       !scope && ((SURROUNDING_ROLES.has(roleOf(element)) && !element.querySelector('h1')) || (!main && looksLikeSurroundings(element)));
     return { ...pageIdentity(), markdown: new MarkdownWriter(leavesOut, frames).write(main ?? scopeElement(null)) };

@@ -3,6 +3,7 @@
 /**
  * @typedef {object} Inherited
  * @property {boolean} visible
+ * @property {CSSStyleDeclaration} style
  * @property {boolean} pointer whether the cursor is a hand
  * @property {boolean} disabled
  * @property {boolean} inControl
@@ -36,6 +37,7 @@ class Outliner {
   #listedByLabel = new Set();
   /** @type {Map<string, number>} */
   #destinations = new Map();
+  #owners = new OwnerFinder();
   #focused = deepActiveElement();
   #backdrop = findBackdrop();
   #undeclaredDialog = findUndeclaredDialog(this.#backdrop);
@@ -71,7 +73,7 @@ class Outliner {
       rowsAreBelow: false,
       depth: outer.depth,
       level: outer.level + 1,
-      preformatted: outer.preformatted || tag === 'pre',
+      style,
       inRow: outer.inRow,
       said: outer.said,
       inControl: outer.inControl,
@@ -107,7 +109,7 @@ class Outliner {
 
   /** @type {Visitor<OutlineScope>['text']} */
   text(text, scope) {
-    if (scope.visible) this.list.addText(text, scope);
+    if (scope.visible) this.list.addText(markKeptSpace(text, scope.style), scope);
   }
 
   /** @type {Visitor<OutlineScope>['leave']} */
@@ -214,6 +216,8 @@ class Outliner {
     if (hasRef && !withoutIcons(name)) details.clue = clueTo(element);
     const menu = this.hoverTriggers?.get(element);
     if (menu !== undefined) Object.assign(details, menu ? { menu } : { may_hover: true });
+    const version = hasRef && keepMeaning(element, meaningOf(element, this.#owners, CONTROL_ROLES.has(role) ? name : undefined));
+    if (version) details.version = version;
 
     this.list.push(scope, role, name, hasRef ? idOf(element) : 0, details);
     scope.depth += 1;
@@ -315,12 +319,13 @@ expose({
     const outliner = new Outliner(options, page);
     /** @type {OutlineScope} */
     const outermost = {
-      box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, preformatted: false, inRow: false, said: '',
+      box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, style: getComputedStyle(root), inRow: false, said: '',
       visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
     };
     keepingLooks(() => walkRendered(root, outermost, outliner));
     outliner.list.flush();
     if (!options.scope) page.met = outliner.met;
+    page.omitted.partial = findPartlyDrawn(root, page.roots);
     outliner.horizon?.estimateLines(outliner.list.items.length);
     return { ...pageIdentity(), items: outliner.list.items };
   }),

@@ -82,22 +82,25 @@ function isHeaderRow(row, cells) {
 }
 
 /**
- * The text that a person sees in an element, with its fields' values and its images' names, on one line.
+ * The text that a person sees in an element, with its fields' values and its images' names. It is one line, unless the
+ * page keeps line breaks in it.
  * @param {Element} root
  * @returns {string}
  */
 function plainTextOf(root) {
+  const code = root.childElementCount > 1 && codeTextOf(root);
+  if (code) return code;
   let text = '';
-  walkRendered(root, { visible: true, gap: '' }, {
-    enter(element, { display, visible }) {
-      const scope = { visible, gap: display === 'inline' && element.localName !== 'br' ? '' : ' ' };
-      text += scope.gap + (scope.visible ? standInText(element) : '');
+  walkRendered(root, { visible: true, gap: '', style: getComputedStyle(root) }, {
+    enter(element, { display, visible, style }) {
+      const scope = { visible, style, gap: display === 'inline' && element.localName !== 'br' ? '' : ' ' };
+      text += scope.gap + (scope.visible ? markKeptSpace(standInText(element), style) : '');
       return scope;
     },
-    text: (own, scope) => void (text += scope.visible ? own : ''),
+    text: (own, scope) => void (text += scope.visible ? markKeptSpace(own, scope.style) : ''),
     leave: (scope) => void (text += scope.gap),
   });
-  return maskSecrets(oneLine(text));
+  return maskSecrets(keptLinesOf(text).join('\n'));
 }
 
 /**

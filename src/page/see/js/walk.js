@@ -63,9 +63,29 @@ const CHILDLESS = wordSet('audio canvas defs desc iframe metadata meter progress
 function unusualChildren(element, tag, { style, display }) {
   if (CHILDLESS.has(tag) || (display === 'block' && style.contentVisibility === 'hidden')) return [];
   if (tag === 'slot') return flatChildren(element).toReversed();
-  if (tag !== 'details' || element.hasAttribute('open')) return null;
+  if (tag !== 'details' || element.hasAttribute('open')) return placedChildren(element, style, display);
   const summary = element.querySelector(':scope > summary');
   return summary ? [summary] : [];
+}
+
+/**
+ * Editors and long lists keep their lines in any order, and place each where it belongs.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ * @returns {Element[] | null} its children as they are drawn, last first, unless that is their own order
+ */
+function placedChildren(element, style, display) {
+  const [first, last] = [element.firstElementChild, element.lastElementChild];
+  if (!first || !last || first === last) return null;
+  const isPlaced = (/** @type {Element} */ child) => /(^|[\s;])(top|inset|transform|translate|order):/.test(child.getAttribute('style') ?? '');
+  if (!isPlaced(first) && !isPlaced(last) && !(display === 'flex' && style.flexDirection === 'column-reverse')) return null;
+  const children = flatChildren(element).filter((child) => isElementNode(child) || isWrittenText(child));
+  if (!children.every(isElementNode) || children.some((child) => child.localName !== first.localName)) return null;
+  const boxes = children.map((child) => ({ child, box: child.getBoundingClientRect() }));
+  // Boxes side by side, and layers over one another, keep their order.
+  boxes.sort((a, b) => (a.box.bottom <= b.box.top + 1 && a.box.top < b.box.top ? -1 : b.box.bottom <= a.box.top + 1 && b.box.top < a.box.top ? 1 : 0));
+  return boxes.map(({ child }) => child).reverse();
 }
 
 /**

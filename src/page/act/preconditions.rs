@@ -1,0 +1,57 @@
+//! What must hold before an action's first input: the caller's expectations, the meaning of its ref, and the values
+//! that the agent has entered.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use serde_json::{Value, json};
+
+use super::Actor;
+use super::route::Route;
+use crate::bidi::ContextId;
+use crate::error::{Code, Result};
+use crate::page::script;
+use crate::util::Locked;
+
+/// The tab's frames in which the agent may have entered something.
+#[derive(Default)]
+struct ActedFrames(Mutex<HashSet<ContextId>>);
+
+impl Actor {
+    /// Checks those that lie in other frames, and returns the rest for the target's guard to check as input arrives.
+    pub(super) async fn preconditions(&self, route: &Route, heeds_entries: bool) -> Result<Vec<Value>> {
+        let frame = &route.node.frame;
+        let probes = self.expectations.check_outside(&self.tab, Some(frame)).await?;
+        let mut conditions = Vec::from_iter(probes.iter().map(|probe| json!(probe)));
+        if let Some(shown) = &route.shown {
+            let mut meaning = json!(shown);
+            meaning["field"] = json!("meaning");
+            conditions.push(meaning);
+            *self.shown.locked() = Some(shown.clone());
+        }
+        if heeds_entries {
+            self.require_entries_outside(frame).await?;
+            conditions.push(json!({"field": "entries"}));
+        }
+        Ok(conditions)
+    }
+
+    /// A card's number is often entered in one frame, and sent by a button in another.
+    async fn require_entries_outside(&self, frame: &ContextId) -> Result<()> {
+        let others = {
+            let acted = self.tab.memory::<ActedFrames>();
+            let mut frames = acted.0.locked();
+            frames.retain(|other| self.tab.frame(other).is_some());
+            frames.insert(frame.clone());
+            Vec::from_iter(frames.iter().filter(|other| *other != frame).cloned())
+        };
+        for other in &others {
+            let asked = script::call::<()>(&self.tab, other, "requireEntriesKept", &());
+            match tokio::time::timeout(super::delivery::BYSTANDER_TIMEOUT, asked).await {
+                Ok(Err(lost)) if lost.code == Code::ValueLost => return Err(lost),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
