@@ -25,9 +25,11 @@ struct DocumentRefs {
     tab: TabId,
     document: String,
     numbers_by_id: HashMap<u32, u64>,
+    /// Earlier numbers of elements that have been given a new one. Each keeps the meaning that it had.
+    retired: Vec<(u32, u64)>,
 }
 
-/// The node's number: the same for as long as it lives, and never another's.
+/// The node's number: the same from one view to the next, and never another's.
 pub fn number_of(tab: &Tab, node: &Node) -> u64 {
     numbering(tab, |number| number(&node.frame, &node.handle.document, node.handle.id))
 }
@@ -39,7 +41,12 @@ pub fn numbering<T>(tab: &Tab, work: impl FnOnce(&mut dyn FnMut(&ContextId, &str
     documents.retain(|frame, _| tab.session().tab_with(frame).is_some());
     work(&mut |frame, document, id| {
         if documents.get(frame).is_none_or(|known| known.document != document) {
-            let fresh = DocumentRefs { tab: tab.id(), document: document.to_owned(), numbers_by_id: HashMap::new() };
+            let fresh = DocumentRefs {
+                tab: tab.id(),
+                document: document.to_owned(),
+                numbers_by_id: HashMap::new(),
+                retired: Vec::new(),
+            };
             let replaced = documents.insert(frame.clone(), fresh);
             replaced.iter().flat_map(|old| old.numbers_by_id.values()).for_each(|number| _ = shown.remove(number));
         }
@@ -49,6 +56,16 @@ pub fn numbering<T>(tab: &Tab, work: impl FnOnce(&mut dyn FnMut(&ContextId, &str
             *last
         })
     })
+}
+
+/// Has the node get a new number, if the one that it has was shown with another version of its meaning.
+pub(super) fn retire_unless_shown_as(tab: &Tab, node: &Node, version: u32) {
+    let Some(number) = known_number(tab, &node.frame, &node.handle.document, node.handle.id) else { return };
+    if shown_version(tab, number) != version
+        && let Some(known) = tab.session().memory::<Refs>().0.locked().documents.get_mut(&node.frame)
+    {
+        known.retired.extend(known.numbers_by_id.remove_entry(&node.handle.id));
+    }
 }
 
 /// Call with each ref that a reply shows, and the version of its element's meaning.
@@ -81,7 +98,8 @@ pub fn node_of(tab: &Tab, number: u64) -> Result<Node> {
         return Err(Code::UnknownRef.because(format!("no snapshot of this session has shown @e{number}")));
     }
     let found = table.documents.iter().find_map(|(frame, known)| {
-        let (&id, _) = known.numbers_by_id.iter().find(|(_, own)| **own == number)?;
+        let current = known.numbers_by_id.iter().map(|(&id, &own)| (id, own));
+        let (id, _) = current.chain(known.retired.iter().copied()).find(|&(_, own)| own == number)?;
         Some((known.tab, Node { frame: frame.clone(), handle: Handle { document: known.document.clone(), id } }))
     });
     match found {

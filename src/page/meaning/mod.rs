@@ -56,7 +56,10 @@ impl Shown {
 /// Completes the page library's refusal of a changed ref with the ref of the element that has its meaning now.
 pub(super) fn name_heir(tab: &Tab, frame: &ContextId, mut refusal: Error) -> Error {
     let heir = refusal.details.shift_remove("heir").and_then(|heir| Described::deserialize(heir).ok());
-    let Some((reference, line)) = heir.map(|heir| heir.show(tab, frame)) else { return refusal };
+    let Some(heir) = heir else { return refusal };
+    // In a list that has shifted, the agent may hold the heir's ref for another row, and be about to use it.
+    refs::retire_unless_shown_as(tab, &Node { frame: frame.clone(), handle: heir.handle.clone() }, heir.version);
+    let (reference, line) = heir.show(tab, frame);
     refusal.message += &format!("; what it stood for is now {line}");
     refusal.with_hint(format!("Use {reference} if that is the one that you mean.")).with_detail("ref", reference)
 }

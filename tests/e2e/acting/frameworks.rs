@@ -19,10 +19,12 @@ fn react_and_vue_cannot_turn_an_action_into_another(browser: Browser) {
         open(&desk, &session, app);
         session.ok(&["wait", "#orders"]);
         let spam = ref_of(&session, r#""Delete" in "Spam offer""#);
+        let tax = ref_of(&session, r#""Delete" in "Tax letter""#);
         session.ok(&["click", "#sync"]);
         let refusal = session.run(&["click", &spam]).fails("stale_ref", 1);
         assert_eq!(refusal["now"], r#"button "Delete" in "Signed contract""#, "{app}");
         let heir = refusal["ref"].as_str().unwrap();
+        session.run(&["click", &tax]).fails("stale_ref", 1);
         session.ok(&["click", heir]);
         session.run(&["click", heir]).fails("stale_ref", 1);
 

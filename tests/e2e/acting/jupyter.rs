@@ -47,7 +47,7 @@ fn an_old_ref_reaches_no_other_file_and_code_keeps_its_shape(browser: Browser) {
     let session = desk.session();
     session.ok(&["navigate", &start_lab(&desk), "--timeout", "90s"]);
     await_text(&session, "values.py");
-    let [second, third] = ["report2.py", "report3.py"].map(|name| ref_of(&session, name));
+    let [second, third] = ["report2.py", "report3.py"].map(|name| ref_of(&session, &format!("{name:?}")));
 
     desk.write("notebooks/report1.py", "first = 1");
     session.ok(&["click", "role=button[name*=Refresh]", "--timeout", "90s"]);
@@ -75,7 +75,7 @@ fn an_old_ref_reaches_no_other_file_and_code_keeps_its_shape(browser: Browser) {
     assert_eq!(files(&desk), ["report1.py", "report2.py", "values.py"]);
 
     session.ok(&["wait", "--text", "report3.py", "--gone"]);
-    session.ok(&["click", &ref_of(&session, "values.py"), "--count", "2"]);
+    session.ok(&["click", &ref_of(&session, "\"values.py\""), "--count", "2"]);
     await_text(&session, "value_1 = 1");
     let found = session.ok(&["find", "value_1999"]);
     assert_eq!((&found["matches"], &found["partial"][0]["kind"]), (&0.into(), &"editor".into()), "{found}");

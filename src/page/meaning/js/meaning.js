@@ -79,7 +79,7 @@ function isWordForWord(one, other) {
  * @returns {boolean}
  */
 function keepsName(element, shown, now) {
-  if (shown.role !== now.role) return false;
+  if (!isSameRole(shown.role, now.role)) return false;
   // The name of a row is its text, which is judged as a row's.
   if (shown.name === now.name || (shown.owners[0]?.box === element && !givenName(element))) return true;
   const steady = steadyNameOf(shown.name);
@@ -89,6 +89,16 @@ function keepsName(element, shown, now) {
   // The figure is what tells it from another, unless its row does that.
   const isTwin = (/** @type {Meaning} */ other) => other.role === shown.role && steadyNameOf(other.name) === steady;
   return shown.owners[0]?.kind === 'row' || !lastMeanings().some(([other, meaning]) => other !== element && other.isConnected && isTwin(meaning));
+}
+
+/**
+ * A list may give a role only to its current entry.
+ * @param {string} one
+ * @param {string} other
+ * @returns {boolean}
+ */
+function isSameRole(one, other) {
+  return one === other || one === 'generic' || other === 'generic';
 }
 
 /** @returns {[Element, Meaning][]} the latest of each element */
@@ -148,12 +158,17 @@ function stillMeans(element, shown, { byName = true } = {}) {
 function heirOf(element, shown) {
   const finder = new OwnerFinder();
   /** @type {(meaning: Meaning) => string} */
-  const spelling = ({ role, name, owners }) => {
+  const spelling = ({ name, owners }) => {
     const rows = owners.slice(0, shown.owners.length).map(({ own }) => [withoutRelativeTimes(own.texts), own.values]);
-    return JSON.stringify([role, withoutRelativeTimes([name]), rows]);
+    return JSON.stringify([withoutRelativeTimes([name]), rows]);
   };
   const wanted = spelling(shown);
-  const alike = allElements().filter((other) => other !== element && other.localName === element.localName && roleOf(other) === shown.role);
+  /** @type {(other: Element) => boolean} */
+  const isAlike = (other) => {
+    const role = roleOf(other);
+    return isSameRole(role, shown.role) && ((role === shown.role && role !== 'generic') || other.classList[0] === element.classList[0]);
+  };
+  const alike = allElements().filter((other) => other !== element && other.localName === element.localName && isAlike(other));
   const heirs = alike.filter((other) => spelling(meaningOf(other, finder)) === wanted && surfacesOf(other).some((face) => face.checkVisibility()));
   return heirs.length === 1 ? heirs[0] : null;
 }
