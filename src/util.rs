@@ -46,7 +46,12 @@ pub fn push_printable(out: &mut String, mut text: &str, escape: impl Fn(char) ->
 }
 
 pub fn is_unprintable(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    (c.is_control() && c != '\n' && c != '\t') || is_covert(c)
+}
+
+/// Direction overrides reorder what a person reads, and tag characters spell text that only a model reads.
+pub fn is_covert(c: char) -> bool {
+    matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
 }
 
 /// Text on one line of at most `limit` characters.
@@ -85,6 +90,11 @@ mod tests {
     fn a_line_is_cut_only_beyond_its_limit() {
         let at = |limit| one_line("\n é\t b  ", limit);
         assert_eq!([0, 1, 2, 3, usize::MAX].map(at), ["…", "é…", "é …", "é b", "é b"]);
+    }
+
+    #[test]
+    fn tag_characters_go_and_joiners_stay() {
+        assert_eq!(printable("👩\u{200d}💻 می\u{200c}روم\u{e0073}\u{202e}"), "👩\u{200d}💻 می\u{200c}روم");
     }
 
     proptest! {

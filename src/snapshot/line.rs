@@ -92,7 +92,7 @@ impl Line {
         if self.is_text() {
             out.push('"');
             push_printable(out, &self.name, |c| breaks_line(c).then_some(""));
-            return out.write_char('"');
+            return out.write_str(if self.has_state("unseen") { "\" unseen" } else { "\"" });
         }
         if let Some(number) = self.reference {
             write!(out, "@e{number} ")?;

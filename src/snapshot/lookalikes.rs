@@ -104,7 +104,8 @@ fn box_around(lines: &[Line], index: usize, level: usize) -> Range<usize> {
 }
 
 fn texts_of<'a>(lines: impl Iterator<Item = &'a Line>) -> Vec<String> {
-    let cells = lines.filter(|line| line.role != "options").flat_map(|line| line.name.split('|'));
+    let cells =
+        lines.filter(|line| line.role != "options" && !line.has_state("unseen")).flat_map(|line| line.name.split('|'));
     let telling = cells.filter(|text| text.chars().any(char::is_alphanumeric)).take(MOST_CANDIDATES);
     let mut texts: Vec<_> = telling.map(|text| one_line(text, LONGEST_CONTEXT)).collect();
     // A bare number tells rows apart, but says little.

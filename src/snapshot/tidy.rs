@@ -84,7 +84,7 @@ impl Tidier {
                 only.details.states.push(line.role.clone());
                 true
             }
-            Some(only) if line.role == "clickable" => bare && only.reference.is_some(),
+            Some(only) if line.role == "clickable" => (bare || only.name == line.name) && only.reference.is_some(),
             Some(_) => bare && line.role == "listitem",
         };
         if needless {
@@ -97,7 +97,8 @@ impl Tidier {
     fn absorb_text(&mut self, index: usize) {
         let (line, content) = self.lines[index..].split_first_mut().expect("an open line exists");
         let alone = content.len() == 1;
-        let Some(first) = content.first_mut().filter(|first| first.reference.is_none()) else { return };
+        let is_plain = |first: &&mut Line| first.reference.is_none() && !first.has_state("unseen");
+        let Some(first) = content.first_mut().filter(is_plain) else { return };
         let takes_name = line.name.is_empty() && NAMED_BY_FIRST_TEXT.contains(&line.role.as_str());
         if takes_name && (first.is_text() || (alone && line.reference.is_some() && !first.name.is_empty())) {
             line.name = std::mem::take(&mut first.name);
@@ -140,6 +141,7 @@ fn take_overflow(line: &mut Line) -> Vec<Line> {
         let (depth, fork) = (line.depth + usize::from(!line.is_text()), usize::MAX / 2);
         let mut follower = Line { depth, fork, role: "text".to_owned(), name, ..Line::default() };
         follower.details.on_screen = line.details.on_screen;
+        follower.details.states.extend(line.has_state("unseen").then(|| "unseen".to_owned()));
         follower
     };
     texts.into_iter().map(follower).collect()

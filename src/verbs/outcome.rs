@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Code, Context, Error, Exit, Result};
 use crate::session::EffectState;
-use crate::util::printable;
+use crate::util::{is_covert, printable};
 
 /// What a verb may return: anything with both renderings, or a finished `Outcome`.
 pub trait Output {
@@ -51,6 +51,7 @@ impl Outcome {
             Ok(output) => output,
             Err(error) => Outcome::failure(error, in_doubt),
         };
+        drop_covert_fields(&mut outcome.json);
         outcome.text += &super::meanwhile::written(&outcome.json);
         if let Some((op_id, effect)) = action {
             outcome.json.insert("effect_state".to_owned(), effect.to_string().into());
@@ -98,5 +99,23 @@ impl Outcome {
 impl From<Error> for Outcome {
     fn from(error: Error) -> Outcome {
         Outcome::new(Err(error), None)
+    }
+}
+
+/// JSON escapes control characters by itself, and would carry these as they are.
+fn drop_covert_fields(fields: &mut Map<String, Value>) {
+    if fields.keys().any(|name| name.contains(is_covert)) {
+        *fields =
+            std::mem::take(fields).into_iter().map(|(name, value)| (name.replace(is_covert, ""), value)).collect();
+    }
+    fields.values_mut().for_each(drop_covert);
+}
+
+fn drop_covert(value: &mut Value) {
+    match value {
+        Value::String(text) if !text.is_ascii() => text.retain(|c| !is_covert(c)),
+        Value::Array(items) => items.iter_mut().for_each(drop_covert),
+        Value::Object(fields) => drop_covert_fields(fields),
+        _ => {}
     }
 }

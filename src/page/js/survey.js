@@ -13,6 +13,7 @@ const MOST_UNLIKELY_HOSTS = 300;
  * @property {ParentNode[]} roots the document, then its shadow roots
  * @property {Element[]} frames to which a reader adds those that the daemon should read too
  * @property {Element[]} met the elements that the reader came to: all, unless it says otherwise
+ * @property {Eyes} eyes by which the reader judges text; what they find concealed is counted
  * @property {{ partial: PartlyDrawn[] }} omitted what the reader could not give
  */
 
@@ -37,10 +38,11 @@ function survey(read) {
     for (const root of roots) root.querySelectorAll('input').forEach(isSecret);
     roots.slice(1).forEach(watchAnnouncementsIn);
     /** @type {Surveyed} */
-    const page = { elements, roots, frames: [], met: elements, omitted: { partial: [] } };
+    const page = { elements, roots, frames: [], met: elements, eyes: new Eyes(), omitted: { partial: [] } };
     const found = read(args, page) ?? null;
     const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
-    return new WithRemote({ found, document: documentId, frames: windows.length, omitted: page.omitted }, [...windows, ...suspectedHosts(page)]);
+    const omitted = { ...page.omitted, concealed: page.eyes.concealed.size };
+    return new WithRemote({ found, document: documentId, frames: windows.length, omitted }, [...windows, ...suspectedHosts(page)]);
   };
 }
 

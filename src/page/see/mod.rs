@@ -19,6 +19,7 @@ pub use screenshot::LastScreenshot;
 pub const SCRIPTS: &[&str] = &[
     include_str!("js/walk.js"),
     include_str!("js/spacing.js"),
+    include_str!("js/unseen.js"),
     include_str!("js/partial.js"),
     include_str!("js/announcements.js"),
     include_str!("js/controls.js"),
@@ -26,7 +27,6 @@ pub const SCRIPTS: &[&str] = &[
     include_str!("js/hover.js"),
     include_str!("js/items.js"),
     include_str!("js/horizon.js"),
-    include_str!("js/code.js"),
     include_str!("js/outline.js"),
     include_str!("js/tables.js"),
     include_str!("js/extract.js"),

@@ -4,7 +4,7 @@ use super::runner::run_folder;
 use crate::support::{Browser, Desk};
 
 on_both_browsers!(basics, geometry, timing, frames, fields, editors, dragging, dialogs);
-on_both_browsers!(changed_refs, lost_values, meanwhile, true_readings, true_input);
+on_both_browsers!(changed_refs, lost_values, meanwhile, true_readings, true_input, unseen_text);
 
 fn run(browser: Browser, folder: &str) {
     let desk = Desk::shared(browser);
@@ -61,4 +61,8 @@ fn true_readings(browser: Browser) {
 
 fn true_input(browser: Browser) {
     run(browser, "outcomes/input");
+}
+
+fn unseen_text(browser: Browser) {
+    run(browser, "outcomes/unseen");
 }

@@ -94,7 +94,7 @@ function lookAtChanges() {
     const text = messageTextOf(speaker);
     const kind = text && (region ? (region.matches('[role=alert], [aria-live=assertive]') ? 'alert' : 'status') : messageKindOf(element));
     if (kind || (text === '' && lastSaid.has(region ?? element))) noteSaying(region ?? element, { kind, text, earlier, input });
-    else if (text && isAnswer && fleetingTexts.length < MOST_CHANGES_EXAMINED && isPlainText(element, text)) fleetingTexts.push({ element, text, input });
+    else if (text && isAnswer && fleetingTexts.length < MOST_CHANGES_EXAMINED && isPlainText(element, text) && isLegible(element)) fleetingTexts.push({ element, text, input });
   }
   changedElements.clear();
 }
@@ -130,7 +130,7 @@ function messageKindOf(element) {
  * @returns {boolean} whether it reads as a remark, and not as a control, a row or a spinner
  */
 function isPlainText(element, text) {
-  return /\p{L}/u.test(text) && !BUSY_TEXT.test(text) && !element.closest(`a, button, ${ROW_SELECTOR}`) && !element.querySelector('a, button, input, li, tr');
+  return /\p{L}/u.test(text) && !BUSY_TEXT.test(text) && !element.closest(`a, button, ${ROW_SELECTOR}`) && !element.querySelector('a, button, input, li, tr, [role]');
 }
 
 /**
@@ -151,16 +151,29 @@ function noteSaying(source, { kind, text, earlier, input }) {
   const tellsTime = text.search(RELATIVE_TIME) >= 0 || /\d:\d\d/.test(text);
   const isTicking = onlyCounts ? ticks.length > 0 || tellsTime : ticks.length > TICKS && kind !== 'alert' && !source.matches('[role=log]');
   if (isTicking) notify('ticking', { source: idOf(source) });
-  else announce(source, kind, text);
+  else announce(source, kind, text, isLegible(source));
 }
 
 /**
  * @param {Element} source
  * @param {string} kind
  * @param {string} text
+ * @param {boolean} [isSeen]
  */
-function announce(source, kind, text) {
-  notify('announcement', { source: idOf(source), kind, text });
+function announce(source, kind, text, isSeen = true) {
+  notify('announcement', { source: idOf(source), kind: isSeen ? kind : `${kind} (unseen)`, text });
+}
+
+/**
+ * Whether a person can read all of a message. It may still be fading or sliding in.
+ * @param {Element} message
+ * @returns {boolean}
+ */
+function isLegible(message) {
+  const eyes = new Eyes();
+  const parts = [message, ...[...message.querySelectorAll('*')].slice(-MOST_CHANGES_EXAMINED)].filter((part) => flatChildren(part).some(isWrittenText) && part.checkVisibility());
+  const isComing = flatClosest(message, (outer) => outer.getAnimations({ subtree: outer === message }).length > 0) !== null;
+  return parts.every((part) => (isComing ? !eyes.isConcealed(part, getComputedStyle(part)) : eyes.sightOf(part, getComputedStyle(part)) === 'seen'));
 }
 
 /**

@@ -31,7 +31,7 @@ function nativeValue(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLProgressElement) return element.position < 0 ? null : `${Math.round(element.position * 100)}%`;
   if (element instanceof HTMLMeterElement) return String(element.value);
-  return isEditingHost(element) ? drawnTextOf(element) : null;
+  return isEditingHost(element) ? drawnTextOf(element, new Eyes()) : null;
 }
 
 /**
@@ -151,6 +151,15 @@ function affordanceOf(element, role, { style, display }, { startsPointer, isTell
     return 'scrollable';
   }
   const tabIndex = isTelling ? element.getAttribute('tabindex') : null;
-  // In a grid only the current cell is in the tab order, and the others are as usable.
-  return tabIndex !== null && (parseInt(tabIndex) >= 0 || role === 'gridcell') ? 'focusable' : null;
+  // In a grid or a list only the current entry is in the tab order, and the others are as usable.
+  return tabIndex !== null && (parseInt(tabIndex) >= 0 || role === 'gridcell' || sharesTabStop(element)) ? 'focusable' : null;
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean} whether the same part of another row in its list is in the tab order
+ */
+function sharesTabStop(element) {
+  const current = element.closest(ROW_SELECTOR)?.parentElement?.querySelector(`${element.localName}[tabindex="0"]`);
+  return Boolean(current) && current?.classList[0] === element.classList[0];
 }

@@ -6,15 +6,16 @@ const HOLDS_NO_DATA = 'nav, select, svg, [role=menubar], [role=navigation], [rol
 
 /**
  * @param {Element[]} elements
+ * @param {Eyes} eyes
  * @returns {Extraction | null} the table with the most cells
  */
-function extractTable(elements) {
+function extractTable(elements, eyes) {
   const tables = elements.filter((element) => TABLE_ROLES.has(roleOf(element)) && !isLayoutTable(element));
   const table = greatest(tables, (candidate) => tableParts(candidate, CELL_ROLES).length);
   if (!table) return null;
   const declared = parseInt(table.getAttribute('aria-rowcount') ?? '');
   const isPartial = declared > tableParts(table, wordSet('row')).length;
-  return { kind: 'table', ...layOutTable(table, plainTextOf), declared_rows: isPartial ? declared : undefined };
+  return { kind: 'table', ...layOutTable(table, (cell) => plainTextOf(cell, eyes)), declared_rows: isPartial ? declared : undefined };
 }
 
 /**
@@ -27,21 +28,23 @@ function isLayoutTable(table) {
 
 /**
  * @param {Element[]} elements
+ * @param {Eyes} eyes
  * @returns {Extraction | null} the run of similar siblings that holds the most
  */
-function extractItems(elements) {
-  const outside = (/** @type {Element} */ element) => element !== elements[0] && element.closest(HOLDS_NO_DATA);
+function extractItems(elements, eyes) {
+  const drawings = elements.filter(isDrawnByPage);
+  const outside = (/** @type {Element} */ element) => (element !== elements[0] && element.closest(HOLDS_NO_DATA)) || drawings.some((drawing) => drawing.contains(element));
   const runs = elements.filter((element) => element.childElementCount > 1 && !outside(element)).map(similarChildren).filter(looksLikeItems);
   // Many items count for more than long ones, or the page's columns would win.
-  const weight = (/** @type {Element[]} */ run) =>
-    run.length < 2 ? 0 : run.reduce((sum, item) => sum + Math.sqrt(oneLine(item.textContent).length), 0);
-  const run = greatest(runs, weight);
+  const run = greatest(runs, (items) => items.reduce((sum, item) => sum + Math.sqrt(oneLine(item.textContent).length), 0));
+  /** @type {(some: Element[]) => number} */
+  const sizeOf = (some) => some.map(areaOf).reduce((sum, { width, height }) => sum + width * height, 0);
   // What lies around a drawing or a terminal is only its frame.
-  const sizeOf = (/** @type {Element[]} */ some) => some.map(areaOf).reduce((sum, { width, height }) => sum + width * height, 0);
-  if (!run || sizeOf(elements.filter(isDrawnByPage)) > sizeOf(run)) return null;
-  const items = run.map(fieldsOf).filter((fields) => fields.size > 0);
-  if (items.length === 0) return null;
+  if (!run || drawings.some((drawing) => sizeOf([drawing]) > sizeOf(run) / (run.some((item) => item.contains(drawing)) ? 2 : 1))) return null;
+  const items = run.map((item) => fieldsOf(item, eyes)).filter((fields) => fields.size > 0);
   const headers = [...new Set(items.flatMap((fields) => [...fields.keys()]))];
+  const isShared = (/** @type {string} */ header) => items.filter((fields) => fields.has(header)).length > Math.max(items.length / 2, 1);
+  if (!headers.some(isShared)) return null;
   return { kind: 'items', headers, rows: items.map((fields) => headers.map((header) => fields.get(header) ?? '')) };
 }
 
@@ -52,7 +55,7 @@ function extractItems(elements) {
  */
 function looksLikeItems(run) {
   const [first] = run;
-  if (run.length < 2 || first.matches('p, button, script, [role=button]') || isTextScreen(first.parentElement ?? first)) return false;
+  if (run.length < 2 || first.matches('p, button, script, [role=button]')) return false;
   if (first.matches(`${ROW_SELECTOR}, article, a, dd`)) return true;
   /** @type {(item: Element) => string} */
   const shapeOf = (item) => [...new Set([...item.children].map((child) => child.localName))].slice(0, 2).join();
@@ -64,19 +67,13 @@ function looksLikeItems(run) {
 
 /**
  * @param {Element} element
- * @returns {boolean} whether its children are the lines of a terminal or an editor
- */
-function isTextScreen(element) {
-  const line = element.firstElementChild;
-  return line !== null && !line.matches(ROW_SELECTOR) && !line.querySelector('a, button') && isMonospace(getComputedStyle(line)) && codeTextOf(element) !== null;
-}
-
-/**
- * @param {Element} element
- * @returns {boolean}
+ * @returns {boolean} whether it is a canvas, or its children are the lines of a terminal or an editor
  */
 function isDrawnByPage(element) {
-  return element.localName === 'canvas' || (element.childElementCount > 2 && isTextScreen(element));
+  const line = element.childElementCount > 2 ? element.firstElementChild : null;
+  if (!line || line.matches(ROW_SELECTOR) || line.querySelector('a, button')) return element.localName === 'canvas';
+  const style = getComputedStyle(line);
+  return isMonospace(style) && style.whiteSpace !== 'normal';
 }
 
 /**
@@ -99,9 +96,10 @@ function similarChildren(parent) {
 
 /**
  * @param {Element} item
+ * @param {Eyes} eyes
  * @returns {Map<string, string>} its texts, first link and first image, named after how the page marks them
  */
-function fieldsOf(item) {
+function fieldsOf(item, eyes) {
   /** @type {Map<string, string>} */
   const fields = new Map();
   walkRendered(item, { name: 'text', taken: false }, {
@@ -111,10 +109,11 @@ function fieldsOf(item) {
       if (outer.taken) return outer;
       const name = element === item || outer.name === 'title' ? outer.name : (fieldName(element) ?? outer.name);
       const isLeaf = element.matches('input, select, textarea') || flatChildren(element).some(isWrittenText);
-      if (isLeaf && look.visible) {
+      const text = isLeaf && look.visible ? plainTextOf(element, eyes) : '';
+      if (text || (isLeaf && look.visible && element.matches('input, select, textarea'))) {
         let free = name;
         for (let n = 2; fields.has(free); n++) free = `${name}_${n}`;
-        fields.set(free, plainTextOf(element));
+        fields.set(free, text);
       }
       return { name, taken: isLeaf };
     },
@@ -156,13 +155,13 @@ function greatest(candidates, sizeOf) {
 }
 
 expose({
-  extract: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, roots, omitted }) => {
+  extract: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, roots, omitted, eyes }) => {
     const root = scopeElement(scope);
     /** @type {Element[]} */
     const elements = [];
     walkRendered(root, true, { enter: (element) => elements.push(element) > 0, text() {}, leave() {} });
     frames.push(...elements.filter(isShownFrame));
     omitted.partial = findPartlyDrawn(root, roots);
-    return extractTable(TABLE_ROLES.has(roleOf(root)) ? [root] : elements) ?? extractItems(elements);
+    return extractTable(TABLE_ROLES.has(roleOf(root)) ? [root] : elements, eyes) ?? extractItems(elements, eyes);
   }),
 });

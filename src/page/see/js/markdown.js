@@ -21,9 +21,10 @@ const INLINE_MARKS = new Map(Object.entries({ b: '**', strong: '**', em: '*', i:
 class MarkdownWriter {
   /**
    * @param {(element: Element) => boolean} leavesOut
-   * @param {Element[]} frames
+   * @param {Surveyed} page
    */
-  constructor(leavesOut, frames) {
+  constructor(leavesOut, { frames, eyes }) {
+    this.eyes = eyes;
     this.leavesOut = leavesOut;
     this.frames = frames;
   }
@@ -57,7 +58,7 @@ class MarkdownWriter {
   /** @type {Visitor<Draft>['text']} */
   text(text, draft) {
     if (!draft.visible) return;
-    const collapsed = markKeptSpace(maskSecrets(text), draft.style).replace(/\s+/g, ' ');
+    const collapsed = markKeptSpace(this.eyes.inRunningText(maskSecrets(text), draft.element, draft.style), draft.style).replace(/\s+/g, ' ');
     draft.inline += draft.literal ? collapsed : collapsed.replace(/[\\*`[\]]|<(?=[a-z/])|\b_|_\b/gi, '\\$&');
   }
 
@@ -76,9 +77,9 @@ class MarkdownWriter {
    */
   #wholeBlock(element, display) {
     if (element.localName === 'hr') return '---';
-    if (element instanceof HTMLPreElement) return codeBlock(element, drawnTextOf(element) ?? '');
+    if (element instanceof HTMLPreElement) return codeBlock(element, drawnTextOf(element, this.eyes) ?? '');
     const value = element instanceof HTMLTextAreaElement ? shownValue(element, 'textbox') : '';
-    const code = /\n|^\s/.test(value) ? value : display === 'inline' ? null : codeTextOf(element);
+    const code = /\n|^\s/.test(value) ? value : display === 'inline' ? null : codeTextOf(element, this.eyes);
     if (code) return codeBlock(element, code);
     // The daemon puts the frame's own Markdown in the place of this mark.
     if (isShownFrame(element)) return `\0${this.frames.push(element) - 1}\0`;
@@ -211,11 +212,12 @@ function looksLikeSurroundings(element) {
 }
 
 expose({
-  markdown: survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements, roots, omitted }) => {
+  markdown: survey((/** @type {{ scope: Handle | null }} */ { scope }, page) => {
+    const { elements, roots, omitted } = page;
     const main = scope ? scopeElement(scope) : findMainContent(elements);
     omitted.partial = findPartlyDrawn(main ?? scopeElement(null), roots);
     const leavesOut = (/** @type {Element} */ element) =>
       !scope && ((SURROUNDING_ROLES.has(roleOf(element)) && !element.querySelector('h1')) || (!main && looksLikeSurroundings(element)));
-    return { ...pageIdentity(), markdown: new MarkdownWriter(leavesOut, frames).write(main ?? scopeElement(null)) };
+    return { ...pageIdentity(), markdown: new MarkdownWriter(leavesOut, page).write(main ?? scopeElement(null)) };
   }),
 });

@@ -3,7 +3,9 @@
 /**
  * @typedef {object} Inherited
  * @property {boolean} visible
+ * @property {Element} element
  * @property {CSSStyleDeclaration} style
+ * @property {Item | null} speaker the item whose name has `said` the text in here
  * @property {boolean} pointer whether the cursor is a hand
  * @property {boolean} disabled
  * @property {boolean} inControl
@@ -26,7 +28,6 @@ const MEDIA_TAGS = wordSet('audio canvas embed video');
 /** Most of a page of text. Without one of these attributes, all that they can do is hide or show a hand. */
 const PHRASING_TAGS = wordSet('b code em i small span strong sub sup');
 const TELLING_ATTRIBUTES = '[role], [contenteditable], [aria-disabled], [inert], [draggable], [onclick], [tabindex]';
-const UNUSUAL_IN_CODE = `:not(${[...PHRASING_TAGS].join()}), :empty, ${TELLING_ATTRIBUTES}`;
 
 /** @implements {Visitor<OutlineScope>} */
 class Outliner {
@@ -37,6 +38,8 @@ class Outliner {
   #listedByLabel = new Set();
   /** @type {Map<string, number>} */
   #destinations = new Map();
+  /** Controls with a label that cannot be seen. @type {Set<Element>} */
+  #unseenLabels = new Set();
   #owners = new OwnerFinder();
   #focused = deepActiveElement();
   #backdrop = findBackdrop();
@@ -46,11 +49,11 @@ class Outliner {
    * @param {OutlineOptions} options
    * @param {Surveyed} page
    */
-  constructor(options, { frames, elements, roots }) {
+  constructor(options, { frames, elements, roots, eyes }) {
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
     this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements, roots) : null;
-    this.codeBlocks = !options.hover && !options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new CodeBlocks(roots) : null;
+    this.eyes = eyes;
     this.placeless = options.placeless;
     this.frames = frames;
   }
@@ -73,7 +76,9 @@ class Outliner {
       rowsAreBelow: false,
       depth: outer.depth,
       level: outer.level + 1,
+      element,
       style,
+      speaker: outer.speaker,
       inRow: outer.inRow,
       said: outer.said,
       inControl: outer.inControl,
@@ -100,16 +105,23 @@ class Outliner {
       if (tag === 'a' && affordance === 'clickable') this.#listControl(element, 'link', scope);
       else this.#listOther(element, role, affordance ?? (this.hoverTriggers?.has(element) ? 'hoverable' : null), scope);
     }
-    const code = tag === 'pre' && display === 'block' && offScreen ? this.codeBlocks?.plainTextOf(/** @type {HTMLElement} */ (element)) : null;
-    if (!code) return scope;
-    this.text(code, scope);
-    this.leave(scope);
-    return null;
+    return scope;
   }
 
   /** @type {Visitor<OutlineScope>['text']} */
   text(text, scope) {
-    if (scope.visible) this.list.addText(markKeptSpace(text, scope.style), scope);
+    if (!scope.visible) return;
+    const sight = /\S/.test(text) ? this.eyes.sightOf(scope.element, scope.style) : 'seen';
+    if (sight === 'seen') this.list.addText(markKeptSpace(text, scope.style), scope);
+    else if (!scope.said.includes(squeezed(text))) {
+      if (sight === 'unseen') this.list.push(scope, 'text', maskSecrets(oneLine(text)), 0, { states: ['unseen'] });
+    } else {
+      // A name is what a screen reader says, so it keeps such text.
+      this.eyes.concealed.delete(scope.element);
+      const control = scope.element.closest('label')?.control;
+      if (control) this.#unseenLabels.add(control);
+      markUnseen(control ? this.list.items.findLast((item) => item[4] === idsByElement.get(control)) : scope.speaker);
+    }
   }
 
   /** @type {Visitor<OutlineScope>['leave']} */
@@ -187,7 +199,9 @@ class Outliner {
       this.#list(element, affordance, givenName(element), scope, true);
     } else if (!scope.inControl && !element.hasChildNodes() && element.localName !== 'br' && flatChildren(element).length === 0) {
       // An empty element is often there only for what its attributes or CSS say, such as a rating.
-      this.list.addText(element.getAttribute('aria-label') ?? withoutIcons(contentTextOf(element)), scope);
+      const label = element.getAttribute('aria-label');
+      if (label === null) this.text(withoutIcons(contentTextOf(element)), scope);
+      else this.list.addText(label, scope);
     }
   }
 
@@ -205,6 +219,7 @@ class Outliner {
     const states = [...(details.states ?? []), ...statesOf(element, role)];
     if (hasRef && scope.disabled && !states.includes('disabled')) states.push('disabled');
     if (hasRef && element === this.#focused) states.push('focused');
+    if (this.#unseenLabels.has(element)) states.push('unseen');
     if (LAYER_ROLES.has(role) && isOnTop(element)) {
       details.on_top = true;
       if (role.endsWith('dialog') && blocksPage(element, this.#backdrop)) states.push('modal');
@@ -220,6 +235,7 @@ class Outliner {
     if (version) details.version = version;
 
     this.list.push(scope, role, name, hasRef ? idOf(element) : 0, details);
+    if (CONTROL_ROLES.has(role) || /^(h\d|img)$/.test(role)) scope.speaker = this.list.items.at(-1) ?? null;
     scope.depth += 1;
     scope.encloses = true;
     return details;
@@ -236,6 +252,12 @@ class Outliner {
     details.to = this.#destinations.get(href);
     if (this.withUrls) details.url = maskSecrets(URL.parse(href, link.baseURI)?.href ?? href);
   }
+}
+
+/** @param {Item | null | undefined} item */
+function markUnseen(item) {
+  const details = item && (item[5] ??= {});
+  if (details && !details.states?.includes('unseen')) details.states = [...(details.states ?? []), 'unseen'];
 }
 
 /**
@@ -319,7 +341,7 @@ expose({
     const outliner = new Outliner(options, page);
     /** @type {OutlineScope} */
     const outermost = {
-      box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, style: getComputedStyle(root), inRow: false, said: '',
+      box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, element: root, style: getComputedStyle(root), speaker: null, inRow: false, said: '',
       visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
     };
     keepingLooks(() => walkRendered(root, outermost, outliner));

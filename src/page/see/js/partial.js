@@ -52,6 +52,8 @@ function measuredPartOf(list) {
   const children = [...list.children].map((child) => ({ child, box: child.getBoundingClientRect() })).filter(({ box }) => box.height > 0);
   const isFilled = (/** @type {Element} */ child) => child.textContent.trim() !== '' || child.querySelector('br, img, input') !== null;
   const rows = children.filter(({ child }) => isFilled(child));
+  // The numbers beside an editor's lines are drawn in step with them.
+  if (list.closest('[aria-hidden=true]') && !/\p{L}/u.test(list.textContent)) return null;
   if (rows.length < 3 || rows.some(({ child }) => child.localName !== rows[0].child.localName)) return null;
   const rowHeight = rows.map(({ box }) => box.height).sort((a, b) => a - b)[rows.length >> 1];
   const [top, bottom] = [Math.min(...rows.map(({ box }) => box.top)), Math.max(...rows.map(({ box }) => box.bottom))];

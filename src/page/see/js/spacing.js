@@ -55,15 +55,16 @@ function keptLinesOf(marked) {
 /**
  * An element's text as it is drawn: a line for each block, with its indentation and its blank lines.
  * @param {Element} root
+ * @param {Eyes} eyes
  * @param {(text: string, style: CSSStyleDeclaration) => boolean} [accepts] each text must pass this test
  * @returns {string | null} null if one does not
  */
-function drawnTextOf(root, accepts = () => true) {
+function drawnTextOf(root, eyes, accepts = () => true) {
   let marked = '';
   let isAccepted = true;
-  /** @typedef {{ look: Look | null, isBlock: boolean }} TextScope */
+  /** @typedef {{ element: Element, look: Look | null, isBlock: boolean }} TextScope */
   const endLine = () => void (marked = marked.trimEnd().endsWith(KEPT_BREAK) ? marked : marked + KEPT_BREAK);
-  walkRendered(root, /** @type {TextScope} */ ({ look: null, isBlock: false }), {
+  walkRendered(root, /** @type {TextScope} */ ({ element: root, look: null, isBlock: false }), {
     enter(element, look) {
       if (!isAccepted || (element !== root && isGutter(element, look))) return null;
       const isBlock = !flowsInline(look.display) && look.display !== 'table-cell';
@@ -71,12 +72,12 @@ function drawnTextOf(root, accepts = () => true) {
       // An editor's empty line is a box that holds only a line break, or nothing.
       const isEmptyLine = isBlock && element !== root && element.textContent === '' && !element.querySelector('br, div') && isLineHigh(element, look);
       if (element.localName === 'br' || isEmptyLine) marked += KEPT_BREAK;
-      return { look, isBlock };
+      return { element, look, isBlock };
     },
-    text(text, { look }) {
+    text(text, { element, look }) {
       if (!look?.visible) return;
       if (/\S/.test(text)) isAccepted &&= accepts(text, look.style);
-      marked += markKeptSpace(text, look.style);
+      if (isAccepted) marked += markKeptSpace(eyes.inRunningText(text, element, look.style), look.style);
     },
     leave: ({ isBlock }) => void (isBlock && endLine()),
   });
@@ -107,12 +108,13 @@ function isGutter(element, { style, display }) {
 
 /**
  * @param {Element} element a block
+ * @param {Eyes} eyes
  * @returns {string | null} its text, if all of that is code: an editor, a file's view, a terminal
  */
-function codeTextOf(element) {
+function codeTextOf(element, eyes) {
   // What a mere wrapper holds is asked in its turn.
   if (element.childElementCount === 1 && !flatChildren(element).some(isWrittenText) && element.localName !== 'table') return null;
-  const code = drawnTextOf(element, (_, style) => {
+  const code = drawnTextOf(element, eyes, (_, style) => {
     const wraps = style.getPropertyValue('text-wrap-mode') !== 'nowrap';
     const keeps = style.getPropertyValue('white-space-collapse') !== 'collapse';
     return (keeps && !wraps) || ((keeps || !wraps) && isMonospace(style));

@@ -78,26 +78,27 @@ function isHeaderRow(row, cells) {
   // The corner above the row headers is often an empty data cell.
   const isHeader = (/** @type {Element} */ cell) => roleOf(cell) === 'columnheader' || cell.matches('th:not([scope^=row])');
   const afterHead = row.parentElement?.previousElementSibling?.localName === 'thead';
-  return !afterHead && cells.length > 0 && cells.every((cell, x) => isHeader(cell) || (x === 0 && cells.length > 1 && !plainTextOf(cell)));
+  return !afterHead && cells.length > 0 && cells.every((cell, x) => isHeader(cell) || (x === 0 && cells.length > 1 && !plainTextOf(cell, new Eyes())));
 }
 
 /**
  * The text that a person sees in an element, with its fields' values and its images' names. It is one line, unless the
  * page keeps line breaks in it.
  * @param {Element} root
+ * @param {Eyes} eyes
  * @returns {string}
  */
-function plainTextOf(root) {
-  const code = root.childElementCount > 1 && codeTextOf(root);
+function plainTextOf(root, eyes) {
+  const code = root.childElementCount > 1 && codeTextOf(root, eyes);
   if (code) return code;
   let text = '';
-  walkRendered(root, { visible: true, gap: '', style: getComputedStyle(root) }, {
+  walkRendered(root, { visible: true, gap: '', element: root, style: getComputedStyle(root) }, {
     enter(element, { display, visible, style }) {
-      const scope = { visible, style, gap: display === 'inline' && element.localName !== 'br' ? '' : ' ' };
+      const scope = { element, visible, style, gap: display === 'inline' && element.localName !== 'br' ? '' : ' ' };
       text += scope.gap + (scope.visible ? markKeptSpace(standInText(element), style) : '');
       return scope;
     },
-    text: (own, scope) => void (text += scope.visible ? markKeptSpace(own, scope.style) : ''),
+    text: (own, scope) => void (text += scope.visible ? markKeptSpace(eyes.inRunningText(own, scope.element, scope.style), scope.style) : ''),
     leave: (scope) => void (text += scope.gap),
   });
   return maskSecrets(keptLinesOf(text).join('\n'));
