@@ -73,7 +73,7 @@ fn candidates(lines: &[Line], group: &[usize], place: usize) -> Vec<String> {
     let last_entry = (first..own.start).rfind(|&at| is_entry(&lines[at]) && end_of(lines, at) <= own.start);
     let last_box = last.map(|last| box_around(lines, last, shared_level(last, index).unwrap_or(0) + 1).end);
     let first = first.max(last_entry.map_or(0, |at| end_of(lines, at))).max(last_box.unwrap_or(0)).min(own.start);
-    if labels_follow(lines, group) {
+    if lines[index].role != "link" && labels_follow(lines, group) {
         let end = group.get(place + 1).copied().unwrap_or(lines.len());
         return texts_of(lines[own.end.min(end)..end].iter().take(1).filter(|line| line.is_text()));
     }

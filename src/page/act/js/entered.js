@@ -146,9 +146,12 @@ function noteKeyOn(element, key) {
   noteFollowUp(ends ? 'send' : 'press', element);
 }
 
-/** Call when the page's own listeners have answered the agent's input: what they changed was meant to change. */
+/** Call when the page's own listeners have answered the agent's input: a new value that they gave was meant. */
 function forgetChangedEntries() {
-  for (const [field, { value }] of enteredValues) if (field.isConnected && enteredValueOf(field) !== value) enteredValues.delete(field);
+  for (const [field, { value, before }] of enteredValues) {
+    const held = enteredValueOf(field);
+    if (field.isConnected && held !== value && (held !== before || held === '')) enteredValues.delete(field);
+  }
 }
 
 /**

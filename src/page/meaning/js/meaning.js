@@ -81,11 +81,10 @@ function isWordForWord(one, other) {
 function keepsName(element, shown, now) {
   if (!isSameRole(shown.role, now.role)) return false;
   // The name of a row is its text, which is judged as a row's.
-  if (shown.name === now.name || (shown.owners[0]?.box === element && !givenName(element))) return true;
+  if (shown.name === now.name || (shown.owners[0]?.box === element && shown.owners[0].kind === 'row' && !givenName(element))) return true;
   const steady = steadyNameOf(shown.name);
   if (steady !== steadyNameOf(now.name)) return false;
-  const [was, is] = [shown, now].map(({ name }) => name.match(FIXED_NUMBER)?.join());
-  if (was && is && was !== is) return false;
+  if (fixedNumberChanged([shown.name], [now.name])) return false;
   // The figure is what tells it from another, unless its row does that.
   const isTwin = (/** @type {Meaning} */ other) => other.role === shown.role && steadyNameOf(other.name) === steady;
   return shown.owners[0]?.kind === 'row' || !lastMeanings().some(([other, meaning]) => other !== element && other.isConnected && isTwin(meaning));
@@ -123,8 +122,12 @@ function keepsOwner(element, owner, { shown, now, finder }) {
   if (kind === 'card') {
     // A title may echo what is typed below it.
     if (actions.length > 0 && actions.every((action) => isTextField(action.element))) return true;
-    const title = cardTitleOf(box);
+    const title = finder.titleOf(box);
     return isSameRow(owner, { own: { texts: [oneLine(title?.textContent ?? '')], values: [] }, siblings: [] }, false);
+  }
+  if (kind === 'run') {
+    const run = now.owners.find((current) => current.kind === 'run') ?? now.owners[0];
+    return run !== undefined && isSameRow(owner, { own: run.own, siblings: run.neighbours }, actions.length > 0);
   }
   if (kind === 'lone' && !now.owners.some((current) => current.kind === 'row' && flatContains(current.box, box))) return true;
   const current = flatContains(box, element) ? box : now.owners[shown.owners.indexOf(owner)]?.box;
@@ -183,7 +186,7 @@ function describeMeaning(element, { role, name, owners }) {
   const { texts = [], values = [] } = owner?.own ?? {};
   const context = shorten(maskSecrets([...texts.filter((text) => !name.includes(text)), ...values.filter((value) => !repeatsSecret(value))].join(' | ')), 80);
   const what = `${role === 'generic' ? element.localName : role}${name ? ` ${JSON.stringify(shorten(name, 60))}` : ''}`;
-  return context ? `${what}${owner.box === element ? '' : ' in'} ${JSON.stringify(context)}` : what;
+  return context ? `${what}${owner.box === element && owner.kind === 'row' ? '' : ' in'} ${JSON.stringify(context)}` : what;
 }
 
 /**
@@ -220,7 +223,7 @@ expose({
     const finder = new OwnerFinder();
     const now = meaningOf(element, finder);
     // Deleting a row hands its button to the next row. That is no new name.
-    const leftRow = shown.owners.some((owner) => owner.kind === 'row' && !keepsOwner(element, owner, { shown, now, finder }) && !isOnlyRenamed(owner, shown, now));
+    const leftRow = shown.owners.some((owner) => (owner.kind === 'row' || owner.kind === 'run') && !keepsOwner(element, owner, { shown, now, finder }) && !isOnlyRenamed(owner, shown, now));
     const tookOver = lastMeanings().some(
       ([other, was]) => other !== element && was.role === now.role && was.name === now.name && now.name !== shown.name && (!other.isConnected || !stillMeans(other, was)),
     );

@@ -7,8 +7,9 @@
  *
  * @typedef {object} Owner
  * @property {Element} box
- * @property {'row' | 'card' | 'lone'} kind a `row` is one of a list; a `card` is known by its title alone; a `lone` box
- *   counts as a row only if a list grows around it
+ * @property {'row' | 'run' | 'card' | 'lone'} kind a `row` is one of a list; a `run` is a row without a box of its own,
+ *   made of this box and its siblings; a `card` is known by its title alone; a `lone` box counts as a row only if a
+ *   list grows around it
  * @property {RowText} own
  * @property {RowText[]} neighbours of the rows before and after it
  */
@@ -23,6 +24,8 @@ const PASSING_ROLES = wordSet('alert menu progressbar status timer tooltip');
 const MOST_ROW_TEXTS = 24;
 const MOST_OWNER_LEVELS = 14;
 const MOST_CARD_LEVELS = 4;
+const MOST_STEPS_TO_TITLE = 5;
+const LONGEST_RUN = 12;
 /** A box with more controls of one kind is a part of the layout, and no row. */
 const MOST_CONTROLS_IN_ROW = 30;
 
@@ -36,6 +39,8 @@ class OwnerFinder {
   #siblings = new Map();
   /** @type {Map<Element, Map<string, Set<string>>>} */
   #looks = new Map();
+  /** @type {Map<Element, Element | null>} */
+  #titles = new Map();
 
   /**
    * @param {Element} element
@@ -60,7 +65,9 @@ class OwnerFinder {
       else if (rows.length === 0 || !box.querySelector('table')) rows.push(this.rowOf(box));
     }
     if (rows.length > 0) return rows;
-    const card = cardAround(element, name);
+    const run = [element, element.parentElement].map((part) => part && this.#runAround(part, element, look)).find(Boolean);
+    if (run) return [run];
+    const card = cardAround(element, name, this);
     return [...(card ? [card] : []), ...(lone ? [{ ...this.rowOf(lone), kind: /** @type {const} */ ('lone') }] : [])];
   }
 
@@ -88,6 +95,50 @@ class OwnerFinder {
       readRowText(box, read, 0);
     }
     return read;
+  }
+
+  /**
+   * @param {Element} box
+   * @returns {Element | null} the title with which the box begins
+   */
+  titleOf(box) {
+    if (!this.#titles.has(box)) {
+      let first = box.firstElementChild;
+      for (let step = 0; first && !first.matches(CARD_TITLE_SELECTOR); step++) {
+        // An icon or a picture may come before it.
+        const isBlank = first.childElementCount < 3 && !first.textContent.trim();
+        first = step === MOST_STEPS_TO_TITLE ? null : isBlank ? first.nextElementSibling : first.firstElementChild;
+      }
+      this.#titles.set(box, first);
+    }
+    return this.#titles.get(box) ?? null;
+  }
+
+  /**
+   * The row of a flat grid: what lies between this control and its look-alike before it, or else the one after it.
+   * @param {Element} part the control, or its cell
+   * @param {Element} element
+   * @param {string} look
+   * @returns {Owner | null}
+   */
+  #runAround(part, element, look) {
+    if (!part.parentElement || (part !== element && part.childElementCount > 3) || leadsToAnotherPage(element)) return null;
+    /** @type {(node: Node) => boolean} */
+    const isTwin = (node) => isElementNode(node) && node.localName === part.localName && (part === element ? controlLookOf(node) === look : this.#looksIn(node, element.localName).has(look));
+    /** @type {(from: Node, way: 'previousSibling' | 'nextSibling') => { read: RowText, twin: Node | null }} */
+    const runFrom = (from, way) => {
+      /** @type {Node[]} */
+      const nodes = [];
+      let node = from[way];
+      for (; node && !isTwin(node) && nodes.length < LONGEST_RUN; node = node[way]) nodes.push(node);
+      const texts = (way === 'previousSibling' ? nodes.reverse() : nodes).flatMap((own) => (isElementNode(own) ? this.textOf(own).texts : isWrittenText(own) ? oneLine(own.nodeValue ?? '') : []));
+      return { read: { texts, values: [] }, twin: node && isTwin(node) ? node : null };
+    };
+    const twins = [runFrom(part, 'previousSibling').twin, runFrom(part, 'nextSibling').twin].filter((twin) => twin !== null);
+    if (twins.length === 0) return null;
+    const first = [...part.parentElement.childNodes].find(isTwin) ?? part;
+    const way = runFrom(first, 'previousSibling').read.texts.length > 0 ? 'previousSibling' : 'nextSibling';
+    return { box: part, kind: 'run', own: runFrom(part, way).read, neighbours: twins.map((twin) => runFrom(twin, way).read) };
   }
 
   /**
@@ -155,37 +206,33 @@ function isKnownByItsText(element, alike) {
 }
 
 /**
+ * Where such a link leads does not depend on the text before it.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function leadsToAnotherPage(element) {
+  return /^(?!#|javascript:)./.test(element.getAttribute('href') ?? '');
+}
+
+/**
  * The nearest box around the element that has a title before it, as a detail pane or a dialog has.
  * @param {Element} element
  * @param {string} name
+ * @param {OwnerFinder} finder
  * @returns {Owner | null}
  */
-function cardAround(element, name) {
-  // Where a link leads does not depend on what stands above it.
-  if (/^(?!#|javascript:)./.test(element.getAttribute('href') ?? '')) return null;
+function cardAround(element, name, finder) {
+  if (leadsToAnotherPage(element)) return null;
   let inner = element;
   for (let level = 0; level < MOST_CARD_LEVELS; level++) {
     const box = flatParent(inner);
     if (!box || box.matches(CARD_BOUNDS)) return null;
-    const title = cardTitleOf(box);
+    const title = finder.titleOf(box);
     if (title && !inner.contains(title) && title.compareDocumentPosition(inner) & Node.DOCUMENT_POSITION_FOLLOWING) {
       const text = oneLine(title.textContent);
       if (!name.includes(text)) return { box, kind: 'card', own: { texts: [text], values: [] }, neighbours: [] };
     }
     inner = box;
-  }
-  return null;
-}
-
-/**
- * @param {Element} box
- * @returns {Element | null} the title with which the box begins
- */
-function cardTitleOf(box) {
-  let first = box.firstElementChild;
-  for (let step = 0; first && step < 6; step++) {
-    if (first.matches(CARD_TITLE_SELECTOR)) return first;
-    first = first.textContent.trim() ? first.firstElementChild : first.nextElementSibling;
   }
   return null;
 }

@@ -11,6 +11,7 @@ const STATE_WORD =
 /** A whole number after a word, as in `Invoice 17`, `INV-17` or `#17`; not `Kettle 45%` or `Step 2 of 5`. */
 const LABELLED_NUMBER = new RegExp(String.raw`(\p{L}+|#)[ #._-]{0,2}(\d+)(?![\d:%/]|[.,]\d| ?(?:%|of\b|/|[kmgt]i?b\b|${TIME_UNIT}\b))`, 'giu');
 const COUNTING_WORD = /^(?:(?:sub)?total|sum|count|qty|quantity|items?|likes?|votes?|score|progress|of|x)$/i;
+const NAMING_WORD = /^(?:#|case|id|invoice|issue|no|nr|number|order|record|request|task|ticket)$/i;
 /** A date, a long number at the start, or a time on the five minutes as in a timetable. */
 const FIXED_NUMBER = /\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{2,4}|^\d{4,}\b|(?<![\d:])\d\d?:\d[05](?![\d:])/g;
 /** What counts or ticks in a control's own name: `Inbox (3)`, `Cart, 2 items`, `Resend 0:29`, `Uploading 45%`. */
@@ -48,19 +49,32 @@ function textsLostFrom(old, fresh) {
 }
 
 /**
- * Whether a number that names something, and does not measure it, has changed.
+ * @param {string[]} texts
+ * @returns {string[][]} each number that follows a word which does not count things: all of that, and the word
+ */
+function labelledNumbersIn(texts) {
+  return [...texts.join(' ').matchAll(LABELLED_NUMBER)].filter(([, label]) => !COUNTING_WORD.test(label));
+}
+
+/**
+ * The numbers that name the row, and do not measure something in it.
+ * @param {string[]} texts
+ * @param {string[][]} neighbours a word before a number is a label if they have it too, or if there are none
+ * @param {boolean} actedIn the agent's own input may have changed any other number
+ * @returns {string[]}
+ */
+function namingNumbersIn(texts, neighbours, actedIn) {
+  const labels = new Set(neighbours.flatMap(labelledNumbersIn).map(([, label]) => label));
+  const isLabel = (/** @type {string} */ word) => NAMING_WORD.test(word) || (!actedIn && (neighbours.length === 0 || labels.has(word)));
+  return labelledNumbersIn(texts).flatMap(([whole, label]) => (isLabel(label) ? whole : []));
+}
+
+/**
  * @param {string[]} old
  * @param {string[]} fresh
- * @param {string[][]} neighbours a word before a number is a label if they have it too, or if there are none
- * @returns {boolean}
+ * @returns {boolean} whether a date, a time in a timetable or a leading id has become another
  */
-function namingNumberChanged(old, fresh, neighbours) {
-  /** @type {(texts: string[]) => string[][]} */
-  const labelled = (texts) => [...texts.join(' ').matchAll(LABELLED_NUMBER)].filter(([, label]) => !COUNTING_WORD.test(label));
-  const labels = new Set(neighbours.flatMap(labelled).map(([, label]) => label));
-  const naming = labelled(old).filter(([, label]) => neighbours.length === 0 || labels.has(label));
-  const still = labelled(fresh).map(([whole]) => whole);
-  if (naming.some(([whole]) => !still.includes(whole))) return true;
+function fixedNumberChanged(old, fresh) {
   const [was, is] = [old, fresh].map((texts) => texts.join(' ').match(FIXED_NUMBER) ?? []);
   return was.length === is.length && was.join() !== is.join();
 }
@@ -95,11 +109,19 @@ function isSameRow(shown, now, actedIn) {
   /** @type {(texts: string[]) => string[]} */
   const wordsOf = (texts) => texts.filter((text) => !isCommon(text)).map(lastingWordsOf).filter(Boolean);
   const words = wordsOf(old);
-  if (textsLostFrom(words, wordsOf(fresh)).length > 0 || namingNumberChanged(old, fresh, neighbours)) return false;
-  // Only figures have changed. They are what identifies the row, unless its words do that, in a list that is still the same.
-  const hasTwin = others.some((texts) => equal(wordsOf(texts), words));
+  /** @type {(texts: string[]) => string[]} */
+  const numbersOf = (texts) => labelledNumbersIn(texts).map(([whole]) => whole);
+  const naming = namingNumbersIn(old, neighbours, actedIn);
+  if (textsLostFrom(words, wordsOf(fresh)).length + textsLostFrom(naming, numbersOf(fresh)).length > 0 || fixedNumberChanged(old, fresh)) return false;
+
+  // Only figures have changed. They are what identifies the row, unless something else does, in a list that is still the same.
+  if (others.length === 0) return words.length > 0 || actedIn;
+  const kept = old.filter((text) => !lost.includes(text) && !/^\d{1,3}\.?$/.test(text));
+  const keptNumbers = numbersOf(old).filter((number) => numbersOf(fresh).includes(number));
+  /** @type {(texts: string[]) => boolean} */
+  const isTwin = (texts) => equal(wordsOf(texts), words) && textsLostFrom(keptNumbers, numbersOf(texts)).length === 0 && kept.every((text) => !/\d/.test(text) || texts.includes(text));
   const listStays = neighbours.length * siblings.length === 0 || neighbours.some((was) => siblings.some((is) => equal(wordsOf(was), wordsOf(is))));
-  return words.length > 0 && !hasTwin && listStays;
+  return !others.some(isTwin) && listStays;
 }
 
 /**

@@ -23,6 +23,7 @@
  * @property {boolean} offScreen whether it is known to be, which spares measuring it
  * @property {number} depth among items
  * @property {number} level in the DOM
+ * @property {boolean} isInline
  * @property {boolean} inRow
  * @property {string} said text that an enclosing item has already given, squeezed
  */
@@ -51,6 +52,8 @@ class ItemList {
   #start = null;
   /** The shallowest DOM level passed since the last item or text. */
   #fork = 0;
+  /** Whether the running text goes on in the line of the item before, so that its leading space is no indentation. */
+  #isMidLine = false;
 
   /**
    * @param {Place} place
@@ -63,6 +66,7 @@ class ItemList {
     this.flush();
     this.#append([place.depth, this.#fork, role, name, id], details, place);
     this.#fork = place.level;
+    this.#isMidLine = place.isInline;
   }
 
   /**
@@ -80,6 +84,7 @@ class ItemList {
   breakLine(place) {
     if (place.inRow && this.#running.length < LONGEST_ROW_TEXT) this.#running += ' ';
     else this.flush();
+    this.#isMidLine = false;
   }
 
   /** @param {number} firstItem how many items there were when the cell began */
@@ -99,7 +104,7 @@ class ItemList {
     this.#running = '';
     if (!start || (start.place.said && start.place.said.includes(squeezed(running)))) return;
     const { place } = start;
-    const cells = running.trimEnd();
+    const cells = (this.#isMidLine ? running.replace(/^[ \u{10fff0}]+/u, '') : running).trimEnd();
     const text = maskSecrets((cells.endsWith(CELL_END) ? cells.slice(0, -CELL_END.length) : cells).replaceAll(CELL_END, ' | '));
     keptLinesOf(text).forEach((line, index) => {
       this.#append([place.depth, index === 0 ? start.fork : place.level, 'text', line, 0], {}, place);

@@ -79,6 +79,7 @@ class Outliner {
       element,
       style,
       speaker: outer.speaker,
+      isInline: flowsInline(display),
       inRow: outer.inRow,
       said: outer.said,
       inControl: outer.inControl,
@@ -341,7 +342,7 @@ expose({
     const outliner = new Outliner(options, page);
     /** @type {OutlineScope} */
     const outermost = {
-      box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, element: root, style: getComputedStyle(root), speaker: null, inRow: false, said: '',
+      box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, element: root, style: getComputedStyle(root), speaker: null, isInline: false, inRow: false, said: '',
       visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
     };
     keepingLooks(() => walkRendered(root, outermost, outliner));
