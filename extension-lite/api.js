@@ -10,6 +10,9 @@ const NO_SPLIT_VIEW = -1;
 /** Of the consent window. */
 export const QUESTION_SIZE = { width: 480, height: 490 };
 
+/** How long a Deny binds every agent, unless the person lifts it. */
+export const DENIAL_MS = 30 * 60_000;
+
 /**
  * The tab, or nothing if it has been closed.
  * @param {number} id

@@ -4,14 +4,18 @@ import { api } from './api.js';
 
 /** The same fields and defaults as `src/extension/settings.rs`, which says what each means. */
 const DEFAULTS = {
-  version: 1,
+  version: 2,
   confirm_borrows: true,
   allow_help: true,
-  show_titles: true,
+  show_titles: false,
   stopped: false,
   allowed_domains: /** @type {string[]} */ ([]),
   denied_domains: /** @type {string[]} */ ([]),
+  ask_before_sign_in: true,
   ask_before_new_site: false,
+  sign_ins: /** @type {Record<string, Exclude<Choice, 'session'>>} */ ({}),
+  denied_until: /** @type {Record<string, number>} */ ({}),
+  muted_until_ms: 0,
   disabled_verbs: /** @type {string[]} */ ([]),
   allow_file_urls: false,
   upload_folders: /** @type {string[]} */ ([]),
@@ -41,7 +45,9 @@ export function changeSettings(changes) {
  */
 export async function restoreSettings(kept) {
   const stored = await api.storage.local.get(Object.keys(DEFAULTS));
-  await changeSettings({ ...kept, ...stored });
+  // Version 1 showed titles by default, so its `true` was nobody's choice.
+  const upgrade = stored.version === 1 ? { version: 2, show_titles: false } : {};
+  await changeSettings({ ...kept, ...stored, ...upgrade });
   return readSettings();
 }
 

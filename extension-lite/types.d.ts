@@ -41,6 +41,7 @@ interface SessionView extends Asker {
   trouble: string | null;
   window: number | null;
   tabs: HeldTab[];
+  sites: { site: string; access: 'full' | 'confirm' | 'look' }[];
 }
 
 interface Activity {
@@ -57,14 +58,32 @@ interface ServerView {
   connected: boolean;
 }
 
+interface TabRequest {
+  /** What a Deny keeps every agent off. */
+  sites: string[];
+  reason: string;
+  lease_ms: number;
+  read_only: boolean;
+}
+
 type Question = { asker: Asker; until_ms: number } & (
-  | { kind: 'borrow'; tab: number; reason: string; lease_ms: number; renewal: boolean; read_only: boolean }
+  | ({ kind: 'borrow'; tab: number; renewal: boolean } & TabRequest)
+  | ({ kind: 'pick'; tabs: number[] } & TabRequest)
+  | { kind: 'sign_in'; sites: string[]; reason: string; from: string }
   | { kind: 'help'; tab: number; prompt: string; scripted: boolean }
   | { kind: 'confirm'; title: string; subject: string; detail: string }
 );
 
+type LoanQuestion = Extract<Question, { sites: string[] }>;
+
+/** An answer about a sign-in, other than a plain Deny. */
+type Choice = 'session' | 'always' | 'look' | 'confirm' | 'signed_out' | 'never';
+
 interface Reply {
-  answer: 'yes' | 'no' | 'disabled' | 'tab_changed' | 'withdrawn';
+  answer: 'yes' | 'no' | 'disabled' | 'muted' | 'tab_changed' | 'withdrawn';
+  choice?: Choice;
+  /** The tab that the person picked. */
+  tab?: number;
   read_only?: boolean;
   in_place?: boolean;
   note?: string;

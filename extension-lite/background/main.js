@@ -55,6 +55,7 @@ const FOR_OUR_PAGES = {
   answer: answerQuestion,
   pause: ({ session, paused }) => tell('paused', { session, paused }),
   disconnect: ({ server }) => tell('disconnect', { server }),
+  take_back_site: ({ session, site }) => tell('site_taken_back', { session, site }),
   async take_back({ tab }) {
     tell('taken_back', { tab });
     await returnLoans(({ seat }) => seat.tab === tab);

@@ -2,11 +2,15 @@
 
 import { api, bringForward, originOf, QUESTION_SIZE as SIZE } from '../api.js';
 import { onSettings, readSettings } from '../settings.js';
+import { remember, standingAnswer } from './answers.js';
 
 /** @typedef {{ question: Question, origin?: string, window?: number, settle: (reply: Reply) => void }} Open */
 
 /** @type {Map<string, Open>} */
 const open = new Map();
+
+/** Requests for a loan come before the person one at a time, whichever sessions make them. @type {Promise<unknown>} */
+let lastLoanQuestion = Promise.resolve();
 
 /**
  * @param {(entry: Open) => boolean} matches
@@ -40,6 +44,31 @@ export async function ask(question, withdrawn) {
   if (question.kind === 'borrow' && !settings.confirm_borrows) return { answer: 'yes' };
   if (question.kind === 'help' && !settings.allow_help) return { answer: 'disabled' };
   if (question.kind === 'help') await bringForward(question.tab);
+  if (!('sites' in question)) return show(question, withdrawn);
+  const reply = lastLoanQuestion.then(() => askForLoan(question, withdrawn));
+  lastLoanQuestion = reply.catch(() => {});
+  return reply;
+}
+
+/**
+ * @param {LoanQuestion} question
+ * @param {AbortSignal} withdrawn
+ * @returns {Promise<Reply>}
+ */
+async function askForLoan(question, withdrawn) {
+  const standing = await standingAnswer(question);
+  if (standing) return standing;
+  const reply = await show(question, withdrawn);
+  await remember(question, reply);
+  return reply;
+}
+
+/**
+ * @param {Question} question
+ * @param {AbortSignal} withdrawn
+ * @returns {Promise<Reply>}
+ */
+async function show(question, withdrawn) {
   const origin = 'tab' in question ? originOf((await api.tabs.get(question.tab)).url) : undefined;
   withdrawn.throwIfAborted();
 

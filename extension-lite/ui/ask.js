@@ -1,27 +1,35 @@
-// The consent window: a loan, a request for help, or a plain yes or no.
+// The consent window: a loan of a tab or a sign-in, a request for help, or a plain yes or no.
 
-import { api, mustStay, originOf, QUESTION_SIZE as SIZE } from '../api.js';
-import { background, duration, fill, find } from './page.js';
+import { api, DENIAL_MS, mustStay, originOf, QUESTION_SIZE as SIZE, tabById } from '../api.js';
+import { background, duration, fill, find, stamp } from './page.js';
 
 /** How long the window must have had the focus, with no stray key or click, before its buttons work. */
 const SETTLE_MS = 800;
 /** The page's address stays in sight above a request for help. */
 const TOOLBAR_HEIGHT = 120;
-const KEYS_THAT_NAVIGATE = ['Tab', 'Shift'];
+const KEYS_THAT_NAVIGATE = ['Tab', 'Shift', 'ArrowUp', 'ArrowDown'];
 
 const id = location.hash.slice(1);
-const buttons = [find('#no', HTMLButtonElement), find('#yes', HTMLButtonElement)];
+const buttons = [...document.querySelectorAll('button')];
 const readOnly = find('#read-only', HTMLInputElement);
 const inPlace = find('#in-place', HTMLInputElement);
 const note = find('#note', HTMLTextAreaElement);
 
 let armed = false;
 let arming = 0;
+/** Where the person picks the tab. @type {number | undefined} */
+let picked;
+
+/** @param {HTMLButtonElement} button */
+function works(button) {
+  const lacksTab = button.value === 'yes' && picked === undefined && document.querySelector('#tabs');
+  return armed && !lacksTab;
+}
 
 /** @param {boolean} on */
 function arm(on) {
   armed = on;
-  for (const button of buttons) button.ariaDisabled = String(!on);
+  for (const button of buttons) button.ariaDisabled = String(!works(button));
 }
 
 function startOver() {
@@ -45,6 +53,17 @@ function ignoreStrayInput() {
 }
 
 /**
+ * @param {LoanQuestion} question
+ * @param {string} whatAllowDoes
+ */
+function wordingOfLoan({ reason, sites }, whatAllowDoes) {
+  const where = sites.length > 1 ? 'these sites' : sites[0];
+  const whatDenyDoes = where ? ` Deny keeps every agent off ${where} for ${duration(DENIAL_MS)}.` : '';
+  const terms = `${whatAllowDoes} You can take it back at any time.${whatDenyDoes}`;
+  return { label: reason && 'Its reason', words: reason, terms, no: 'Deny', yes: 'Allow' };
+}
+
+/**
  * @param {Question} question
  * @param {chrome.tabs.Tab | undefined} tab
  * @returns {Record<string, string>}
@@ -55,12 +74,22 @@ function wording(question, tab) {
     case 'borrow':
       return {
         ...site,
+        ...wordingOfLoan(question, `For up to ${duration(question.lease_ms)} it can use this tab, signed in as you.`),
         title: question.renewal ? 'Lend this tab for longer?' : 'Lend this tab to an agent?',
-        label: 'Its reason',
-        words: question.reason,
-        terms: `For up to ${duration(question.lease_ms)} it can use this tab, signed in as you. You can take it back at any time.`,
-        no: 'Deny',
-        yes: 'Allow',
+      };
+    case 'pick':
+      return {
+        ...site,
+        ...wordingOfLoan(question, `For up to ${duration(question.lease_ms)} it can use that tab, signed in as you.`),
+        title: 'Pick a tab to lend to an agent',
+      };
+    case 'sign_in':
+      return {
+        ...wordingOfLoan(question, 'Allow lets it read and act there as you until its session ends.'),
+        title: question.sites.length > 1 ? 'Let an agent use your sign-ins?' : 'Let an agent use your sign-in?',
+        subject: question.sites.join(', '),
+        tab: question.from && `On its way there from ${question.from}`,
+        warning: '',
       };
     case 'help':
       return {
@@ -101,6 +130,24 @@ function lockOn(box, locked) {
   box.checked = box.disabled = locked;
 }
 
+/**
+ * Lists the tabs to pick from, the one that the person used last first.
+ * @param {number[]} ids
+ */
+async function offerTabs(ids) {
+  const tabs = (await Promise.all(ids.map(tabById))).filter((tab) => tab !== undefined);
+  for (const tab of tabs.sort((a, b) => (b.lastAccessed ?? 0) - (a.lastAccessed ?? 0))) {
+    const row = find('#tabs', Element).appendChild(stamp('tab'));
+    fill(row, { origin: originOf(tab.url), name: tab.title ?? '' });
+    const radio = find('input', HTMLInputElement, row);
+    radio.addEventListener('change', () => {
+      picked = tab.id;
+      arm(armed);
+    });
+    if (tabs.length === 1) radio.click();
+  }
+}
+
 /** @param {Question} question */
 async function show(question) {
   const tab = 'tab' in question ? await api.tabs.get(question.tab) : undefined;
@@ -108,8 +155,12 @@ async function show(question) {
   const texts = wording(question, tab);
   const who = session ? `Session ${session}` : 'A command on this computer';
   fill(document, { ...texts, asker: name ? `${who}, “${name}” (self-declared)` : who });
-  for (const part of document.querySelectorAll('.choices')) {
-    if (part.getAttribute('data-kind') !== question.kind) part.remove();
+  for (const part of document.querySelectorAll('[data-kinds]')) {
+    if (!part.getAttribute('data-kinds')?.split(' ').includes(question.kind)) part.remove();
+  }
+  if (question.kind === 'pick') {
+    lockOn(readOnly, question.read_only);
+    await offerTabs(question.tabs);
   }
   if (tab && question.kind === 'borrow') {
     lockOn(readOnly, question.read_only);
@@ -121,8 +172,9 @@ async function show(question) {
 
   for (const button of buttons) {
     button.addEventListener('click', () => {
-      const reply = { answer: button.id, read_only: readOnly.checked, in_place: inPlace.checked, note: note.value };
-      if (armed) background('answer', { id, reply });
+      const terms = { tab: picked, read_only: readOnly.checked, in_place: inPlace.checked, note: note.value };
+      const reply = { answer: button.value, choice: button.dataset.choice, ...terms };
+      if (works(button)) background('answer', { id, reply });
     });
   }
   if (question.kind === 'help') arm(true);

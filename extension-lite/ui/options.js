@@ -2,7 +2,8 @@
 
 import { api } from '../api.js';
 import { changeSettings, readSettings } from '../settings.js';
-import { bindSettings, fill, find, stamp } from './page.js';
+import { drawDenials } from './denials.js';
+import { bindSettings, drawRows, fill, find, stamp } from './page.js';
 
 /** @typedef {'allowed_domains' | 'denied_domains' | 'upload_folders'} ListName */
 
@@ -48,6 +49,29 @@ async function allowVerb(verb, allowed) {
   await changeSettings({ disabled_verbs: allowed ? others : [...others, verb] });
 }
 
+/**
+ * @param {string} site
+ * @param {string} [answer] none to forget the site
+ */
+async function rememberAnswer(site, answer) {
+  const { sign_ins } = await readSettings();
+  if (answer) Reflect.set(sign_ins, site, answer);
+  else delete sign_ins[site];
+  await changeSettings({ sign_ins });
+}
+
+/** @param {import('../settings.js').Settings} settings */
+function drawAnswers({ sign_ins }) {
+  const answers = new Map(Object.entries(sign_ins).sort().map(([site, answer]) => [site, { site, answer }]));
+  fill(document, { sign_ins: answers.size ? 'Remembered answers' : 'Sites that you answer Always or Never for are listed here.' });
+  drawRows(find('#sign-ins', Element), 'sign-in', answers, (row, { site, answer }) => {
+    fill(row, { site });
+    const list = find('select', HTMLSelectElement, row);
+    Object.assign(list, { value: answer, ariaLabel: site, onchange: () => rememberAnswer(site, list.value) });
+    Object.assign(find('button', HTMLElement, row), { ariaLabel: `Forget ${site}`, onclick: () => rememberAnswer(site) });
+  });
+}
+
 async function start() {
   const { verbs } = /** @type {{ verbs: string[] }} */ (await api.storage.local.get({ verbs: [] }));
   const boxes = verbs.map((verb) => {
@@ -63,8 +87,10 @@ async function start() {
     field.value = settings[list.name].join('\n');
     field.addEventListener('input', () => saveList(list));
   }
-  await bindSettings(({ disabled_verbs }) => {
-    for (const { verb, box } of boxes) box.checked = !disabled_verbs.includes(verb);
+  await bindSettings((latest) => {
+    for (const { verb, box } of boxes) box.checked = !latest.disabled_verbs.includes(verb);
+    drawAnswers(latest);
+    drawDenials(latest);
   });
   document.title = 'tabvalet settings';
 }

@@ -47,6 +47,24 @@ export function stamp(id) {
   return find('*', HTMLElement, /** @type {DocumentFragment} */ (copy));
 }
 
+/**
+ * Makes `list` show `items`. Rows are kept from one refresh to the next, and the keyboard's focus with them.
+ * @template T
+ * @param {Element} list
+ * @param {string} template
+ * @param {Map<string, T>} items by a key that stays with each
+ * @param {(row: HTMLElement, item: T) => void} draw
+ */
+export function drawRows(list, template, items, draw) {
+  const rows = new Map([...list.children].map((row) => [row.getAttribute('data-key'), row]));
+  for (const [key, row] of rows) if (!items.has(String(key))) row.remove();
+  for (const [key, item] of items) {
+    const row = /** @type {HTMLElement} */ (rows.get(key) ?? list.appendChild(stamp(template)));
+    row.dataset.key = key;
+    draw(row, item);
+  }
+}
+
 /** @param {number} ms */
 export function duration(ms) {
   const seconds = Math.max(0, Math.round(ms / 1000));

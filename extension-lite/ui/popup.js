@@ -2,27 +2,16 @@
 
 import { api, tabById } from '../api.js';
 import { changeSettings, readSettings } from '../settings.js';
-import { background, bindSettings, duration, fill, find, stamp } from './page.js';
+import { drawDenials } from './denials.js';
+import { background, bindSettings, drawRows, duration, fill, find } from './page.js';
 
 const REFRESH_MS = 500;
 
-/**
- * Makes `list` show `items`. Rows are kept from one refresh to the next, and the keyboard's focus with them.
- * @template T
- * @param {Element} list
- * @param {string} template
- * @param {Map<string, T>} items by a key that stays with each
- * @param {(row: HTMLElement, item: T) => void} draw
- */
-function drawRows(list, template, items, draw) {
-  const rows = new Map([...list.children].map((row) => [row.getAttribute('data-key'), row]));
-  for (const [key, row] of rows) if (!items.has(String(key))) row.remove();
-  for (const [key, item] of items) {
-    const row = /** @type {HTMLElement} */ (rows.get(key) ?? list.appendChild(stamp(template)));
-    row.dataset.key = key;
-    draw(row, item);
-  }
-}
+const TERMS_OF_SITE = {
+  full: 'Signed in as you',
+  confirm: 'Signed in as you · asks before each action',
+  look: 'Signed in as you · look only',
+};
 
 /**
  * @param {HTMLElement} row
@@ -41,7 +30,7 @@ async function drawTab(row, { tab: id, since_ms, loan }) {
  * @param {SessionView} view
  * @param {number | undefined} questionWindow
  */
-function drawSession(row, { session, name, since_ms, paused, trouble, tabs }, questionWindow) {
+function drawSession(row, { session, name, since_ms, paused, trouble, tabs, sites }, questionWindow) {
   fill(row, {
     name: name ? `“${name}”` : 'Unnamed agent',
     state: `Session ${session} · ${paused ? 'paused' : `running for ${duration(Date.now() - since_ms)}`}`,
@@ -52,7 +41,12 @@ function drawSession(row, { session, name, since_ms, paused, trouble, tabs }, qu
   find('[data-text=pause]', HTMLElement, row).onclick = () => background('pause', { session, paused: !paused });
   find('[data-text=question]', HTMLElement, row).onclick = () =>
     api.windows.update(Number(questionWindow), { focused: true });
-  drawRows(find('ul', Element, row), 'tab', new Map(tabs.map((held) => [String(held.tab), held])), drawTab);
+  drawRows(find('.tabs', Element, row), 'tab', new Map(tabs.map((held) => [String(held.tab), held])), drawTab);
+  drawRows(find('.sites', Element, row), 'site', new Map(sites.map((lent) => [lent.site, lent])), (line, { site, access }) => {
+    fill(line, { site, terms: TERMS_OF_SITE[access] });
+    const onclick = () => background('take_back_site', { session, site });
+    Object.assign(find('button', HTMLElement, line), { onclick, ariaLabel: `Take back ${site}` });
+  });
 }
 
 /**
@@ -84,7 +78,8 @@ function statusOf({ linked, sessions }, stopped) {
 
 async function refresh() {
   /** @type {[Overview, import('../settings.js').Settings]} */
-  const [overview, { stopped, activity }] = await Promise.all([background('overview'), readSettings()]);
+  const [overview, settings] = await Promise.all([background('overview'), readSettings()]);
+  const { stopped, activity } = settings;
   fill(document, { status: statusOf(overview, stopped), stop: stopped ? 'Resume' : 'Stop all' });
   const stop = find('#stop', HTMLElement);
   stop.className = stopped ? 'primary' : 'danger';
@@ -94,6 +89,7 @@ async function refresh() {
   drawRows(find('#sessions', Element), 'session', sessions, (row, view) => {
     drawSession(row, view, overview.asking.find(({ session }) => session === view.session)?.window);
   });
+  drawDenials(settings);
   drawRows(find('#servers', Element), 'server', new Map(overview.servers.map((view) => [view.id, view])), drawServer);
   find('#activity', HTMLElement).hidden = !activity;
   drawActivity(overview.activity);

@@ -7,7 +7,9 @@ use super::{ContextId, Empty, command};
 #[derive(Serialize)]
 pub struct AddIntercept {
     pub phases: [&'static str; 1],
-    pub contexts: [ContextId; 1],
+    /// Absent for the whole browser.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contexts: Option<[ContextId; 1]>,
 }
 command!(AddIntercept, "network.addIntercept" => Intercept);
 

@@ -14,6 +14,7 @@ pub mod log;
 pub mod network;
 pub mod script;
 pub mod session;
+pub mod storage;
 pub mod trace;
 pub mod user_context;
 pub mod web_extension;

@@ -171,7 +171,10 @@ codes! {
     StoppedByPerson "stopped_by_person" Refused "The person pressed Stop all; only they can resume, in the extension's popup.";
     PersonHasControl "person_has_control" Refused "The person is using this tab; run `tabvalet cooperate wait`, then `tabvalet cooperate sync`.";
     StaleObservation "stale_observation" Refused "Look again with `tabvalet snapshot` or `tabvalet cooperate sync`, then decide afresh.";
-    OriginDenied "origin_denied" Refused "The person refused this session a tab of that site, so it may not open the site either.";
+    OriginDenied "origin_denied" Refused "The person said no to that site. Do not work around it; tell them what you needed. Only they can lift it, in the extension.";
+    SiteNotLent "site_not_lent" Refused "Ask the person with `tabvalet site borrow SITE --reason …`.";
+    SignInWithheld "sign_in_withheld" Refused "Open the page with `tabvalet tab create URL --signed-out`.";
+    TooManyQuestions "too_many_questions" Refused "Tell the person what you need. They can allow questions again in the extension's popup.";
 
     // Other machines
     GridUnreachable "grid_unreachable" Unreachable "Check the URL, and that the server is up and can be reached from here.";

@@ -110,10 +110,22 @@ pub struct Asker {
 pub enum Question {
     Borrow {
         tab: TabNumber,
-        reason: String,
-        lease_ms: u64,
         renewal: bool,
-        read_only: bool,
+        #[serde(flatten)]
+        request: TabRequest,
+    },
+    /// The person picks the tab to lend, among these.
+    Pick {
+        tabs: Vec<TabNumber>,
+        #[serde(flatten)]
+        request: TabRequest,
+    },
+    SignIn {
+        sites: Vec<String>,
+        /// Empty if the agent has given none.
+        reason: String,
+        /// The site whose page leads there, if any.
+        from: String,
     },
     Help {
         tab: TabNumber,
@@ -128,6 +140,37 @@ pub enum Question {
     },
 }
 
+#[derive(Debug, Serialize)]
+pub struct TabRequest {
+    /// What a Deny keeps every session off.
+    pub sites: Vec<String>,
+    pub reason: String,
+    pub lease_ms: u64,
+    pub read_only: bool,
+}
+
+/// An answer about a sign-in, other than a plain Deny.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    Session,
+    Always,
+    Look,
+    /// The person is asked before each action.
+    Confirm,
+    SignedOut,
+    Never,
+}
+
+/// What the loan of a sign-in allows, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Look,
+    Confirm,
+    Full,
+}
+
 #[derive(Serialize)]
 pub(super) struct Ask<'a> {
     pub asker: &'a Asker,
@@ -140,6 +183,9 @@ pub(super) struct Ask<'a> {
 #[serde(default)]
 pub struct Reply {
     pub answer: Answer,
+    pub choice: Option<Choice>,
+    /// The one that the person picked.
+    pub tab: Option<TabNumber>,
     pub read_only: bool,
     pub in_place: bool,
     pub note: String,
@@ -153,6 +199,8 @@ pub enum Answer {
     No,
     /// The person has switched requests for help off.
     Disabled,
+    /// It was not shown, because too many before it got no yes.
+    Muted,
     /// The tab was closed or, during a request for a loan, went to another origin.
     TabChanged,
     #[default]
@@ -301,6 +349,13 @@ pub struct SessionView {
     pub trouble: Option<String>,
     pub window: Option<WindowNumber>,
     pub tabs: Vec<TabView>,
+    pub sites: Vec<SiteView>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct SiteView {
+    pub site: String,
+    pub access: Access,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize)]
@@ -351,5 +406,6 @@ pub(super) enum Told {
     Settings { settings: Settings },
     Paused { session: String, paused: bool },
     TakenBack { tab: TabNumber },
+    SiteTakenBack { session: String, site: String },
     Disconnect { server: String },
 }

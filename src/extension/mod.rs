@@ -56,6 +56,11 @@ pub enum Event {
     Disconnect {
         server: String,
     },
+    /// The person wants their sign-in to a site back from the session with this prefix.
+    SiteTakenBack {
+        session: String,
+        site: String,
+    },
     /// By the popup's button, or by dragging the tab out of the Agent Window.
     TakenBack {
         tab: TabNumber,

@@ -18,6 +18,7 @@ macro_rules! embed {
 
 const FILES: &[(&str, &[u8])] = embed![
     "api.js",
+    "background/answers.js",
     "background/cover.js",
     "background/holdings.js",
     "background/link.js",
@@ -31,6 +32,7 @@ const FILES: &[(&str, &[u8])] = embed![
     "ui/ask.html",
     "ui/ask.js",
     "ui/cover.html",
+    "ui/denials.js",
     "ui/icon.png",
     "ui/options.html",
     "ui/options.js",

@@ -99,6 +99,7 @@ impl Server {
             Told::Settings { settings } => return self.extension.adopt(settings),
             Told::Paused { session, paused } => Event::Paused { session, paused },
             Told::Disconnect { server } => Event::Disconnect { server },
+            Told::SiteTakenBack { session, site } => Event::SiteTakenBack { session, site },
             Told::TakenBack { tab } => Event::TakenBack { tab },
         };
         let _ = self.extension.events.send(event);

@@ -1,14 +1,16 @@
 //! The person's settings. The extension is their authority; the daemon keeps a copy for when the extension is missing.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::messages::Choice;
 use crate::error::{Code, Context, Result};
 use crate::home;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// What the person allows in one browser profile. `extension-lite/settings.js` has the same fields and defaults.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +21,7 @@ pub struct Settings {
     pub confirm_borrows: bool,
     /// Whether `request-help` may interrupt the person.
     pub allow_help: bool,
-    /// Whether the list of the person's tabs has titles as well as origins.
+    /// Whether the list of the person's tabs has titles also on sites that are not lent.
     pub show_titles: bool,
     /// Set by Stop all: no session starts until the person resumes.
     pub stopped: bool,
@@ -27,8 +29,16 @@ pub struct Settings {
     pub allowed_domains: Vec<String>,
     /// Domains that agents may never reach, each with its subdomains. These win over `allowed_domains`.
     pub denied_domains: Vec<String>,
-    /// Whether a session must ask before its first visit to each site.
+    /// Whether a session needs a loan for a site of which the profile holds cookies or data.
+    pub ask_before_sign_in: bool,
+    /// Whether it needs one for every other site too.
     pub ask_before_new_site: bool,
+    /// The answers that hold for every session, by site.
+    pub sign_ins: BTreeMap<String, Choice>,
+    /// When each Deny runs out, in Unix milliseconds, by site.
+    pub denied_until: BTreeMap<String, u64>,
+    /// After a flood of requests for loans, the extension shows none until then.
+    pub muted_until_ms: u64,
     /// Verbs that are switched off, as the command line spells them (`evaluate`, `tab borrow`).
     pub disabled_verbs: Vec<String>,
     pub allow_file_urls: bool,
@@ -46,11 +56,15 @@ impl Default for Settings {
             version: VERSION,
             confirm_borrows: true,
             allow_help: true,
-            show_titles: true,
+            show_titles: false,
             stopped: false,
             allowed_domains: Vec::new(),
             denied_domains: Vec::new(),
+            ask_before_sign_in: true,
             ask_before_new_site: false,
+            sign_ins: BTreeMap::new(),
+            denied_until: BTreeMap::new(),
+            muted_until_ms: 0,
             disabled_verbs: Vec::new(),
             allow_file_urls: false,
             upload_folders: Vec::new(),
@@ -81,7 +95,8 @@ impl Settings {
         if settings.version > VERSION {
             return Err(io::Error::other("a newer tabvalet wrote them"));
         }
-        Ok(settings)
+        // Version 1 showed titles by default, so its `true` was nobody's choice.
+        Ok(Self { version: VERSION, show_titles: settings.show_titles && settings.version > 1, ..settings })
     }
 
     /// Replaces the copy at `path`, whole or not at all.
@@ -117,8 +132,21 @@ mod tests {
     }
 
     #[test]
+    fn version_1_opens_whole() {
+        let stored = r#"{"version":1,"confirm_borrows":false,"allow_help":false,"show_titles":true,"stopped":true,
+            "allowed_domains":["a.example"],"denied_domains":["b.example"],"ask_before_new_site":true,
+            "disabled_verbs":["evaluate"],"allow_file_urls":true,"upload_folders":["/out"],"allow_launch":false,
+            "audit":true,"activity":true}"#;
+        let opened = serde_json::to_value(kept(stored)).unwrap();
+        let mut expected: serde_json::Map<_, _> = serde_json::from_str(stored).unwrap();
+        (expected["version"], expected["show_titles"]) = (VERSION.into(), false.into());
+        expected.insert("ask_before_sign_in".to_owned(), true.into());
+        expected.iter().for_each(|(name, value)| assert_eq!(&opened[name], value, "{name}"));
+    }
+
+    #[test]
     fn a_damaged_or_newer_copy_stops_everything() {
         assert!(kept(r#"{"version":1,"denied_dom"#).stopped);
-        assert!(kept(r#"{"version":2}"#).stopped);
+        assert!(kept(r#"{"version":3}"#).stopped);
     }
 }

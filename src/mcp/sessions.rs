@@ -81,7 +81,7 @@ impl OwnSessions {
         let mut report = |progress| drop(errand.progress.send(progress));
         let mut outcome = self.dialer.run(words, &mut report, &errand.cancel).await;
         let session = words.iter().find(|word| word.starts_with("--session="));
-        while call.row.awaits_person && outcome.field("code") == Some(Code::Pending.name()) {
+        while call.receipt_wanted().is_none() && outcome.field("code") == Some(Code::Pending.name()) {
             let wait = ["receipt", "--wait"].into_iter().chain(session.map(String::as_str)).chain(["--"]);
             let wait = Vec::from_iter(wait.chain(outcome.field("op_id")).map(String::from));
             outcome = self.dialer.run(&wait, &mut report, &errand.cancel).await;

@@ -19,6 +19,7 @@ const EVERYDAY: &[&str] = &[
     "tab select",
     "tab borrow",
     "tab return",
+    "site borrow",
     "navigate",
     "snapshot",
     "find",

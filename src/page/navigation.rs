@@ -22,7 +22,7 @@ pub async fn navigate(tab: &InputTab, url: &Url) -> Result<String> {
 /// Succeeds once the tab has a new page, even one that is still loading at the deadline, or a download or a dialog.
 pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
     if let Move::To(url, _) = way {
-        policy::permit_destination(tab.turn(), url).await?;
+        policy::permit_destination(tab, url).await?;
     }
     tab.require_no_dialog()?;
     let mut aftermath = Aftermath::begin(tab);

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
+use super::clock::Clock;
 use crate::caller::{Caller, Progress};
 use crate::error::{Code, Error, Result};
 use crate::util::Locked;
@@ -22,6 +23,8 @@ pub struct Call {
     /// Whether it is a step of a command that is at the front of the session's queue already.
     pub is_step: bool,
     so_far: Mutex<Option<(String, Map<String, Value>)>>,
+    clock: Clock,
+    /// On the clock.
     started: Mutex<Instant>,
     waiting_for: Mutex<Option<String>>,
     undo: Mutex<Option<Box<dyn FnOnce() + Send>>>,
@@ -30,8 +33,19 @@ pub struct Call {
 impl Call {
     pub fn new(op_id: String, caller: Caller, timeout: Duration) -> Call {
         let started = Mutex::new(Instant::now());
-        let (so_far, waiting_for, undo) = Default::default();
-        Call { op_id, caller, timeout, effect: Effect::default(), is_step: false, so_far, started, waiting_for, undo }
+        let (so_far, clock, waiting_for, undo) = Default::default();
+        Call {
+            op_id,
+            caller,
+            timeout,
+            effect: Effect::default(),
+            is_step: false,
+            so_far,
+            clock,
+            started,
+            waiting_for,
+            undo,
+        }
     }
 
     pub fn into_step(self) -> Call {
@@ -53,12 +67,12 @@ impl Call {
 
     /// Time spent behind the session's other commands does not count against this one.
     pub fn start_clock(&self) {
-        *self.started.locked() = Instant::now();
+        *self.started.locked() = self.clock.now();
     }
 
-    /// When to give up waiting. A verb that overruns it is stopped a little later.
+    /// When to give up waiting. A verb that overruns it is stopped a little later. It moves on in `await_person`.
     pub fn deadline(&self) -> Instant {
-        *self.started.locked() + self.timeout
+        *self.started.locked() + self.timeout + self.clock.lost()
     }
 
     pub fn remaining(&self) -> Duration {
@@ -80,7 +94,30 @@ impl Call {
 
     /// Runs a step until the deadline.
     pub async fn within<T>(&self, waiting_for: &str, step: impl Future<Output = Result<T>>) -> Result<T> {
-        tokio::time::timeout_at(self.deadline(), self.during(waiting_for, step)).await.map_err(|_| self.timed_out())?
+        self.limit(self.remaining(), self.during(waiting_for, step)).await.ok_or_else(|| self.timed_out())?
+    }
+
+    /// Gives up on a step after this long, not counting the time in `await_person`.
+    pub async fn limit<T>(&self, length: Duration, step: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            result = step => Some(result),
+            () = self.clock.sleep(length) => None,
+        }
+    }
+
+    /// Waits for an answer that the command turns out to need. That time does not count against its timeout.
+    pub async fn await_person<T>(&self, notice: impl Into<String>, answer: impl Future<Output = T>) -> T {
+        let (_stopped, step) = (self.clock.stop(), self.status());
+        self.waiting_for_person(notice);
+        let answer = answer.await;
+        *self.waiting_for.locked() = step;
+        answer
+    }
+
+    /// Returns once the command is in `await_person`.
+    pub async fn awaiting_person(&self) {
+        self.clock.stopped().await;
     }
 
     pub fn timed_out(&self) -> Error {

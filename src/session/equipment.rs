@@ -44,7 +44,6 @@ impl Session {
             subscribed.and(preloaded).and(recording).and(prepared)?;
             // What happened before the subscription is learnt from the tree.
             self.learn_frames(tab).await?;
-            // Last, or a request of a frame that is not known yet would be held and never answered.
             policy::guard(self, tab).await
         };
         own.complete.get_or_try_init(equip).await.copied()

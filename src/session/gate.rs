@@ -88,26 +88,36 @@ impl Turn {
 
     pub async fn tab(&self) -> Result<Tab> {
         let held = self.held()?;
-        self.session.equip(&held).await?;
+        tokio::select! {
+            biased;
+            pending = self.session.held_for_answer(&held), if self.intent.class != Class::Navigate => return Err(pending),
+            equipped = self.session.equip(&held) => equipped?,
+        }
         if held.state.borrow().departure.is_some() {
             self.session.catch_up_with(&held).await?;
         }
+        let tab = Tab::new(self.clone(), held);
         // The way out of a page that may not be used must stay open.
         if self.intent.class != Class::Navigate {
-            policy::permit_page(self, &held).await?;
+            policy::guard(&self.session, &tab.held).await?;
+            tab.permit_reading(tab.context()).await?;
         }
-        Ok(Tab { turn: self.clone(), held })
+        Ok(tab)
     }
 
     pub async fn input_tab(&self) -> Result<InputTab> {
         if !self.intent.class.is_action() {
             return Err(Code::Internal.because(format!("`{}` is not an action", self.intent.verb)));
         }
-        let tab = self.tab().await?;
-        if tab.held.lease().is_some_and(|lease| lease.read_only) {
+        let mut tab = self.tab().await?;
+        if tab.held.is_lent_to_read() {
             return Err(Code::ReadOnly.because(format!("the person lent tab {} only to be read", tab.id())));
         }
         tab.control().permit_acting()?;
+        if matches!(self.intent.class, Class::Input | Class::Script) {
+            tab.permit_input(tab.context()).await?;
+            tab.watching_for_popups = Some(Arc::new(policy::watch_for_popups(&self.session, &tab.held).await?));
+        }
         Ok(InputTab(tab))
     }
 

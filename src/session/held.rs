@@ -14,6 +14,7 @@ use super::library::CHANNEL;
 use super::meanwhile::Meanwhile;
 use super::memory::Memory;
 use super::people::{Control, Lease};
+use super::policy::Guards;
 use super::recorder::Recorder;
 use crate::bidi::browsing_context::{Info, NavigationInfo, UserPrompt};
 use crate::bidi::{ContextId, Event, json};
@@ -117,6 +118,7 @@ pub struct HeldTab {
     pub(super) memory: Memory,
     pub(super) state: watch::Sender<PageState>,
     pub(super) equipment: Equipment,
+    pub(super) guards: Guards,
     subscribers: Mutex<Vec<mpsc::UnboundedSender<TabEvent>>>,
 }
 
@@ -138,6 +140,7 @@ impl HeldTab {
             memory: Memory::default(),
             state: watch::Sender::new(PageState { frames, ..PageState::default() }),
             equipment: Equipment::default(),
+            guards: Guards::default(),
             subscribers: Mutex::default(),
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Library;
 use super::people::{Roster, liaise};
+use super::policy::Popups;
 use crate::bidi::{Event, session::Subscribe};
 use crate::browser::Browser;
 use crate::error::{Code, Result};
@@ -17,6 +18,7 @@ pub struct Host {
     pub library: Arc<Library>,
     pub extension: Arc<Extension>,
     pub(super) roster: Roster,
+    pub(super) popups: Popups,
 }
 
 impl Host {
@@ -34,7 +36,14 @@ impl Host {
             return Err(error);
         }
         let extension = Extension::start(home, &browser, verbs).await;
-        let host = Arc::new(Host { browser, launched, library, extension, roster: Roster::default() });
+        let host = Arc::new(Host {
+            browser,
+            launched,
+            library,
+            extension,
+            roster: Roster::default(),
+            popups: Popups::default(),
+        });
         tokio::spawn(liaise(host.clone()));
         Ok(host)
     }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod call;
+mod clock;
 mod equipment;
 mod gate;
 mod held;
@@ -15,6 +16,7 @@ mod opening;
 mod people;
 pub mod policy;
 pub mod recorder;
+mod sign_ins;
 mod signed_out;
 mod tab;
 mod watch;
@@ -31,7 +33,8 @@ pub use holding::WoundDown;
 pub use host::Host;
 pub use library::{Library, Returned};
 pub use lifecycle::Sessions;
-pub use people::{Control, Lease, Moment, PersonsTab, Return, Sharing, Terms};
+pub use people::{Control, Lease, Moment, PersonsTab, Return, Sharing, Terms, Wanted};
+pub use sign_ins::{Site, Standing as SiteStanding};
 pub use tab::{InputTab, Tab};
 
 use crate::error::{Code, Error};
@@ -51,6 +54,7 @@ pub struct Session {
     pub sharing: Sharing,
     pub queue: Queue,
     standing: people::Standing,
+    sign_ins: sign_ins::SignIns,
     journal: Journal,
     signed_out: signed_out::SignedOut,
     tabs: Mutex<holding::Tabs>,
@@ -78,6 +82,7 @@ impl Session {
             sharing,
             journal,
             standing: people::Standing::default(),
+            sign_ins: sign_ins::SignIns::default(),
             queue: Queue::default(),
             signed_out: signed_out::SignedOut::default(),
             tabs: Mutex::default(),

@@ -1,11 +1,14 @@
 //! The only way to a page: a `Tab` to read it, an `InputTab` to act on it.
 
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+
+use url::Url;
 
 use super::recorder::Recorder;
 use super::{
-    Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn,
+    Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, Site, TabEvents, TabId, Turn,
+    policy,
 };
 use crate::bidi::browsing_context::UserPrompt;
 use crate::bidi::script::LocalValue;
@@ -21,6 +24,11 @@ use crate::util::{Locked, one_line};
 pub struct Tab {
     pub(super) turn: Turn,
     pub(super) held: Arc<HeldTab>,
+    /// The sites on which the person has allowed this one command.
+    pub(super) confirmed: Arc<Mutex<Vec<Site>>>,
+    pub(super) watching_for_popups: Option<Arc<policy::Watching>>,
+    /// Whether it reaches frames that may not be read; see `InputTab::for_fences`.
+    reaches_all_frames: bool,
 }
 
 /// A tab that the command may also change.
@@ -28,6 +36,10 @@ pub struct Tab {
 pub struct InputTab(pub(super) Tab);
 
 impl Tab {
+    pub(super) fn new(turn: Turn, held: Arc<HeldTab>) -> Tab {
+        Tab { turn, held, confirmed: Arc::default(), watching_for_popups: None, reaches_all_frames: false }
+    }
+
     pub fn id(&self) -> TabId {
         self.held.id
     }
@@ -47,6 +59,25 @@ impl Tab {
 
     pub fn frame(&self, context: &ContextId) -> Option<Frame> {
         self.held.state.borrow().frames.get(context).cloned()
+    }
+
+    /// The addresses of a frame and of the pages around it. A blank frame has the origin of the one around it.
+    pub(super) fn addresses_around(&self, frame: &ContextId) -> Vec<Url> {
+        let frames = std::iter::successors(self.frame(frame), |frame| self.frame(frame.parent.as_ref()?));
+        let address = |frame: Frame| match frame.parent {
+            Some(_) => frame.url,
+            None => self.session().origin_page_of(&self.held),
+        };
+        frames.filter_map(|frame| address(frame).parse().ok()).collect()
+    }
+
+    /// Refuses a frame that the policy forbids, or whose site is not lent. Every exchange with a frame passes here.
+    pub async fn permit_reading(&self, frame: &ContextId) -> Result<()> {
+        for url in self.addresses_around(frame) {
+            policy::permit_address(self.session(), url.as_str())?;
+            self.session().permit_showing(&self.held, &url).await?;
+        }
+        Ok(())
     }
 
     pub fn dialog(&self) -> Option<UserPrompt> {
@@ -120,8 +151,26 @@ impl Tab {
         self.guarded(command.context(), C::PASSES_DIALOG, exchange).await
     }
 
-    /// Runs an exchange with a frame of this tab, and gives up when its reply can no longer come.
+    /// Runs an exchange with a frame of this tab, if the frame may be used.
     async fn guarded<T>(
+        &self,
+        frame: &ContextId,
+        passes_dialog: bool,
+        exchange: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        if !self.reaches_all_frames {
+            self.permit_reading(frame).await?;
+        }
+        let reply = self.unless_obstructed(frame, passes_dialog, exchange).await?;
+        // The reply may be from the frame's next page. An action must still hear what became of its input.
+        if !matches!(self.turn.intent.class, Class::Input | Class::Script) {
+            self.permit_reading(frame).await?;
+        }
+        Ok(reply)
+    }
+
+    /// Gives up on an exchange when its reply can no longer come.
+    async fn unless_obstructed<T>(
         &self,
         frame: &ContextId,
         passes_dialog: bool,
@@ -184,7 +233,19 @@ impl InputTab {
 
     /// Sends any command. Whoever calls it moves the `effect`, since only they know what counts as evidence.
     pub async fn act<C: Targeted>(&self, command: &C) -> Result<C::Reply> {
-        self.0.send_any(command).await
+        match self.turn.intent.class {
+            // The way out of a page that may not be used must stay open.
+            Class::Navigate => {
+                let exchange = self.session().host.browser.client.send(command);
+                self.unless_obstructed(command.context(), C::PASSES_DIALOG, exchange).await
+            }
+            _ => self.0.send_any(command).await,
+        }
+    }
+
+    /// The same tab, for keeping stray input out of its frames. Those that may not be used need that most.
+    pub fn for_fences(&self) -> Tab {
+        Tab { reaches_all_frames: true, ..self.0.clone() }
     }
 
     /// Has this done when the session lets go of the tab, open or closed, to undo a change that would outlast that.

@@ -21,13 +21,18 @@ impl Session {
         let context = match &**event {
             Event::ContextCreated(info) if info.parent.is_none() => return self.adopt_popup(info),
             Event::ContextCreated(info) => info.parent.as_ref(),
+            Event::BeforeRequestSent(exchange) if exchange.is_blocked => {
+                if let Some(tab) = self.tabs().into_iter().find(|tab| tab.has_sent(exchange)) {
+                    tokio::spawn(policy::judge(self.clone(), tab, exchange.clone()));
+                }
+                exchange.context.as_ref().filter(|_| !self.host.browser.has_own_intercept())
+            }
             other => other.context(),
         };
         let Some(tab) = context.and_then(|context| self.tab_with(context)) else { return };
         match &**event {
             Event::ContextDestroyed(info) if info.context == tab.context => self.lose(tab),
             _ => {
-                policy::observe(self, &tab, event);
                 let was_worked_in = tab.control.was_worked_in();
                 tab.apply(event);
                 if tab.control.was_worked_in() != was_worked_in {
@@ -48,14 +53,14 @@ impl Session {
         }
     }
 
-    fn adopt_popup(self: &Arc<Self>, popup: &Info) {
+    pub(super) fn adopt_popup(self: &Arc<Self>, popup: &Info) {
         let Some(opener) = popup.original_opener.as_ref().and_then(|opener| self.tab_with(opener)) else { return };
         if self.tab_with(&popup.context).is_some() {
             return;
         }
         let session = self.clone();
         // What opens from a page while the person is using it, or from one that is only lent to be read, is theirs.
-        if opener.control.gives_popups_to_person() || opener.lease().is_some_and(|lease| lease.read_only) {
+        if opener.control.gives_popups_to_person() || opener.is_lent_to_read() {
             let theirs = popup.context.clone();
             tokio::spawn(async move { session.host.browser.release(&theirs).await });
             return;

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use crate::secrets::{mask_fields, mask_known};
+use crate::session::Tab;
 use crate::session::meanwhile::{Happening, Untold};
-use crate::session::{Tab, policy};
 use crate::snapshot::fence;
 
 const FIELD: &str = "meanwhile";
@@ -13,7 +13,7 @@ const FIELD: &str = "meanwhile";
 pub(super) fn tell(tab: &Tab, fields: &mut Map<String, Value>) {
     let Untold { happenings, dropped } = tab.meanwhile().take();
     let secrets = tab.recorder().typed_secrets();
-    let may_be_read = |happening: &&Happening| policy::permit_frame(tab.session(), &happening.page).is_ok();
+    let may_be_read = |happening: &&Happening| tab.may_tell_of(&happening.page);
     let line =
         |Happening { kind, text, .. }: &Happening| format!("{kind}: {}", mask_known(&mask_fields(text), &secrets));
     let mut lines = Vec::from_iter(happenings.iter().filter(may_be_read).map(line));

@@ -56,6 +56,7 @@ pub fn table() -> impl Iterator<Item = &'static Row> {
 const GROUPS: &[(&str, &str)] = &[
     ("session", "Start, list and stop sessions"),
     ("tab", "List, open, choose, close, borrow and return tabs"),
+    ("site", "Borrow, list and return the person's sign-ins"),
     ("window", "Change the Agent Window"),
     ("dialog", "Answer the page's dialog"),
     ("cooperate", "Take up the work again after the person has used the tab"),

@@ -3,9 +3,9 @@
 use super::act::{Acted, Checks};
 use super::{Class, Row, Verb, row};
 use crate::bidi::browsing_context::Readiness;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::page::navigation::{self, Move};
-use crate::session::{InputTab, policy};
+use crate::session::{EffectState, InputTab, policy};
 
 pub static VERBS: &[Row] = &[row::<Navigate>(), row::<Back>(), row::<Forward>(), row::<Reload>()];
 
@@ -47,7 +47,19 @@ impl Verb for Navigate {
     type Output = Acted;
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
-        go(&tab, Move::To(policy::parse_address(&self.url)?, self.wait_until.into()), &self.checks).await
+        let url = policy::parse_address(&self.url)?;
+        let way = || Move::To(url.clone(), self.wait_until.into());
+        match go(&tab, way(), &self.checks).await {
+            Err(refusal) if refusal.code == Code::SignInWithheld && tab.effect().state() == EffectState::None => {
+                let id = tab.turn().create_tab(true, true).await?;
+                let arrived = go(&tab.turn().on(id).input_tab().await?, way(), &Checks::default()).await?;
+                let told = format!(
+                    "the person chose to go without their sign-in, so the current tab is {id}, a signed-out one"
+                );
+                Ok(arrived.saying(told).with("tab_id", id).with("signed_out", true))
+            }
+            went => went,
+        }
     }
 }
 

@@ -133,12 +133,14 @@ impl Runner {
             outcome
         }));
         let pending = async {
-            match operation.filter(|_| row.awaits_person) {
-                Some(operation) => {
-                    Some(operation.wait(None).await).filter(|told| told.field("code") == Some(Code::Pending.name()))
-                }
-                None => None,
+            // Any action may meet a question on its way, but a batch sees that through for its step.
+            let operation = operation.filter(|_| row.awaits_person || !call.is_step)?;
+            let mut told = operation.clone().wait(None).await;
+            if !row.awaits_person {
+                call.awaiting_person().await;
+                told = operation.wait(Some(Duration::ZERO)).await;
             }
+            Some(told).filter(|told| told.field("code") == Some(Code::Pending.name()))
         };
         let outcome = tokio::select! {
             outcome = running => outcome.map_err(|_| Code::Cancelled.because("the daemon is stopping"))?,
@@ -160,7 +162,7 @@ fn own_id_refused(row: &Row) -> Error {
 async fn execute(row: &'static Row, matches: ArgMatches, request: Request) -> Result<Outcome> {
     let Some(session) = request.session.clone() else { return on_the_clock(row, matches, request).await };
     let _ticket = session.queue.ticket()?;
-    let mut cut_offs = session.cut_offs();
+    let (mut cut_offs, call) = (session.cut_offs(), request.call.clone());
     let in_turn = async {
         let _front = match (row.queued && !request.call.is_step, request.options.timeout) {
             (false, _) => None,
@@ -177,6 +179,7 @@ async fn execute(row: &'static Row, matches: ArgMatches, request: Request) -> Re
         biased;
         _ = cut_offs.changed() => Err(cut_offs.borrow().clone()),
         result = in_turn => result,
+        never = session.stop_clock_while_asking(&call), if row.queued && row.class.is_action() => never,
     }
 }
 
@@ -187,7 +190,7 @@ async fn on_the_clock(row: &'static Row, matches: ArgMatches, request: Request) 
     tokio::select! {
         biased;
         result = (row.run)(matches, request) => result,
-        () = tokio::time::sleep(limit).then(|()| call.caller.transfers_at_rest()) => Err(call.timed_out()),
+        () = call.limit(limit, std::future::pending::<()>()).then(|_| call.caller.transfers_at_rest()) => Err(call.timed_out()),
     }
 }
 

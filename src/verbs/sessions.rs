@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde::Serialize;
 
+use super::people::SiteEntry;
 use super::{Class, Request, Row, Verb, row};
 use crate::browser::{ChromeProfile, Kind};
 use crate::caller::Progress;
@@ -36,6 +37,9 @@ pub struct Started {
     signed_out: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     chrome_profile: Option<ChromeProfile>,
+    /// Those of `--site` that needed a loan.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    sites: Vec<SiteEntry>,
     tab_id: Option<TabId>,
 }
 
@@ -73,6 +77,8 @@ impl Verb for StartSession {
         if let Some(profile) = chrome_profile.as_ref().filter(|_| browser.has_other_profiles()) {
             call.caller.tell(Progress::Notice(format!("This session keeps to the profile {profile}.")));
         }
+        let sites = SiteEntry::all_of(&session);
+        sites.iter().for_each(|site| call.caller.tell(Progress::Notice(site.to_string())));
         Ok(Started {
             session_id: session.id().to_owned(),
             browser: browser.kind(),
@@ -81,6 +87,7 @@ impl Verb for StartSession {
             launched,
             signed_out: session.policy.signed_out,
             chrome_profile,
+            sites,
             tab_id: session.current_tab_id(),
         })
     }

@@ -28,7 +28,7 @@ pub struct List {
 enum Whose {
     /// The tabs that this session holds, borrowed ones too
     Agent,
-    /// The person's, by origin and title
+    /// The person's, by origin; with a title on a site that they have lent
     User,
     All,
 }
@@ -151,11 +151,12 @@ impl Verb for Create {
 
     async fn run(self, turn: Turn) -> Result<Changed> {
         let url = self.address.or(self.url).as_deref().map(policy::parse_address).transpose()?;
-        if let Some(url) = &url {
-            policy::permit_destination(&turn, url).await?;
-        }
-        let id = turn.create_tab(!self.no_active, self.signed_out).await?;
-        let mut created = Changed::new(&turn, "opened", id);
+        let signed_out = match &url {
+            Some(url) => policy::permit_new_tab(&turn, url, self.signed_out).await?,
+            None => self.signed_out,
+        };
+        let id = turn.create_tab(!self.no_active, signed_out).await?;
+        let mut created = Changed::new(&turn, if signed_out { "opened signed-out" } else { "opened" }, id);
         if let Some(url) = &url {
             let tab = turn.on(id).input_tab().await?;
             created.url = Some(navigation::navigate(&tab, url).await.map_err(|error| error.with_detail("tab_id", id))?);

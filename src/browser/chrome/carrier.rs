@@ -12,7 +12,11 @@ use crate::bidi::{Command, Framing, Socket, Unwrapped, json};
 use crate::error::{Code, Context, Result};
 use crate::util::one_line;
 
-const SCOPE: &str = concat!("(id) => (", include_str!("scope.js"), ")(id, ", include_str!("restore.js"), ")");
+#[rustfmt::skip]
+const SCOPE: &str = concat!(
+    "(id) => (", include_str!("scope.js"), ")(id, ",
+    include_str!("restore.js"), ",", include_str!("intercept.js"), ",", include_str!("site-data.js"), ")",
+);
 
 pub struct Carrier {
     /// The CDP session of the mapper's target.

@@ -11,6 +11,11 @@ pub const PATCHES: &[(&str, &str)] = &[
         "await ActionDispatcher.isMacOS(context).catch(() => false)",
         if cfg!(target_os = "macos") { "true" } else { "false" },
     ),
+    // It announces a popup once its page answers, and sends nothing until then: a held first request would stop it.
+    (
+        "eventManager.registerPromiseEvent(context.targetUnblockedOrThrow().then(",
+        "eventManager.registerPromiseEvent((originalOpener && !parentId ? Promise.resolve() : context.targetUnblockedOrThrow()).then(",
+    ),
     // It keeps every navigation for as long as the tab lives.
     (
         "navigation.frameNavigated();",

@@ -3,8 +3,10 @@
  * creates, their popups, and those named by `Tabvalet.admit`. Left alone it would attach to every tab of the person's.
  * @param {string} mapperTargetId
  * @param {(ask: any, deliver: (text: string) => void) => (text: string) => void} mendRestores restore.js
+ * @param {(scope: object) => Record<string, (...args: any[]) => any>} makeIntercept intercept.js
+ * @param {(ask: any) => Record<string, (...args: any[]) => any>} makeSiteData site-data.js
  */
-(mapperTargetId, mendRestores) => {
+(mapperTargetId, mendRestores, makeIntercept, makeSiteData) => {
   /** @typedef {{ id?: number, method?: string, params?: any, result?: any, error?: unknown, sessionId?: string }} Message */
   /** @typedef {{ send(text: string): void, onmessage?: (text: string) => void }} Port */
 
@@ -18,11 +20,16 @@
   let browserSession;
   /** Admitted tabs, each with the outcome of attaching to it. @type {Map<string, Promise<Message>>} */
   const admitted = new Map();
-  /** Every attached target, frames and workers too, by session. @type {Map<string, { targetId: string, parent?: string, subtype?: string }>} */
+  /** Every attached target, frames and workers too, by session. @type {Map<string, { targetId: string, parent?: string, type: string, subtype?: string }>} */
   const attached = new Map();
   /** What to do with the replies that are ours to see. @type {Map<number, (reply: Message) => void>} */
   const awaited = new Map();
   let nextId = 2 ** 30;
+  /** Links that an admitted tab has just sent to a new tab. @type {{ url: string, tab: string, at: number }[]} */
+  let linksOpened = [];
+  /** Chrome gives such a tab no opener, so these are worked out. @type {Map<string, string>} */
+  const linkOpeners = new Map();
+  const LINK_OPENS_WITHIN_MS = 2000;
 
   // The mapper ignores a target that it has seen before, and keeps their ids in a private set. Catch that set as the
   // mapper puts its own id into it, so that a tab can be admitted a second time.
@@ -54,9 +61,15 @@
     return outcome;
   };
 
+  const intercept = makeIntercept({ ask, attached, admit });
+  const siteData = makeSiteData(ask);
+
+  /** @param {string} targetId */
+  const sessionOf = async (targetId) => (await admitted.get(targetId))?.result?.sessionId;
+
   /** @param {string} targetId */
   const release = async (targetId) => {
-    const sessionId = (await admitted.get(targetId))?.result?.sessionId;
+    const sessionId = await sessionOf(targetId);
     return sessionId ? ask('Target.detachFromTarget', { sessionId }) : undefined;
   };
 
@@ -89,6 +102,7 @@
     const targetId = attached.get(sessionId)?.targetId ?? '';
     attached.delete(sessionId);
     admitted.delete(targetId);
+    intercept.onGone(targetId);
     seenByMapper?.delete(targetId);
   };
 
@@ -101,17 +115,29 @@
     sendToMapper(JSON.stringify(error ? { id, sessionId, error } : { id, sessionId, result }));
   };
 
+  /** The daemon's own commands. @type {Record<string, (params: any) => Promise<Message | undefined>>} */
+  const COMMANDS = {
+    'Tabvalet.admit': ({ targetId }) => admit(targetId),
+    'Tabvalet.release': ({ targetId }) => release(targetId),
+    'Tabvalet.pageOf': ({ targetId }) => pageOf(targetId),
+    'Tabvalet.intercept': intercept.intercept,
+    'Tabvalet.answer': intercept.answer,
+    'Tabvalet.cookieHosts': async ({ targetId }) => siteData.cookieHosts(await sessionOf(targetId)),
+    'Tabvalet.hasSiteData': siteData.hasSiteData,
+  };
+
   /** @param {string} text */
   const fromMapper = (text) => {
     // Parsing every message would slow large ones down; the mapper writes the method near the start.
-    if (!/^\{"id":\d+,"method":"(Target|Tabvalet)\./.test(text)) return sendToChrome(text);
+    if (!/^\{"id":\d+,"method":"(Target\.|Tabvalet\.|Network\.emulateNetworkConditionsByRule)/.test(text)) return sendToChrome(text);
     /** @type {Message & { id: number }} */
     const command = JSON.parse(text);
     if (command.method === 'Target.setDiscoverTargets') browserSession = command.sessionId;
     if (command.method === 'Target.setAutoAttach' && command.sessionId === browserSession) return void answer(command);
-    if (command.method === 'Tabvalet.admit') return void answer(command, admit(command.params.targetId));
-    if (command.method === 'Tabvalet.release') return void answer(command, release(command.params.targetId));
-    if (command.method === 'Tabvalet.pageOf') return void answer(command, pageOf(command.params.targetId));
+    if (command.method?.startsWith('Tabvalet.')) return void answer(command, COMMANDS[command.method](command.params));
+    if (command.method?.startsWith('Network.')) {
+      return sendToChrome(JSON.stringify({ ...command, params: intercept.mendConditions(command.params, command.sessionId) }));
+    }
     if (command.method === 'Target.createBrowserContext') {
       // So that Chrome closes a session's signed-out tabs, and forgets their cookies, even if the daemon is killed.
       return sendToChrome(JSON.stringify({ ...command, params: { ...command.params, disposeOnDetach: true } }));
@@ -139,6 +165,27 @@
     return JSON.stringify({ ...event, params: { ...event.params, args } });
   };
 
+  /**
+   * @param {string | undefined} sessionId
+   * @returns {string | undefined} the admitted tab that the session is, or is part of
+   */
+  const tabOf = (sessionId) => {
+    const target = attached.get(sessionId ?? '');
+    return target && (admitted.has(target.targetId) ? target.targetId : tabOf(target.parent));
+  };
+
+  /** @param {{ targetId: string, url: string, openerId?: string }} page that has just been created */
+  const admitIfPopup = ({ targetId, url, openerId }) => {
+    linksOpened = linksOpened.filter(({ at }) => at + LINK_OPENS_WITHIN_MS > performance.now());
+    const link = openerId ? undefined : linksOpened.find((link) => link.url === url);
+    linksOpened = linksOpened.filter((other) => other !== link);
+    if (link) linkOpeners.set(targetId, link.tab);
+    const opener = openerId ?? link?.tab;
+    if (!opener || !admitted.has(opener)) return;
+    intercept.onPopup(targetId, opener);
+    void admit(targetId);
+  };
+
   /** @param {string} text */
   const fromChrome = (text) => {
     const id = Number(/^\{"id":(\d+)/.exec(text)?.[1]);
@@ -147,14 +194,28 @@
       awaited.delete(id);
       return waiting(JSON.parse(text));
     }
+    if (text.startsWith('{"method":"Fetch.requestPaused"')) {
+      const { params, sessionId } = JSON.parse(text);
+      return void (siteData.onPaused(params, sessionId) || intercept.onPaused(params, sessionId));
+    }
+    if (text.startsWith('{"method":"Page.frameRequestedNavigation"')) {
+      const { params, sessionId } = JSON.parse(text);
+      const tab = params.disposition.startsWith('new') && tabOf(sessionId);
+      if (tab) linksOpened.push({ url: params.url, tab, at: performance.now() });
+    }
     if (text.startsWith('{"method":"Target.')) {
       /** @type {Message} */
       const { method, params, sessionId } = JSON.parse(text);
       const target = params.targetInfo;
-      if (method === 'Target.targetCreated' && target.type === 'page' && admitted.has(target.openerId)) {
-        void admit(target.targetId);
+      if (method === 'Target.targetCreated' && target.type === 'page') {
+        admitIfPopup(target);
       } else if (method === 'Target.attachedToTarget') {
-        attached.set(params.sessionId, { targetId: target.targetId, parent: sessionId, subtype: target.subtype });
+        attached.set(params.sessionId, { targetId: target.targetId, parent: sessionId, type: target.type, subtype: target.subtype });
+        void intercept.onAttached(params.sessionId);
+        const openerId = linkOpeners.get(target.targetId);
+        if (linkOpeners.delete(target.targetId)) {
+          text = JSON.stringify({ method, sessionId, params: { ...params, targetInfo: { ...target, openerId } } });
+        }
       } else if (method === 'Target.detachedFromTarget') {
         forget(params.sessionId);
       }

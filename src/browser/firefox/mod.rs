@@ -104,6 +104,11 @@ fn busy() -> Error {
 }
 
 impl Firefox {
+    /// Whether Firefox takes back all that the session has set up, also if the daemon is killed.
+    pub(super) fn ends_session_with_client(&self) -> bool {
+        self.marionette.locked().is_some()
+    }
+
     pub(super) async fn end_session(&self, client: &Client) {
         let marionette = self.marionette.locked().take();
         match marionette {

@@ -73,7 +73,7 @@ impl Browser {
         self.cdp_field("Browser.getWindowForTarget", json!({"targetId": tab.target_id}), "windowId").await
     }
 
-    async fn cdp_field<T: DeserializeOwned>(&self, method: &str, params: Value, field: &str) -> Result<T> {
+    pub(super) async fn cdp_field<T: DeserializeOwned>(&self, method: &str, params: Value, field: &str) -> Result<T> {
         serde_json::from_value(self.cdp(None, method, params).await?[field].take()).or_code(Code::ProtocolError, method)
     }
 }

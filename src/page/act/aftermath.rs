@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout_at};
 use super::followed::{Dialog, Download, DownloadState, Followed, OpenedTab};
 use crate::bidi::Event;
 use crate::browser::own_pages::is_error_page;
-use crate::error::Code;
+use crate::error::{Code, Error};
 use crate::page::script::{self, Identity};
 use crate::secrets::mask_url;
 use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
@@ -122,13 +122,17 @@ impl Aftermath {
         self.until(start_deadline(&self.tab), |seen| seen.stirred).await;
     }
 
+    /// It moves on while the navigation waits for the person's answer.
+    fn deadline(&self) -> Instant {
+        self.tab.call().deadline() + CONFIRMATION
+    }
+
     async fn settle(mut self) -> Followed {
-        let deadline = self.tab.call().deadline() + CONFIRMATION;
-        while self.await_arrival(deadline).await && std::mem::take(&mut self.arrived) {
-            self.look_at_new_page(deadline).await;
+        while self.await_arrival().await && std::mem::take(&mut self.arrived) {
+            self.look_at_new_page(self.deadline()).await;
         }
         if self.followed.download.is_some() {
-            self.download(deadline.min(Instant::now() + DOWNLOAD_COURTESY), true).await;
+            self.download(self.deadline().min(Instant::now() + DOWNLOAD_COURTESY), true).await;
         }
         let mut followed = self.followed;
         followed.dialog = self.tab.dialog().filter(|_| !followed.tab_closed).map(Dialog::from);
@@ -142,17 +146,19 @@ impl Aftermath {
         }
         followed.url = followed.url.map(|url| shown_url(&url));
         for tab_id in self.popups {
-            followed.opened_tabs.extend(opened_tab(&self.tab, tab_id).await);
+            let Some((opened, refusal)) = opened_tab(&self.tab, tab_id).await else { continue };
+            followed.opened_tabs.push(opened);
+            followed.blocked = followed.blocked.or(refusal.map(|refusal| refusal.message));
         }
         followed
     }
 
     /// Firefox announces nothing of a page that it takes from its back-forward cache, so the browser is also asked.
-    async fn await_arrival(&mut self, deadline: Instant) -> bool {
+    async fn await_arrival(&mut self) -> bool {
         loop {
-            let next_look = deadline.min(Instant::now() + BETWEEN_LOOKS);
+            let next_look = self.deadline().min(Instant::now() + BETWEEN_LOOKS);
             let has_arrived = self.until(next_look, |seen| !seen.under_way).await;
-            if has_arrived || Instant::now() < next_look || next_look == deadline {
+            if has_arrived || Instant::now() < next_look || Instant::now() >= self.deadline() {
                 return has_arrived;
             }
             let _ = self.tab.catch_up().await;
@@ -259,22 +265,27 @@ fn start_deadline(tab: &Tab) -> Instant {
 
 /// An error page's address says nothing to the caller, and a page that is off limits is not told of.
 fn may_tell_of(tab: &Tab, url: &str) -> bool {
-    !url.parse().is_ok_and(|url| is_error_page(&url)) && policy::permit_frame(tab.session(), url).is_ok()
+    !url.parse().is_ok_and(|url| is_error_page(&url)) && tab.may_tell_of(url)
 }
 
 pub(super) fn shown_url(url: &str) -> String {
     one_line(&mask_url(url), MAX_URL_CHARS)
 }
 
-/// A popup with its address, once it has one; nothing if it has closed again.
-async fn opened_tab(opener: &Tab, tab_id: TabId) -> Option<OpenedTab> {
+/// A popup with its address, once it has one, and why the policy stopped it if it did. Nothing if it has closed again.
+async fn opened_tab(opener: &Tab, tab_id: TabId) -> Option<(OpenedTab, Option<Error>)> {
     let held = opener.session().tabs().into_iter().find(|held| held.id == tab_id)?;
     let mut events = held.events();
     let addressed = async {
         // A popup's first navigation may be over before its events are heard; being equipped makes up for that.
         let _ = opener.turn().on(tab_id).tab().await;
-        while held.url() == "about:blank" && events.recv().await.is_some() {}
+        while held.url() == "about:blank" && !held.was_refused() {
+            if timeout_at(Instant::now() + BETWEEN_LOOKS, events.recv()).await.is_ok_and(|event| event.is_none()) {
+                break;
+            }
+        }
+        opener.session().answer_for(&held).await;
     };
-    let _ = timeout_at(start_deadline(opener), addressed).await;
-    (!events.is_closed()).then(|| OpenedTab { tab_id, url: shown_url(&held.url()) })
+    opener.call().limit(start_deadline(opener) - Instant::now(), addressed).await;
+    (!events.is_closed()).then(|| (OpenedTab { tab_id, url: shown_url(&held.url()) }, held.take_refusal()))
 }

@@ -1,6 +1,7 @@
 //! The one place that every action passes after it has found its target and before it sends input.
 
 use super::Point;
+use crate::bidi::ContextId;
 use crate::error::Result;
 use crate::page::Node;
 use crate::page::people::sight;
@@ -19,15 +20,20 @@ pub enum Intent<'a> {
     Script,
 }
 
-/// Refuses an action if the person has the say, or if the agent has not seen what it relies on.
+/// Refuses an action if the site's loan does not cover it, if the person has the say, or if the agent has not seen what it relies on.
 ///
 /// Passed again by each attempt, and by each step of an action that has several.
 pub async fn pass(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
+    let frame = match intent {
+        Intent::Targeted(node) | Intent::Point(node, _) | Intent::Keys(node) => &node.frame,
+        Intent::Script => tab.context(),
+    };
+    tab.permit_input(frame).await?;
     let control = tab.control();
     control.permit_acting()?;
     // The later steps of an action follow from its earlier ones.
     if tab.effect().state() == EffectState::None {
-        require_fresh_sight(tab, intent).await?;
+        require_fresh_sight(tab, frame, intent).await?;
     }
     if let Intent::Script = intent {
         control.script_ran_at(&tab.url());
@@ -35,11 +41,7 @@ pub async fn pass(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
     Ok(())
 }
 
-async fn require_fresh_sight(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
-    let frame = match intent {
-        Intent::Targeted(node) | Intent::Point(node, _) | Intent::Keys(node) => &node.frame,
-        Intent::Script => tab.context(),
-    };
+async fn require_fresh_sight(tab: &InputTab, frame: &ContextId, intent: Intent<'_>) -> Result<()> {
     let needs_observation = matches!(intent, Intent::Point(..)) || tab.session().sharing == Sharing::Strict;
     tab.control().permit_in([tab.context(), frame], needs_observation)?;
     match intent {

@@ -15,7 +15,6 @@ use crate::error::{Code, Result};
 use crate::page::meaning::Shown;
 use crate::page::target::{Target, resolve};
 use crate::page::{Node, script};
-use crate::session::policy;
 
 /// In CSS pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -139,8 +138,6 @@ impl Actor {
             Subject::Focused => Found::from(focused(tab).await?),
         };
         let Found { node, offset, point } = found;
-        let url = tab.frame(&node.frame).map(|frame| frame.url).unwrap_or_default();
-        policy::permit_frame(tab.session(), &url)?;
         let intent = match (subject, point) {
             (Subject::InView(_) | Subject::OnPage(_), Some(point)) => Intent::Point(&node, point),
             (Subject::Focused, _) => Intent::Keys(&node),

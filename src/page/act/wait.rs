@@ -173,7 +173,7 @@ pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
     .await?;
     departure.0.locked().take();
     let Identity { url, title } = look().await?.identity;
-    policy::permit_frame(tab.session(), &url)?;
+    tab.permit_reading(tab.context()).await?;
     Ok(Identity { url: shown_url(&url), title })
 }
 
@@ -197,17 +197,17 @@ pub async fn until<F: Future<Output = Result<bool>>>(tab: &Tab, mut holds: impl 
     }
 }
 
-/// Each frame's answer, or nothing from one that is busy or being replaced.
+/// Each frame's answer, or nothing from one that is busy, being replaced or not to be read.
 pub(super) async fn ask_frames<T: serde::de::DeserializeOwned>(
     tab: &Tab,
     name: &str,
     args: &Value,
 ) -> Result<Vec<Option<T>>> {
-    let allowed = tab.frames().into_iter().filter(|(_, frame)| policy::permit_frame(tab.session(), &frame.url).is_ok());
-    let frames: Vec<ContextId> = allowed.map(|(frame, _)| frame).collect();
+    let frames: Vec<ContextId> = tab.frames().into_iter().map(|(frame, _)| frame).collect();
     let answers =
         join_all(frames.iter().map(|frame| timeout(FRAME_TIMEOUT, script::call(tab, frame, name, args)))).await;
     let sorted = answers.into_iter().map(|answer| match answer {
+        Ok(Err(error)) if policy::is_refusal(&error) => Ok(None),
         Ok(Err(error)) if !matches!(error.code, Code::FrameGone | Code::BrowserError) => Err(error),
         answer => Ok(answer.ok().and_then(Result::ok)),
     });

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::bidi::{ContextId, Event};
 use crate::page::script;
 use crate::page::see::survey;
-use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
+use crate::session::{Tab, TabEvent, TabEvents, TabId};
 use crate::util::unix_ms;
 
 /// A frame that is busy, or held up by a dialog, must not hold up the recording.
@@ -195,7 +195,7 @@ impl Listener {
             }
             TabEvent::Message { .. } => Vec::new(),
         };
-        let is_readable = policy::permit_frame(self.tab.session(), &self.tab.url()).is_ok();
+        let is_readable = self.tab.permit_reading(self.tab.context()).await.is_ok();
         if is_readable && !self.tab.control().is_handed_over() { deeds } else { Vec::new() }
     }
 
@@ -257,6 +257,5 @@ async fn discover_closed_roots(tab: &Tab) {
 }
 
 async fn ask<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, args: &Value) -> Option<T> {
-    policy::permit_frame(tab.session(), &tab.frame(frame)?.url).ok()?;
     timeout(FRAME_PATIENCE, script::call(tab, frame, name, args)).await.ok()?.ok()
 }

@@ -13,7 +13,7 @@ use crate::bidi::ContextId;
 use crate::error::{Code, Result};
 use crate::page::target::{Target, resolve};
 use crate::page::{Handle, script};
-use crate::session::{Tab, policy};
+use crate::session::Tab;
 
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 const RENEW_OUTLINES: Duration = Duration::from_millis(500);
@@ -67,7 +67,6 @@ impl Criteria {
     }
 
     async fn hold_in(&self, tab: &Tab) -> Result<bool> {
-        policy::permit_frame(tab.session(), &tab.url())?;
         script::call(tab, tab.context(), "meetsCriteria", self).await
     }
 

@@ -7,7 +7,7 @@ use super::survey::{self, Survey};
 use crate::bidi::capture::Area;
 use crate::error::Result;
 use crate::page::{Node, refs};
-use crate::session::Tab;
+use crate::session::{Tab, policy};
 
 #[derive(Default)]
 pub struct Layout {
@@ -15,7 +15,7 @@ pub struct Layout {
     pub page: Area,
     /// A picture's pixels to a CSS pixel.
     pub scale: f64,
-    /// The fields that show a secret.
+    /// The fields that show a secret, and the frames that may not be read.
     pub secrets: Vec<Area>,
     /// By ref.
     pub controls: Vec<(u64, Area)>,
@@ -62,8 +62,10 @@ impl Layout {
         }));
         for (frame, inner) in surveyed.frames.iter().zip(&measured.frames) {
             let inner = Placement { area: placement.place(&inner.area), scale: placement.scale * inner.scale };
-            if let (Ok(frame), Some(shown)) = (frame, clipped(inner.area)) {
-                self.add(tab, frame, inner, Some(shown));
+            match (frame, clipped(inner.area)) {
+                (Ok(frame), Some(shown)) => self.add(tab, frame, inner, Some(shown)),
+                (Err(error), Some(shown)) if policy::is_refusal(error) => self.secrets.push(shown),
+                _ => {}
             }
         }
     }

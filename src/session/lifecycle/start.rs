@@ -10,7 +10,7 @@ use crate::caller::Principal;
 use crate::error::{Code, Context, Error, Result};
 use crate::extension::Folder;
 use crate::session::policy::Policy;
-use crate::session::{Call, Host, PREFIX_LENGTH, Session, Sharing, audit};
+use crate::session::{Call, Host, PREFIX_LENGTH, Session, Sharing, Site, audit};
 use crate::util::{Locked, one_line, printable, random_id};
 
 const MAX_SESSIONS: usize = 32;
@@ -39,6 +39,12 @@ pub struct Start {
     /// What the person is told that this agent is called
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
+    /// Ask at once for the person's sign-in to this site (may be repeated)
+    #[arg(long = "site", value_name = "SITE", value_delimiter = ',', conflicts_with = "signed_out")]
+    pub sites: Vec<Site>,
+    /// Why you need those sites, in words for the person
+    #[arg(long, value_name = "TEXT", requires = "sites")]
+    pub reason: Option<String>,
     /// How often the agent must look at a page before it acts on it
     #[arg(long = "policy", value_enum, default_value_t, value_name = "POLICY")]
     pub sharing: Sharing,
@@ -71,6 +77,8 @@ impl Sessions {
         let opening = trace::recording(trace::current(), async move { opening.open_window(start.focus).await });
         call.waiting_for("the Agent Window to open");
         tokio::spawn(opening).await.or_code(Code::Internal, "opening the Agent Window")??;
+        let reason = one_line(&printable(&start.reason.unwrap_or_default()), 1000);
+        session.borrow_sites(&start.sites, &reason, call).await?;
         if let Some(why) = session.why_ended() {
             return Err(why.clone());
         }

@@ -70,6 +70,17 @@ impl Meanwhile {
         state.said.clear();
     }
 
+    /// Notes that requests to a site were blocked. All such sites share one line, since a page may name dozens.
+    pub(super) fn blocked(&self, page: String, site: &str) {
+        const KIND: &str = "requests with the person's cookies were blocked for want of a loan";
+        let mut state = self.0.locked();
+        match state.untold.happenings.iter_mut().find(|happening| happening.kind == KIND) {
+            Some(line) if line.text.len() < LONGEST_TEXT => line.text = format!("{}, {site}", line.text),
+            Some(_) => {}
+            None => state.add(Happening { page, kind: KIND.to_owned(), text: site.to_owned(), source: None }),
+        }
+    }
+
     pub fn has_news(&self) -> bool {
         !self.0.locked().untold.happenings.is_empty()
     }

@@ -2,13 +2,20 @@
 
 use std::time::Duration;
 
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::extension::{Answer, Asker, Question, Reply};
 use crate::session::{Session, Tab};
+use crate::util::unix_ms;
 
 impl Session {
-    pub(super) fn asker(&self) -> Asker {
+    pub(in crate::session) fn asker(&self) -> Asker {
         Asker { session: self.prefix().to_owned(), name: self.name.clone() }
+    }
+
+    pub(in crate::session) fn too_many_questions(&self) -> Error {
+        let left = self.host.settings().muted_until_ms.saturating_sub(unix_ms()).div_ceil(60_000);
+        Code::TooManyQuestions
+            .because(format!("too many requests for loans got no yes, so none is shown for {left} min"))
     }
 
     /// Fails with `cannot_ask` if the extension is missing. Dropping the future takes the question off the screen.

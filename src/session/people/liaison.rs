@@ -6,7 +6,7 @@ use tokio::sync::broadcast::error::RecvError;
 
 use crate::error::Code;
 use crate::extension::Event;
-use crate::extension::messages::{LoanView, SessionView, ShowSessions, TabView};
+use crate::extension::messages::{LoanView, SessionView, ShowSessions, SiteView, TabView};
 use crate::session::{HeldTab, Host, Session};
 use crate::util::Locked;
 
@@ -24,6 +24,8 @@ pub async fn liaise(host: Arc<Host>) {
 async fn obey_stop_all(host: &Host) {
     let mut settings = host.extension.watch_settings();
     while settings.changed().await.is_ok() {
+        // Which sites the sessions hold depends on the remembered answers.
+        host.roster.changed();
         if let Err(stopped) = host.admit_session() {
             host.roster.sessions().iter().for_each(|session| session.end(stopped.clone()));
         }
@@ -53,10 +55,15 @@ fn act_on(host: &Host, event: Event) {
                 tokio::spawn(async move { session.release(&tab, why).await });
             }
         }
+        Event::SiteTakenBack { session, site } => {
+            for (session, site) in sessions.filter(|known| known.prefix() == session).zip(site.parse()) {
+                tokio::spawn(session.take_site_back(site));
+            }
+        }
         // The person can neither see nor end a loan without the extension, so none outlasts it.
         Event::Unlinked => sessions.for_each(|session| {
             let why = Code::TabNotOwned.because("the extension went away, which ends every loan");
-            tokio::spawn(async move { session.end_all_loans(&why).await });
+            tokio::spawn(async move { tokio::join!(session.end_all_loans(&why), session.return_all_sites()) });
         }),
         Event::Disconnect { .. } => {}
         Event::Linked => {
@@ -96,5 +103,10 @@ fn view_of(session: &Session) -> SessionView {
         trouble: session.standing.trouble.locked().clone(),
         window: session.standing.window.get().copied(),
         tabs: session.tabs().iter().filter_map(tab_view).collect(),
+        sites: session
+            .lent_sites()
+            .into_iter()
+            .map(|(site, access)| SiteView { site: site.to_string(), access })
+            .collect(),
     }
 }

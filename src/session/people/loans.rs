@@ -7,13 +7,22 @@ use std::time::Duration;
 use url::Url;
 
 use super::PersonsTab;
+use super::roster::Claim;
 use crate::bidi::trace;
 use crate::error::{Code, Context, Error, Result};
-use crate::extension::messages::{Lend, Loan, PrepareLoan};
-use crate::extension::{Answer, Question, Reply, TabNumber};
+use crate::extension::messages::{Lend, Loan, PrepareLoan, TabRequest};
+use crate::extension::{Answer, Question, Reply};
 use crate::session::holding::MAX_TABS;
-use crate::session::{HeldTab, Holding, Session, TabId, Turn, policy};
+use crate::session::{HeldTab, Holding, Session, Site, TabId, Turn, policy};
 use crate::util::{Locked, unix_ms};
+
+/// Which tab the agent asks for. Unless it names one, the person picks it.
+#[derive(Debug, Clone)]
+pub enum Wanted {
+    Tab(TabId),
+    OnSite(Site),
+    Any,
+}
 
 /// What the agent asks for.
 pub struct Terms {
@@ -22,20 +31,36 @@ pub struct Terms {
     pub read_only: bool,
 }
 
+impl Terms {
+    /// `site` is what a Deny would keep every session off.
+    fn request(&self, site: Option<&Site>) -> TabRequest {
+        let (sites, lease_ms) = (Vec::from_iter(site.map(Site::to_string)), self.length.as_millis() as u64);
+        TabRequest { sites, reason: self.reason.clone(), lease_ms, read_only: self.read_only }
+    }
+}
+
 /// What the person granted.
 #[derive(Debug, Clone)]
 pub struct Lease {
     pub loan: Loan,
     pub read_only: bool,
+    /// Where the tab was when it was lent. The loan includes that sign-in, for this tab.
+    pub site: Site,
+}
+
+impl HeldTab {
+    pub(in crate::session) fn is_lent_to_read(&self) -> bool {
+        self.lease.locked().as_ref().is_some_and(|lease| lease.read_only)
+    }
 }
 
 impl Turn {
     /// Asks for a tab, or for more time with one that is borrowed already.
     ///
     /// It becomes the current tab, unless the agent went on with other work meanwhile, whose commands would land in it.
-    pub async fn borrow(&self, id: TabId, mut terms: Terms) -> Result<Arc<HeldTab>> {
+    pub async fn borrow(&self, wanted: Wanted, mut terms: Terms) -> Result<Arc<HeldTab>> {
         let session = &self.session;
-        if session.standing.denial.locked().is_some() {
+        if session.standing.was_denied.load(Ordering::Relaxed) {
             return Err(
                 Code::ConsentDenied.because("the person has denied this session a loan, so it may not ask again")
             );
@@ -44,32 +69,65 @@ impl Turn {
         let other_work = || (session.current_tab_id(), session.standing.visits.load(Ordering::Relaxed));
         let work_before = other_work();
         terms.read_only |= session.policy.read_only;
-        let is_in_sight = |(holder, _): &(Arc<Session>, _)| session.policy.principal.sees(&holder.policy.principal);
-        let tab = match session.host.roster.holder(|tab| tab.id == id).filter(is_in_sight) {
-            None => self.borrow_anew(id, &terms).await?,
-            Some((holder, tab)) if Arc::ptr_eq(&holder, session) => self.renew(tab, &terms).await?,
-            Some(_) => return Err(Code::TabInUse.because(format!("another session holds tab {id}"))),
+        let tab = match wanted {
+            Wanted::Tab(id) => self.borrow_named(id, &terms).await?,
+            Wanted::OnSite(site) => self.borrow_picked(Some(site), &terms).await?,
+            Wanted::Any => self.borrow_picked(None, &terms).await?,
         };
         self.call.effect.committed();
         if other_work() == work_before {
-            session.make_current(id);
+            session.make_current(tab.id);
         }
         Ok(tab)
     }
 
+    async fn borrow_named(&self, id: TabId, terms: &Terms) -> Result<Arc<HeldTab>> {
+        let session = &self.session;
+        let is_in_sight = |(holder, _): &(Arc<Session>, _)| session.policy.principal.sees(&holder.policy.principal);
+        match session.host.roster.holder(|tab| tab.id == id).filter(is_in_sight) {
+            None => self.borrow_anew(id, terms).await,
+            Some((holder, tab)) if Arc::ptr_eq(&holder, session) => self.renew(tab, terms).await,
+            Some(_) => Err(Code::TabInUse.because(format!("another session holds tab {id}"))),
+        }
+    }
+
+    async fn borrow_picked(&self, site: Option<Site>, terms: &Terms) -> Result<Arc<HeldTab>> {
+        let session = &self.session;
+        site.iter().try_for_each(|site| session.permit_asking_for(site))?;
+        let mut offered = session.persons_tabs().await?;
+        offered.retain(|tab| site.as_ref().is_none_or(|site| *site == tab.site));
+        offered.retain(|tab| session.permit_asking_for(&tab.site).is_ok());
+        if offered.is_empty() {
+            let place = site.map(|site| format!(" on {site}")).unwrap_or_default();
+            return Err(Code::NoSuchTab
+                .because(format!("the person has no tab{place} that can be borrowed"))
+                .with_hint("Open the page in a tab of your own with `tabvalet navigate URL`."));
+        }
+        session.require_room_for_tab()?;
+        let tabs = offered.iter().map(|tab| tab.number).collect();
+        let granted = self.ask_for_loan(Question::Pick { tabs, request: terms.request(site.as_ref()) }, terms).await?;
+        let picked = offered.into_iter().find(|tab| Some(tab.number) == granted.tab).ok_or_else(changed)?;
+        self.take(session.claim(&picked)?, picked, granted, terms.length).await
+    }
+
     async fn borrow_anew(&self, id: TabId, terms: &Terms) -> Result<Arc<HeldTab>> {
-        let session = self.session.clone();
+        let session = &self.session;
         let wanted = session.persons_tabs().await?.into_iter().find(|tab| tab.id == id).ok_or_else(|| {
             Code::NoSuchTab
                 .because(format!("the person has no tab {id} that can be borrowed"))
                 .with_hint("`tabvalet tab list --scope user` shows those that can.")
         })?;
-        if session.tabs().len() >= MAX_TABS {
-            return Err(Code::LimitExceeded.because(format!("a session holds at most {MAX_TABS} tabs")));
-        }
+        session.permit_asking_for(&wanted.site)?;
+        session.require_room_for_tab()?;
         let claim = session.claim(&wanted)?;
-        let granted = self.ask_for_loan(wanted.number, terms, Some(&wanted)).await?;
-        let length = terms.length;
+        let question =
+            Question::Borrow { tab: wanted.number, renewal: false, request: terms.request(Some(&wanted.site)) };
+        let granted = self.ask_for_loan(question, terms).await?;
+        self.take(claim, wanted, granted, terms.length).await
+    }
+
+    async fn take(&self, claim: Claim, wanted: PersonsTab, granted: Reply, length: Duration) -> Result<Arc<HeldTab>> {
+        let session = self.session.clone();
         self.call.effect.dispatching();
         // In a task of its own, because a tab whose move was abandoned would be no one's to return.
         let lending = trace::recording(trace::current(), async move {
@@ -89,25 +147,25 @@ impl Turn {
         let lease = tab.lease().ok_or_else(own)?;
         // Being asked about the time is not being asked about the rest.
         let terms = Terms { read_only: terms.read_only || lease.read_only, reason: terms.reason.clone(), ..*terms };
-        let granted = self.ask_for_loan(lease.loan.seat.tab, &terms, None).await?;
+        let question = Question::Borrow { tab: lease.loan.seat.tab, renewal: true, request: terms.request(None) };
+        let granted = self.ask_for_loan(question, &terms).await?;
         self.session.held(Some(tab.id))?;
         let loan = Loan { until_ms: end_of(terms.length), ..lease.loan };
         self.call.effect.dispatching();
-        self.session.grant(&tab, Lease { loan, read_only: granted.read_only }).await?;
+        self.session.grant(&tab, Lease { loan, read_only: granted.read_only, site: lease.site }).await?;
         Ok(tab)
     }
 
-    /// `anew` is absent for a renewal. Only Allow returns.
-    async fn ask_for_loan(&self, tab: TabNumber, terms: &Terms, anew: Option<&PersonsTab>) -> Result<Reply> {
-        let (reason, lease_ms, read_only) = (terms.reason.clone(), terms.length.as_millis() as u64, terms.read_only);
-        let question = Question::Borrow { tab, reason, lease_ms, renewal: anew.is_none(), read_only };
-        if self.session.host.settings().confirm_borrows {
+    /// Only Allow returns.
+    async fn ask_for_loan(&self, question: Question, terms: &Terms) -> Result<Reply> {
+        if self.session.host.settings().confirm_borrows || matches!(question, Question::Pick { .. }) {
             self.call.waiting_for_person("The person has been asked in the browser to lend the tab.");
         }
         let reply = self.session.ask(&question, self.call.remaining()).await?;
         match reply.answer {
-            Answer::Yes => Ok(Reply { read_only: reply.read_only || read_only, ..reply }),
-            Answer::No | Answer::Disabled => Err(self.session.deny(anew).await),
+            Answer::Yes => Ok(Reply { read_only: reply.read_only || terms.read_only, ..reply }),
+            Answer::No | Answer::Disabled => Err(self.session.deny().await),
+            Answer::Muted => Err(self.session.too_many_questions()),
             Answer::TabChanged => Err(changed()),
             Answer::TimedOut => Err(Code::ConsentTimedOut
                 .because(format!("no one answered within {}", humantime::format_duration(self.call.timeout)))),
@@ -116,13 +174,17 @@ impl Turn {
 }
 
 impl Session {
-    async fn deny(self: &Arc<Self>, tab: Option<&PersonsTab>) -> Error {
-        self.standing.denial.locked().get_or_insert_default().origins.extend(tab.map(|tab| tab.origin.clone()));
-        for tab in self.tabs() {
-            // A page that gets there all the same is still refused at the gate.
-            let _ = policy::guard(self, &tab).await;
-        }
+    async fn deny(self: &Arc<Self>) -> Error {
+        self.standing.was_denied.store(true, Ordering::Relaxed);
+        policy::guard_all(self).await;
         Code::ConsentDenied.because("the person denied the loan")
+    }
+
+    fn require_room_for_tab(&self) -> Result<()> {
+        match self.tabs().len() < MAX_TABS {
+            true => Ok(()),
+            false => Err(Code::LimitExceeded.because(format!("a session holds at most {MAX_TABS} tabs"))),
+        }
     }
 
     async fn take_on_loan(
@@ -144,6 +206,7 @@ impl Session {
         let lease = Lease {
             loan: Loan { seat: prepared.seat, moved_to, until_ms: end_of(length) },
             read_only: granted.read_only,
+            site: wanted.site.clone(),
         };
 
         let _no_wind_down = self.journal.before_loan(self, &context, &lease.loan).await?;

@@ -8,16 +8,14 @@ mod locating;
 mod returns;
 mod roster;
 
-use std::collections::HashSet;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, OnceLock};
 
 use tokio::sync::watch;
-use url::{Origin, Url};
 
 pub use control::{Control, Moment, Sharing};
 pub(super) use liaison::liaise;
-pub use loans::{Lease, Terms};
+pub use loans::{Lease, Terms, Wanted};
 pub use returns::Return;
 pub use roster::PersonsTab;
 pub(super) use roster::Roster;
@@ -25,7 +23,7 @@ pub(super) use roster::Roster;
 use super::{Session, TabId, Turn};
 use crate::error::{Code, Result};
 use crate::extension::messages::WindowNumber;
-use crate::util::{Locked, unix_ms};
+use crate::util::unix_ms;
 
 /// Where a session stands with the person.
 pub(super) struct Standing {
@@ -35,7 +33,8 @@ pub(super) struct Standing {
     paused: watch::Sender<bool>,
     /// Held while a question is before the person.
     asking: tokio::sync::Mutex<()>,
-    denial: Mutex<Option<Denial>>,
+    /// The person has refused the session a tab.
+    was_denied: AtomicBool,
     /// Loans that have ended, but whose tabs are not back in their seats.
     owed: tokio::sync::Mutex<Vec<returns::Owed>>,
     trouble: Mutex<Option<String>>,
@@ -43,16 +42,10 @@ pub(super) struct Standing {
     pub(super) visits: AtomicU64,
 }
 
-/// The person has refused the session a loan.
-#[derive(Default)]
-struct Denial {
-    origins: HashSet<Origin>,
-}
-
 impl Default for Standing {
     fn default() -> Self {
-        let (window, paused, asking, denial, owed, trouble, visits) = Default::default();
-        Standing { since_ms: unix_ms(), window, paused, asking, denial, owed, trouble, visits }
+        let (window, paused, asking, was_denied, owed, trouble, visits) = Default::default();
+        Standing { since_ms: unix_ms(), window, paused, asking, was_denied, owed, trouble, visits }
     }
 }
 
@@ -71,19 +64,6 @@ impl Session {
             self.cut_off(why);
         }
         self.host.roster.changed();
-    }
-
-    pub(super) fn has_denied_origins(&self) -> bool {
-        self.standing.denial.locked().as_ref().is_some_and(|denial| !denial.origins.is_empty())
-    }
-
-    /// The Agent Window shares the person's sign-ins, so a Deny would mean little if the site could be opened there.
-    pub(super) fn permit_origin(&self, url: &Url) -> Result<()> {
-        let origin = url.origin();
-        match self.standing.denial.locked().as_ref().is_some_and(|denial| denial.origins.contains(&origin)) {
-            true => Err(Code::OriginDenied.because(format!("the person denied {}", origin.ascii_serialization()))),
-            false => Ok(()),
-        }
     }
 }
 

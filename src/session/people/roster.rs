@@ -9,7 +9,7 @@ use url::Url;
 use crate::error::{Code, Result};
 use crate::extension::TabNumber;
 use crate::extension::messages::{ListTabs, TabInfo};
-use crate::session::{HeldTab, Session, TabId, policy};
+use crate::session::{HeldTab, Session, Site, TabId, policy};
 use crate::util::Locked;
 
 #[derive(Default)]
@@ -26,7 +26,8 @@ pub struct Roster {
 pub struct PersonsTab {
     pub id: TabId,
     pub origin: url::Origin,
-    /// Absent if the person shows origins alone.
+    pub(super) site: Site,
+    /// Absent unless its site is lent, or the person shows all titles.
     pub title: Option<String>,
     pub(super) number: TabNumber,
 }
@@ -58,11 +59,11 @@ impl Roster {
         self.changes.notify_one();
     }
 
-    pub(super) fn sessions(&self) -> Vec<Arc<Session>> {
+    pub(in crate::session) fn sessions(&self) -> Vec<Arc<Session>> {
         self.sessions.locked().iter().filter_map(Weak::upgrade).collect()
     }
 
-    pub(super) fn holder(&self, is_it: impl Fn(&HeldTab) -> bool) -> Option<(Arc<Session>, Arc<HeldTab>)> {
+    pub(in crate::session) fn holder(&self, is_it: impl Fn(&HeldTab) -> bool) -> Option<(Arc<Session>, Arc<HeldTab>)> {
         let held_by =
             |session: Arc<Session>| session.tabs().into_iter().find(|tab| is_it(tab)).map(|tab| (session, tab));
         self.sessions().into_iter().find_map(held_by)
@@ -93,12 +94,11 @@ impl Session {
         let show_titles = self.host.settings().show_titles && self.policy.principal.is_local();
         let listed = |tab: TabInfo| {
             let url = Url::parse(&tab.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-            if policy::permit_frame(self, &tab.url).is_err_and(|refusal| refusal.code != Code::OriginDenied) {
-                return None;
-            }
+            policy::permit_address(self, &tab.url).ok()?;
+            let site = Site::of(&url)?;
             let id = *roster.ids.locked().entry(tab.id).or_insert_with(TabId::next);
-            let title = show_titles.then(|| own_title(tab.title, &url));
-            Some(PersonsTab { id, origin: url.origin(), title, number: tab.id })
+            let title = (show_titles || self.has_been_lent(&site)).then(|| own_title(tab.title, &url));
+            Some(PersonsTab { id, origin: url.origin(), site, title, number: tab.id })
         };
         Ok(roster.unheld(open).into_iter().filter_map(listed).collect())
     }

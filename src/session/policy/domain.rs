@@ -21,8 +21,12 @@ impl Domain {
         }
     }
 
-    pub fn on_any_port(self) -> Domain {
-        Domain { port: None, ..self }
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    pub fn port(&self) -> Option<u16> {
+        self.port
     }
 
     pub fn covers(&self, site: &Domain) -> bool {

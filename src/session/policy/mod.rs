@@ -2,7 +2,8 @@
 
 mod address;
 mod domain;
-mod new_sites;
+mod guards;
+mod popups;
 mod requests;
 mod sites;
 mod uploads;
@@ -11,13 +12,15 @@ use url::Url;
 
 pub use address::parse_address;
 pub use domain::Domain;
+pub(super) use guards::{Guards, guard, guard_all, unguard};
+pub(super) use popups::{Popups, Watching, watch_for_popups};
+pub(super) use requests::judge;
 pub use requests::refusal_of_navigation;
-pub(super) use requests::{guard, observe, unguard};
 pub use uploads::{check_upload, permit_upload};
 
-use super::{Class, HeldTab, Holding, Intent, Session, Turn};
+use super::{Class, Intent, Session, Site, Tab, Turn};
 use crate::caller::Principal;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 
 /// What a session gives up for itself. It can add restrictions to the person's, and never lift one.
 #[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
@@ -51,30 +54,47 @@ pub(super) fn permit_verb(session: &Session, intent: Intent) -> Result<()> {
     Ok(())
 }
 
-/// Checks an address that the agent wants to open.
-pub async fn permit_destination(turn: &Turn, url: &Url) -> Result<()> {
-    address::check_destination(url, may_open_file(&turn.session, url))?;
-    sites::check(&turn.session, url)?;
-    guard_all(&turn.session).await;
-    ask_if_new(turn, url).await
+/// Checks an address that the agent wants to open in a tab, and asks the person for its site if need be.
+pub async fn permit_destination(tab: &Tab, url: &Url) -> Result<()> {
+    permit_opening(tab.session(), url).await?;
+    tab.session().permit_going_to(Some(&tab.held), url).await
 }
 
-/// Checks the page that a tab is on, however it came there.
-pub(super) async fn permit_page(turn: &Turn, tab: &HeldTab) -> Result<()> {
-    guard(&turn.session, tab).await?;
-    permit_frame(&turn.session, &tab.url())?;
-    match Url::parse(&tab.url()) {
-        // The person has answered for a lent page by lending it; where it goes from there, the intercept asks.
-        Ok(url) if tab.holding != Holding::Borrowed => ask_if_new(turn, &url).await,
-        _ => Ok(()),
+/// The same for a tab that has yet to be opened. Returns whether that must be a signed-out one.
+pub async fn permit_new_tab(turn: &Turn, url: &Url, signed_out: bool) -> Result<bool> {
+    permit_opening(&turn.session, url).await?;
+    if signed_out {
+        return Ok(true);
+    }
+    match turn.session.permit_going_to(None, url).await {
+        Err(refusal) if refusal.code == Code::SignInWithheld => Ok(true),
+        permitted => permitted.map(|()| false),
     }
 }
 
-/// Checks a document before it is read or acted on.
-pub fn permit_frame(session: &Session, url: &str) -> Result<()> {
+async fn permit_opening(session: &std::sync::Arc<Session>, url: &Url) -> Result<()> {
+    address::check_destination(url, may_open_file(session, url))?;
+    sites::check(session, url)?;
+    guard_all(session).await;
+    Ok(())
+}
+
+/// The person is not asked for a site that the domain rules would keep the session from anyway.
+pub(super) fn permit_borrowing(session: &Session, site: &Site) -> Result<()> {
+    sites::check_any_part(session, site)
+}
+
+/// Checks a document's address against the domain rules. `Tab::permit_reading` adds the loan of its site.
+pub(super) fn permit_address(session: &Session, url: &str) -> Result<()> {
     let Ok(url) = Url::parse(url) else { return Ok(()) };
     address::check_page(&url, may_open_file(session, &url))?;
     sites::check(session, &url)
+}
+
+/// Whether the error is `Tab::permit_reading`'s, which keeps a page from the agent for as long as the rules stay.
+pub fn is_refusal(error: &Error) -> bool {
+    use Code::{OriginDenied, SignInWithheld, SiteNotAllowed, SiteNotLent, UrlNotAllowed};
+    matches!(error.code, UrlNotAllowed | SiteNotAllowed | SiteNotLent | SignInWithheld | OriginDenied)
 }
 
 fn may_open_file(session: &Session, url: &Url) -> bool {
@@ -87,20 +107,4 @@ fn may_open_file(session: &Session, url: &Url) -> bool {
     };
     let files_are_allowed = session.host.settings().allow_file_urls && session.policy.principal.is_local();
     url.scheme() == "file" && files_are_allowed && is_unprotected() == Some(true)
-}
-
-/// Applies changed rules to tabs that are held already.
-pub(super) async fn guard_all(session: &std::sync::Arc<Session>) {
-    for tab in session.tabs().iter().filter(|tab| tab.equipment.is_complete()) {
-        if let Err(error) = guard(session, tab).await {
-            tracing::warn!(%error, "a tab's requests are not checked");
-        }
-    }
-}
-
-async fn ask_if_new(turn: &Turn, url: &Url) -> Result<()> {
-    let asking =
-        |site: &Domain| turn.call.waiting_for_person(format!("The browser asks whether {site} may be opened."));
-    let answer = tokio::time::timeout_at(turn.call.deadline(), new_sites::permit(&turn.session, url, asking)).await;
-    answer.map_err(|_| turn.call.timed_out().with_hint("The question is still up; run the command again."))?
 }

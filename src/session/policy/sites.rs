@@ -4,10 +4,11 @@ use serde::Serialize;
 use url::Url;
 
 use super::Domain;
+use crate::browser::gaps::requests::SocketRule;
 use crate::error::{Code, Result};
-use crate::session::Session;
+use crate::session::{Session, Site};
 
-#[derive(Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Default, PartialEq, Eq, Serialize)]
 pub struct SiteRules {
     /// A site must be on each of these lists.
     allowed: Vec<Vec<Domain>>,
@@ -37,6 +38,16 @@ impl SiteRules {
         *self == SiteRules::default()
     }
 
+    /// The same rules as one list, in which the first match decides.
+    pub fn for_sockets(&self) -> Vec<SocketRule> {
+        let rule =
+            |domain: &Domain, allow| SocketRule { host: Some(domain.host().to_string()), port: domain.port(), allow };
+        let allowed = self.allowed.iter().flatten().filter(|domain| !self.forbid(domain));
+        let all_others = (!self.allowed.is_empty()).then_some(SocketRule { host: None, port: None, allow: false });
+        let denied = self.denied.iter().map(|domain| rule(domain, false));
+        denied.chain(allowed.map(|domain| rule(domain, true))).chain(all_others).collect()
+    }
+
     fn forbid(&self, site: &Domain) -> bool {
         let covers = |rule: &Domain| rule.covers(site);
         self.denied.iter().any(covers) || !self.allowed.iter().all(|list| list.iter().any(covers))
@@ -53,5 +64,15 @@ pub fn check(session: &Session, url: &Url) -> Result<()> {
             .because(format!("this session was started without access to {site}"))
             .with_hint("Its --allow-domain and --deny-domain hold until it ends."));
     }
-    session.permit_origin(url)
+    Ok(())
+}
+
+/// Passes if the site itself does, or one of its subdomains that an allow list names.
+pub fn check_any_part(session: &Session, site: &Site) -> Result<()> {
+    let rules = SiteRules::of_both(session);
+    let is_open_part = |part: &Domain| Site::around(part) == *site && !rules.forbid(part);
+    match rules.allowed.iter().flatten().any(is_open_part) {
+        true => Ok(()),
+        false => check(session, &super::parse_address(site.as_str())?),
+    }
 }

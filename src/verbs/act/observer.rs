@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::page::act::{Followed, LONGEST_SETTLING, Settled, Settling};
 use crate::page::see::Observation;
 use crate::page::see::baseline::{self, Changes};
-use crate::session::{InputTab, policy};
+use crate::session::InputTab;
 
 /// Does nothing for an action without `--observe`.
 pub struct Observer {
@@ -44,8 +44,6 @@ impl Observer {
 }
 
 async fn look(tab: &InputTab, Settled { requests, is_busy }: Settled, followed: &Followed) -> Result<String> {
-    // The action may have taken the tab to a page that may not be read.
-    policy::permit_frame(tab.session(), &tab.url())?;
     let Changes { mut text, is_only_focus } = baseline::changes(tab).await?;
     if is_busy {
         let bound = humantime::format_duration(LONGEST_SETTLING);

@@ -99,9 +99,9 @@ impl Conductor {
         let cancel = CancellationToken::new();
         let interrupted = cancel.clone().drop_guard();
         let mut running = std::pin::pin!(self.request.runner.run_step(step, call.caller.clone(), cancel.clone()));
-        let outcome = match tokio::time::timeout_at(call.deadline(), &mut running).await {
-            Ok(outcome) => outcome,
-            Err(_) => {
+        let outcome = match call.limit(call.remaining(), &mut running).await {
+            Some(outcome) => outcome,
+            None => {
                 cancel.cancel();
                 self.out_of_time(running.await)
             }

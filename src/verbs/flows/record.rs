@@ -71,7 +71,7 @@ impl Verb for StartRecording {
         if let Some(address) = &address {
             navigation::navigate(&tab, address).await?;
         }
-        policy::permit_frame(tab.session(), &tab.url())?;
+        tab.permit_reading(tab.context()).await?;
         let transcript = Transcript::begin(tab.id(), &address.map_or_else(|| tab.url(), String::from));
         let (stop, ticket) = (CancellationToken::new(), tab.session().queue.ticket()?);
         let (armed, is_armed) = tokio::sync::oneshot::channel();

@@ -91,7 +91,7 @@ impl Helped {
             Answer::Yes => Ending::Continued,
             Answer::No => Ending::Cancelled,
             Answer::TimedOut => Ending::TimedOut,
-            Answer::Disabled => Ending::Disabled,
+            Answer::Disabled | Answer::Muted => Ending::Disabled,
             Answer::TabChanged => return Err(Code::TabClosed.because("the person closed the tab")),
         };
         Helped::ending_as(outcome, &reply.note)

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::parse_words;
 use crate::error::{Code, Result};
-use crate::session::{Return, TabId, Terms, Turn};
+use crate::session::{Return, TabId, Terms, Turn, Wanted};
 use crate::util::one_line;
 use crate::verbs::{Class, Verb, duration_in};
 
@@ -17,8 +17,9 @@ const LONGEST_LEASE: Duration = Duration::from_secs(60 * 60);
 /// Ask the person to lend one of their tabs, or to renew a loan
 #[derive(clap::Args)]
 pub struct Borrow {
-    /// From `tab list --scope user`
-    id: TabId,
+    /// An id from `tab list --scope user`; or a site, or nothing, and the person picks the tab
+    #[arg(value_name = "ID", value_parser = parse_wanted)]
+    id: Option<Wanted>,
     /// Why you need it, in words for the person
     #[arg(long, value_name = "TEXT", value_parser = parse_words)]
     reason: String,
@@ -28,6 +29,14 @@ pub struct Borrow {
     /// Ask only to look
     #[arg(long)]
     read_only: bool,
+}
+
+fn parse_wanted(text: &str) -> Result<Wanted, String> {
+    // A number would also pass for an IP address.
+    match text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
+        true => Ok(Wanted::Tab(text.parse()?)),
+        false => text.parse().map(Wanted::OnSite),
+    }
 }
 
 #[derive(Serialize)]
@@ -55,7 +64,8 @@ impl Verb for Borrow {
 
     async fn run(self, turn: Turn) -> Result<Borrowed> {
         let Borrow { id, reason, length, read_only } = self;
-        let tab = turn.borrow(id, Terms { reason, length, read_only }).await?;
+        let tab = turn.borrow(id.unwrap_or(Wanted::Any), Terms { reason, length, read_only }).await?;
+        let id = tab.id;
         let lease = tab.lease().ok_or_else(|| Code::TabNotOwned.because(format!("tab {id} has gone back already")))?;
         Ok(Borrowed {
             tab_id: id,

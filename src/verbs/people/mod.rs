@@ -4,8 +4,10 @@ mod cooperate;
 mod help;
 mod loans;
 mod sharing;
+mod sites;
 
 pub(super) use sharing::share;
+pub(super) use sites::Entry as SiteEntry;
 
 use super::{Row, row};
 use crate::util::printable;
@@ -13,6 +15,9 @@ use crate::util::printable;
 pub static VERBS: &[Row] = &[
     row::<loans::Borrow>(),
     row::<loans::GiveBack>(),
+    row::<sites::Borrow>(),
+    row::<sites::List>(),
+    row::<sites::GiveBack>(),
     row::<help::RequestHelp>(),
     row::<cooperate::Wait>(),
     row::<cooperate::Sync>(),

@@ -17,12 +17,23 @@ const OPEN_VERBS: &[&str] = &[
     "snapshot", "observe", "find", "read", "extract", "get-html", "screenshot", "pdf", "console", "network",
     "click", "hover", "fill", "select", "check", "uncheck", "type", "press", "focus", "blur", "scroll-to", "wheel",
     "drag", "upload", "download", "dialog accept", "dialog dismiss", "evaluate", "assert", "batch",
-    "request-help", "cooperate wait", "cooperate sync",
+    "site borrow", "site list", "site return", "request-help", "cooperate wait", "cooperate sync",
 ];
 
 /// The other flags of `session start` name a folder or start a program.
-const OPEN_START_FLAGS: &[&str] =
-    &["browser", "focus", "name", "policy", "allow-domain", "deny-domain", "read-only", "signed-out", "request-id"];
+const OPEN_START_FLAGS: &[&str] = &[
+    "browser",
+    "focus",
+    "name",
+    "policy",
+    "allow-domain",
+    "deny-domain",
+    "read-only",
+    "signed-out",
+    "request-id",
+    "site",
+    "reason",
+];
 
 pub fn admit(invocation: &Invocation, principal: &Principal) -> Result<()> {
     if principal.is_local() {

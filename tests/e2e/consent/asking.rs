@@ -44,7 +44,12 @@ fn only_allow_grants_a_loan(browser: Browser) {
     assert_ne!(session.run(&["navigate", &person.server.other_origin_url("detour")]).status, 0);
     assert_eq!(person.server.take_requests(), ["localhost/detour"]);
 
-    // The denial binds that session alone. A question about a tab that leaves for another site is withdrawn.
+    // The denial binds every session, until the person lifts it.
+    ask_for(&rival, &id, &[]).finish().fails("consent_denied", 1);
+    person.session().run(&["navigate", &person.page("secret")]).fails("origin_denied", 1);
+    use_popup(&person, LIFT, || await_setting(&person, "denied_until", json!({})));
+
+    // A question about a tab that leaves for another site is withdrawn.
     let asking = ask_for(&rival, &id, &[]);
     person.screen.window(LOAN);
     person.hands.call("tabs.update", json!([tab, {"url": person.server.other_origin_url("whoami")}]));

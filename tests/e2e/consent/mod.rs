@@ -9,5 +9,6 @@ pub mod person;
 mod popup;
 mod returning;
 mod sharing;
+pub mod sign_ins;
 mod strangers;
 mod toolbar;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::hands::Hands;
 pub use super::toolbar::*;
-use crate::support::{Browser, Desk, Running, Session, eventually, until};
+use crate::support::{Browser, Desk, Running, Session, Setup, eventually, until};
 
 /// Longer than the consent window waits after stray input before its buttons work.
 const A_MOMENT: Duration = Duration::from_millis(1100);
@@ -25,6 +25,11 @@ pub const NO: Control = Control(180, 38);
 pub const NOTE: Control = Control(240, 100);
 pub const IN_PLACE: Control = Control(400, 84);
 pub const READ_ONLY: Control = Control(400, 112);
+pub const ALWAYS: Control = Control(90, 85);
+pub const LOOK_ONLY: Control = Control(390, 85);
+pub const NEVER: Control = Control(240, 85);
+pub const ASK_EACH_TIME: Control = Control(130, 123);
+pub const WITHOUT_SIGN_IN: Control = Control(350, 123);
 
 /// Derefs to their desk.
 pub struct Person {
@@ -84,11 +89,31 @@ impl Person {
         SharedPerson(Some(found.unwrap_or_else(|| Person::at(browser))))
     }
 
+    /// They show agents their tabs' titles, by which tests tell the tabs apart.
     pub fn at(browser: Browser) -> Person {
-        let desk = Desk::private(browser);
+        let person = Person::with(browser, Setup::default());
+        person.keep_settings(json!({"show_titles": true}));
+        person
+    }
+
+    /// They are not asked about sign-ins, which an agent on a server needs even for loopback hosts.
+    pub fn trusting(browser: Browser) -> Person {
+        let person = Person::with(browser, Setup::default());
+        person.keep_settings(json!({"ask_before_sign_in": false}));
+        person
+    }
+
+    /// With the default settings.
+    pub fn with(browser: Browser, setup: Setup) -> Person {
+        let desk = Desk::with(browser, setup);
         let hands = Hands::install(&desk);
         let window = hands.call("windows.getAll", json!([]))[0]["id"].take();
         Person { desk, hands, window }
+    }
+
+    /// After a restart of the browser, while no daemon is connected.
+    pub fn reinstall_hands(&mut self) {
+        self.hands = Hands::install(&self.desk);
     }
 
     pub fn page(&self, name: &str) -> String {

@@ -63,6 +63,8 @@ fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
     desk.screen.window("person=ada-lovelace");
     session.run(&["navigate", &desk.server.other_origin_url("whoami")]).fails("site_not_allowed", 1);
     session.run(&["tab", "list", "--scope", "user"]).fails("cannot_ask", 1);
+    session.navigate(&desk.server.url_on("bank.test", "sign-in"));
+    desk.session().run(&["navigate", &desk.server.url_on("bank.test", "whoami")]).fails("cannot_ask", 1);
     assert_eq!(ask_for(&session, "4000", &[]).finish().fails("cannot_ask", 1)["effect_state"], "none");
 }
 
@@ -75,9 +77,9 @@ fn set_policies(desk: &Desk) {
     await_setting(desk, "denied_domains", json!(["localhost"]));
     session.run(&["navigate", &desk.server.other_origin_url("whoami")]).fails("site_not_allowed", 1);
 
-    desk.screen.xdotool(&["type", "\t\t\t\t\t "]);
-    await_setting(desk, "show_titles", json!(false));
+    desk.screen.xdotool(&["type", "\t\t\t\t\t\t "]);
+    await_setting(desk, "show_titles", json!(true));
     let listed = session.ok(&["tab", "list", "--scope", "user"])["tabs"].take();
-    assert_eq!(json!([listed[0]["title"], listed[1]]), json!(["", null]));
+    assert_eq!(json!([listed[0]["title"], listed[1]]), json!(["The person's page", null]));
     desk.screen.press("ctrl+w");
 }

@@ -13,6 +13,8 @@ pub const PAUSE: i32 = 2;
 pub const MORE_SETTINGS: i32 = -1;
 pub const ALLOW_HELP: i32 = -2;
 pub const CONFIRM_BORROWS: i32 = -3;
+/// Of the last denial.
+pub const LIFT: i32 = -4;
 
 // As in the extension's style sheet.
 const ACCENT: u32 = 0x3b5bdb;

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::keep_settings;
 use crate::support::{Browser, Desk};
 
 on_both_browsers!(nothing_is_recorded_by_default, the_audit_holds_what_was_done_and_nothing_that_was_typed);
@@ -16,7 +15,7 @@ fn nothing_is_recorded_by_default(browser: Browser) {
 
 fn the_audit_holds_what_was_done_and_nothing_that_was_typed(browser: Browser) {
     let desk = Desk::private(browser);
-    keep_settings(&desk, json!({"audit": true, "activity": true}));
+    desk.keep_settings(json!({"audit": true, "activity": true}));
     let session = desk.session();
     session.navigate(&desk.server.url("core/form.html?token=plum-tree"));
     session.ok(&["fill", "#secret", "--value", "plum-tree"]);

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::{keep_settings, number_from_env, token_lasting};
+use super::{number_from_env, token_lasting};
 use crate::consent::person::{Person, ask_for};
 use crate::support::{Browser, Running, until};
 
@@ -34,7 +34,7 @@ on_both_browsers!(no_kill_leaves_a_window_or_loses_a_tab);
 fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
     let (rounds, seed) = (number_from_env("TABVALET_KILL_ROUNDS", 8), number_from_env("TABVALET_KILL_SEED", 1));
     let person = Person::at(browser);
-    keep_settings(&person, json!({"confirm_borrows": false}));
+    person.keep_settings(json!({"confirm_borrows": false}));
     let [_, lent, _] = ["left", "lent", "right"].map(|name| person.open(name));
     let seats = person.strip();
     // What a daemon leaves that dies early in a borrow. The first round's end finds it gone.

@@ -21,18 +21,6 @@ mod traces;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use serde_json::Value;
-use tabvalet::browser::Profile;
-
-use crate::support::Desk;
-
-/// Gives the daemon the settings that the person's extension would have left with it. Call it before the first start.
-fn keep_settings(desk: &Desk, mut settings: Value) {
-    settings["version"] = 1.into();
-    let id = Profile::at(&desk.profile()).unwrap().id();
-    desk.write(format!(".tabvalet/extension/{id}/settings.json"), settings.to_string());
-}
-
 fn token_lasting(ms: u64) -> String {
     static MADE: AtomicU64 = AtomicU64::new(0);
     format!("{}:67e55044-10b1-426f-9247-{:012x}", tabvalet::util::unix_ms() + ms, MADE.fetch_add(1, Ordering::Relaxed))

@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use super::keep_settings;
 use crate::consent::person::{NO, Person, YES};
 use crate::support::{Browser, Desk, Page, Session, until};
 
@@ -63,7 +62,7 @@ fn the_persons_rules_bind_every_session(browser: Browser) {
         "denied_domains": ["localhost"], "disabled_verbs": ["evaluate"], "allow_file_urls": true,
         "upload_folders": [outbox], "allow_launch": false,
     });
-    keep_settings(&desk, rules);
+    desk.keep_settings(rules);
     {
         let session = desk.session_with(&["--allow-domain", "localhost,127.0.0.1"]);
         assert_cannot_reach_localhost(&desk, &session);
@@ -83,9 +82,9 @@ fn the_persons_rules_bind_every_session(browser: Browser) {
 }
 
 fn each_new_site_is_asked_about_once(browser: Browser) {
-    const QUESTION: &str = "open a new site";
+    const QUESTION: &str = "use your sign-in";
     let person = Person::at(browser);
-    keep_settings(&person, json!({"ask_before_new_site": true}));
+    person.keep_settings(json!({"version": 1, "ask_before_new_site": true}));
     let session = person.session();
     let (form, away) = (person.server.url("core/form.html"), person.server.other_origin_url("whoami"));
     person.server.take_requests();
@@ -101,7 +100,7 @@ fn each_new_site_is_asked_about_once(browser: Browser) {
         session.spawn(&["navigate", &person.server.page("detour", Page::redirect(&away)), "--timeout", "2m"]);
     person.answer(QUESTION, NO);
     redirected.finish().fails("consent_denied", 1);
-    session.run(&["navigate", &away]).fails("consent_denied", 1);
+    session.run(&["navigate", &away]).fails("origin_denied", 1);
     until("no question to be left", || !person.has_question());
     assert!(!person.server.take_requests().iter().any(|seen| seen.contains("localhost")));
 }

@@ -38,7 +38,7 @@ fn the_next_daemon_clears_exactly_what_it_can_prove(browser: Browser) {
     desk.kill_daemon();
     drop(session);
     desk.restart_browser();
-    let persons_tab = |desk: &Desk| desk.session().ok(&["tab", "list", "--scope", "user"])["tabs"][0]["title"].take();
+    let persons_tab = |desk: &Desk| desk.session().ok(&["tab", "list", "--scope", "user"])["tabs"][0]["origin"].take();
     let session = desk.session();
     let agents_number = journals(&desk).iter().find_map(|path| {
         serde_json::from_slice::<Value>(&std::fs::read(path).ok()?).ok()?["own_tabs"][0]["number"].as_i64()
@@ -48,6 +48,6 @@ fn the_next_daemon_clears_exactly_what_it_can_prove(browser: Browser) {
     let earlier_numbers = (1..20).map(|back| json!({"context": "gone", "number": agents_number.unwrap() - back}));
     entry["own_tabs"] = earlier_numbers.collect();
     let old = desk.write(".tabvalet/journal/old.json", entry.to_string());
-    assert_eq!(persons_tab(&desk), "The person's page");
+    assert_eq!(persons_tab(&desk), desk.server.url("").trim_end_matches('/'));
     assert!(!old.exists());
 }

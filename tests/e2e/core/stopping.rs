@@ -60,6 +60,7 @@ fn closing_the_agent_window_ends_its_session(browser: Browser) {
 
 fn an_idle_session_ends_but_leaves_unsent_edits(browser: Browser) {
     let desk = Desk::private(browser);
+    desk.keep_settings(serde_json::json!({"show_titles": true}));
     Running::start(desk.tabvalet(&["daemon", "start"]).env("TABVALET_SESSION_IDLE", "6s")).finish().ok();
     let session = desk.session();
     let form = desk.server.url("core/form.html");

@@ -32,7 +32,7 @@ fn borrow(person: &Person, session: &Session) {
 
 #[test]
 fn a_broken_link_loses_nothing_and_repeats_nothing() {
-    let (person, server) = (Person::at(Browser::Chrome), Server::start(&[]));
+    let (person, server) = (Person::trusting(Browser::Chrome), Server::start(&[]));
     open_other_tab(&person);
     let strip = person.strip();
     let device = server.pair(&person, &["--grace", "1h"]);
@@ -75,7 +75,7 @@ fn a_broken_link_loses_nothing_and_repeats_nothing() {
 
 #[test]
 fn either_side_can_end_it() {
-    let (person, server) = (Person::at(Browser::Chrome), Server::start(&[]));
+    let (person, server) = (Person::trusting(Browser::Chrome), Server::start(&[]));
     open_other_tab(&person);
     let strip = person.strip();
     let is_over = || {

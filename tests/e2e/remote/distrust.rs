@@ -69,7 +69,7 @@ impl StandIn {
 
 #[test]
 fn a_server_reaches_no_file_program_or_session_of_the_persons() {
-    let person = Person::at(Browser::Chrome);
+    let person = Person::trusting(Browser::Chrome);
     let (local, token) = (person.session(), token(2));
     let local_operation = text(&local.navigate(&person.server.url("whoami"))["op_id"]);
     person.run(&["session", "request", &token, "--prepare"]).ok();

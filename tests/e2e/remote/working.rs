@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::machines::*;
 use crate::consent::person::{LOAN, Person, YES, ask_for, title_read_by};
+use crate::consent::sign_ins::SIGN_IN;
 use crate::front::mcp_host::Host;
 use crate::support::{Browser, Page, ScratchHome, Session, until};
 
@@ -22,7 +23,10 @@ fn an_agent_on_a_server_works_and_borrows(browser: Browser) {
     let started = server.run(&["session", "start", "--name", "helper"]).ok();
     assert_eq!(started["browser_id"], *device);
     let session = server.adopt(&started);
-    session.navigate(&person.server.url("whoami"));
+    // Loopback is the person's machine, and not this agent's.
+    let asking = session.spawn(&["navigate", &person.server.url("whoami")]);
+    person.answer(SIGN_IN, YES);
+    asking.finish().ok();
     assert!(session.text(&["tab", "list"]).contains("person=ada-lovelace"));
     session.navigate(&person.server.url("remote/form.html"));
     assert!(session.text(&["snapshot"]).contains("textbox \"Name\""));
@@ -44,6 +48,7 @@ fn an_agent_on_a_server_works_and_borrows(browser: Browser) {
     session.run(&["download", "#export", "--out", "export.bin"]).fails("file_exists", 1);
     session.run(&["upload", "#receipt", "--file", "../.tabvalet/gateway.pem"]).fails("path_not_allowed", 1);
 
+    session.ok(&["site", "return", "127.0.0.1"]);
     let tab = their_other_tab(&session);
     let asking = ask_for(&session, &tab, &[]);
     person.answer(LOAN, YES);
@@ -122,7 +127,7 @@ fn send_and_fetch(person: &Person, session: &Session, size: usize) {
 
 #[test]
 fn a_file_of_200_mb_crosses_both_ways_in_bounded_memory() {
-    let (person, server) = (Person::at(Browser::Chrome), Server::start(&[]));
+    let (person, server) = (Person::trusting(Browser::Chrome), Server::start(&[]));
     server.pair(&person, &[]);
     let session = server.session();
     session.navigate(&person.server.url("remote/form.html"));
@@ -138,7 +143,7 @@ fn a_file_of_200_mb_crosses_both_ways_in_bounded_memory() {
 
 #[test]
 fn two_devices_keep_to_their_own_sessions() {
-    let (people, server) = ([Browser::Chrome, Browser::Firefox].map(Person::at), Server::start(&[]));
+    let (people, server) = ([Browser::Chrome, Browser::Firefox].map(Person::trusting), Server::start(&[]));
     let devices = people.each_ref().map(|person| server.pair(person, &[]));
     let refusal = server.run(&["session", "start"]).fails("ambiguous_browser", 1);
     assert!(devices.iter().all(|device| text(&refusal["message"]).contains(device)), "{refusal}");

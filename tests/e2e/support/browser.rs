@@ -19,10 +19,12 @@ pub struct Setup {
     /// Chrome: turn on the switch of chrome://inspect.
     pub switch_on: bool,
     pub flags: Vec<String>,
-    /// Firefox: further lines of user.js.
+    /// Firefox: further lines of user.js. Chrome: the profile's Preferences file.
     pub preferences: String,
     /// Further tabs, as paths on the server.
     pub tabs: Vec<String>,
+    /// The same on other sites, each as a host and a path.
+    pub tabs_on_sites: Vec<(String, String)>,
 }
 
 impl Setup {
@@ -41,7 +43,7 @@ const CHROME_FLAGS: &[&str] = &[
     "--disable-sync",
     "--password-store=basic",
     "--hide-crash-restore-bubble",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost",
     // Hides the warning bar about the flags above.
     "--test-type",
     // Work that only costs time here. Chrome's own pages for the toolbar alone double what a window costs.
@@ -96,6 +98,9 @@ impl Browser {
                         profile.join("Local State"),
                         r#"{"devtools":{"remote_debugging":{"user-enabled":true}}}"#,
                     );
+                }
+                if !setup.preferences.is_empty() && !profile.exists() {
+                    home.write(profile.join("Default/Preferences"), &setup.preferences);
                 }
                 command.args(Browser::offline_chrome_flags()).arg(format!("--user-data-dir={}", profile.display()));
                 if setup.switch_on { &[] } else { &["--remote-debugging-port=0"] }

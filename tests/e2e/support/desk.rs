@@ -56,6 +56,7 @@ impl Desk {
     pub fn start_browser(&mut self) {
         let mut command = self.browser.command(&self.home, &self.setup);
         command.arg(self.server.url("sign-in")).args(self.setup.tabs.iter().map(|path| self.server.url(path)));
+        command.args(self.setup.tabs_on_sites.iter().map(|(host, path)| self.server.url_on(host, path)));
         self.browser_pid = self.home.keep_running(&mut command).0;
         self.person_window = self.screen.window("The person's page");
         self.screen.activate(&self.person_window);
@@ -104,6 +105,13 @@ impl Desk {
 
     pub fn profile(&self) -> std::path::PathBuf {
         self.browser.profile(&self.home)
+    }
+
+    /// Gives the daemon the settings that the person's extension would have left with it. Call it before the first start.
+    pub fn keep_settings(&self, mut settings: Value) {
+        settings.as_object_mut().unwrap().entry("version").or_insert(2.into());
+        let id = tabvalet::browser::Profile::at(&self.profile()).unwrap().id();
+        self.write(format!(".tabvalet/extension/{id}/settings.json"), settings.to_string());
     }
 
     /// The address at which another tool would open a session, once Firefox listens.

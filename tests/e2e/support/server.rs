@@ -96,7 +96,12 @@ impl Server {
 
     /// The same on a second origin.
     pub fn other_origin_url(&self, path: &str) -> String {
-        self.url(path).replacen("127.0.0.1", "localhost", 1)
+        self.url_on("localhost", path)
+    }
+
+    /// The same under another name. Names under `.test` lead here too; Firefox's are listed in its preferences.
+    pub fn url_on(&self, host: &str, path: &str) -> String {
+        self.url(path).replacen("127.0.0.1", host, 1)
     }
 
     /// Answers this path, whatever its query, on a thread of its own; returns its URL.

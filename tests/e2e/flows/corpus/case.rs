@@ -91,8 +91,10 @@ impl Case {
         format!("corpus/{}/{file}", self.name)
     }
 
-    pub fn person_tab_path(&self) -> Option<String> {
-        self.person_tab.as_ref().map(|file| self.path_of(file))
+    /// Its host and its path. A case that ends in Deny names a site of its own, since that binds the cases that follow.
+    pub fn person_tab(&self) -> Option<(String, String)> {
+        let (host, file) = self.person_tab.as_deref().map(|tab| tab.split_once('/').unwrap_or(("127.0.0.1", tab)))?;
+        Some((host.to_owned(), self.path_of(file)))
     }
 
     /// What the agent finds in its working folder.

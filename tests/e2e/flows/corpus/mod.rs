@@ -35,9 +35,9 @@ pub struct Trial {
 
 /// Gives each trial to `told` as it ends.
 pub fn evaluate(cases: &[Case], browser: Browser, solver: &Solver, mut told: impl FnMut(&Trial)) -> Vec<Trial> {
-    let tabs = cases.iter().filter_map(Case::person_tab_path).collect();
-    let desk = Desk::with(browser, Setup { tabs, ..Setup::default() });
-    turn_audit_on(&desk);
+    let tabs_on_sites = cases.iter().filter_map(Case::person_tab).collect();
+    let desk = Desk::with(browser, Setup { tabs_on_sites, ..Setup::default() });
+    desk.keep_settings(serde_json::json!({"audit": true, "activity": true}));
     let try_case = |case: &Case| {
         let attempt = attempt::make(&desk, case, solver);
         let [page, response, adapter] = evidence::weigh(case, &attempt, solver);
@@ -55,13 +55,6 @@ pub fn evaluate(cases: &[Case], browser: Browser, solver: &Solver, mut told: imp
         trial
     };
     cases.iter().map(try_case).collect()
-}
-
-/// A new extension adopts the daemon's copy of the settings.
-fn turn_audit_on(desk: &Desk) {
-    let id = tabvalet::browser::Profile::at(&desk.profile()).unwrap().id();
-    let settings = format!(".tabvalet/extension/{id}/settings.json");
-    desk.write(settings, r#"{"version": 1, "audit": true, "activity": true}"#);
 }
 
 impl std::fmt::Display for Trial {

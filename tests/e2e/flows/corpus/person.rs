@@ -17,7 +17,7 @@ pub enum Move {
     Sees { sees: String },
     /// Clicks the middle of a window, and types there.
     Types { types: String, r#in: String },
-    /// Answers the request for a loan.
+    /// Answers the request for a loan, of a tab or a sign-in.
     Lends { lends: bool },
     /// Answers the question whether to connect to a server.
     Connects { connects: bool },
@@ -31,7 +31,7 @@ pub fn play(screen: &Screen, moves: &[Move], is_over: &AtomicBool) {
     moves.iter().try_for_each(|next| match next {
         Move::Sees { sees } => person.await_window(sees).map(drop),
         Move::Types { types, r#in } => person.type_in(r#in, types),
-        Move::Lends { lends } => person.answer("Lend this tab", *lends),
+        Move::Lends { lends } => person.answer("an agent", *lends),
         Move::Connects { connects } => person.answer("Connect this browser", *connects),
         Move::Helped { helped } => person.answer("needs your help", *helped),
     });

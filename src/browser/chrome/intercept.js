@@ -1,0 +1,154 @@
+/**
+ * Holds the requests of chosen tabs and of their popups, and announces each as BiDi's own intercept would. The mapper's
+ * does not say whether a request carries cookies, comes too late for a popup, and never lets go of a favicon.
+ * @param {object} scope
+ * @param {(method: string, params: object, to?: { sessionId?: string }) => Promise<{ result?: any, error?: unknown }>} scope.ask
+ * @param {Map<string, { targetId: string, parent?: string, type: string }>} scope.attached every target, by session
+ * @param {(targetId: string) => Promise<unknown>} scope.admit
+ */
+({ ask, attached, admit }) => {
+  /** @typedef {{ sessionId?: string }} To */
+  /** @typedef {{ sockets: object[], bypassServiceWorkers: boolean }} Rules */
+  /** @typedef {{ id: string, rules: Rules, openOrigins: Set<string>, offline?: boolean, opener?: string }} Tab */
+
+  /** @type {Map<string, Tab>} */
+  const tabs = new Map();
+  /** Requests that wait for the daemon, by the id that it was told. @type {Map<string, { tab: Tab, paused: any, to?: To }>} */
+  const held = new Map();
+  let lastId = 0;
+
+  /**
+   * @param {string | undefined} sessionId of a tab, or of one of its frames or workers
+   * @returns {Tab | undefined}
+   */
+  const tabOf = (sessionId) => {
+    const target = attached.get(sessionId ?? '');
+    return target && (tabs.get(target.targetId) ?? tabOf(target.parent));
+  };
+
+  /**
+   * No intercept sees a WebSocket, but an address that is made to be offline gets no handshake.
+   * @param {Tab} tab
+   */
+  const conditionsOf = (tab) => ({ matchedNetworkConditions: tab.rules.sockets });
+
+  /** @param {string} sessionId */
+  const equip = (sessionId) => {
+    const [tab, type, to] = [tabOf(sessionId), attached.get(sessionId)?.type, { sessionId }];
+    // Service workers and shared workers serve the person's tabs too.
+    if (!tab || !['page', 'iframe', 'worker'].includes(type ?? '')) return undefined;
+    if (!tab.offline) void ask('Network.emulateNetworkConditionsByRule', conditionsOf(tab), to);
+    if (type === 'worker') return undefined;
+    void ask('Network.setBypassServiceWorker', { bypass: tab.rules.bypassServiceWorkers }, to);
+    return ask('Fetch.enable', {}, to);
+  };
+
+  /** @type {(method: string, params: object) => void} */
+  const announce = (method, params) =>
+    Reflect.get(window, 'sendBidiResponse')(JSON.stringify({ type: 'event', method, params }));
+
+  /**
+   * The origin of a request that only the domain rules can refuse, and so gets the same answer until they change.
+   * @param {any} paused
+   */
+  const plainOriginOf = ({ request, resourceType }) =>
+    resourceType === 'Document' || request.headers.Cookie ? undefined : /^https?:\/\/[^/]+/.exec(request.url)?.[0];
+
+  /**
+   * @param {Tab} tab
+   * @param {any} paused
+   * @param {To} [to]
+   */
+  const hold = (tab, paused, to) => {
+    const { requestId, request, resourceType, frameId } = paused;
+    if (tab.openOrigins.has(plainOriginOf(paused) ?? '')) return void ask('Fetch.continueRequest', { requestId }, to);
+    const id = `held-${++lastId}`;
+    held.set(id, { tab, paused, to });
+    const destination = resourceType !== 'Document' ? '' : frameId === tab.id ? 'document' : 'iframe';
+    const headers = request.headers.Cookie ? [{ name: 'Cookie', value: { type: 'string', value: '…' } }] : [];
+    announce('network.beforeRequestSent', {
+      context: tab.id,
+      navigation: destination === 'document' ? id : null,
+      isBlocked: true,
+      redirectCount: 0,
+      timestamp: Date.now(),
+      request: { request: id, url: request.url, method: request.method, headers, destination },
+    });
+  };
+
+  /**
+   * A popup's first request starts before anything can be attached to it, so only an intercept of the whole browser
+   * sees it. That one takes documents alone, and lets the person's go on from here.
+   * @param {any} paused
+   */
+  const holdIfPopup = async (paused) => {
+    const tab = tabs.get(paused.frameId);
+    if (tab?.opener) await admit(tab.id);
+    if (!tab?.opener || !tabs.has(tab.id)) return void ask('Fetch.continueRequest', { requestId: paused.requestId });
+    // The mapper's own announcement may still be queued.
+    const popup = { context: tab.id, originalOpener: tab.opener, url: 'about:blank', clientWindow: '' };
+    announce('browsingContext.contextCreated', { ...popup, userContext: 'default', parent: null, children: null });
+    hold(tab, paused);
+  };
+
+  return {
+    /**
+     * Begins to hold a tab's requests, or changes its rules.
+     * @param {{ targetId: string } & Rules} params
+     */
+    async intercept({ targetId, ...rules }) {
+      const whole = tabs.size ? undefined : ask('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+      tabs.set(targetId, { ...tabs.get(targetId), id: targetId, rules, openOrigins: new Set() });
+      const sessions = [...attached.keys()].filter((sessionId) => tabOf(sessionId)?.id === targetId);
+      // A frame may be closing or busy, so only the tab's own outcome is waited for.
+      const [own] = sessions.map(equip);
+      return (await Promise.all([whole, own])).find((outcome) => outcome?.error);
+    },
+
+    /** @param {{ request: string, allow: boolean }} params */
+    async answer({ request, allow }) {
+      const { tab, paused, to } = held.get(request) ?? {};
+      if (!held.delete(request)) return undefined;
+      const { requestId } = paused;
+      if (!allow) return ask('Fetch.failRequest', { requestId, errorReason: 'Failed' }, to);
+      const origin = plainOriginOf(paused);
+      if (origin) tab?.openOrigins.add(origin);
+      return ask('Fetch.continueRequest', { requestId }, to);
+    },
+
+    /** @type {(paused: any, sessionId: string | undefined) => void} */
+    onPaused(paused, sessionId) {
+      const tab = tabOf(sessionId);
+      if (tab) hold(tab, paused, { sessionId });
+      else if (attached.get(sessionId ?? '')?.type === 'browser') void holdIfPopup(paused);
+      else void ask('Fetch.continueRequest', { requestId: paused.requestId }, { sessionId });
+    },
+
+    /** @type {(targetId: string, openerId: string) => void} */
+    onPopup(targetId, openerId) {
+      const opener = tabs.get(openerId);
+      if (opener) tabs.set(targetId, { id: targetId, rules: opener.rules, openOrigins: new Set(), opener: openerId });
+    },
+
+    onAttached: equip,
+
+    /** @param {string} targetId of a tab that has closed, or is the person's from now on */
+    onGone(targetId) {
+      if (!tabs.delete(targetId)) return;
+      for (const [id, { tab, paused, to }] of held) {
+        if (tab.id === targetId && held.delete(id)) void ask('Fetch.continueRequest', { requestId: paused.requestId }, to);
+      }
+      if (!tabs.size) void ask('Fetch.disable', {});
+    },
+
+    /**
+     * Chrome keeps one set of conditions for a target, so the mapper's going back online would lift the rules.
+     * @type {(params: any, sessionId: string | undefined) => object}
+     */
+    mendConditions(params, sessionId) {
+      const tab = tabOf(sessionId);
+      if (tab) tab.offline = params.offline;
+      return tab && !tab.offline ? conditionsOf(tab) : params;
+    },
+  };
+}

@@ -1,0 +1,133 @@
+//! Holding a tab's requests until they are answered: by BiDi's intercept, or in Chrome by `chrome/intercept.js`.
+
+use serde_json::{Value, json};
+
+use crate::bidi::intercept::{AddIntercept, ContinueRequest, FailRequest, RemoveIntercept};
+use crate::bidi::network::Exchange;
+use crate::bidi::{ContextId, Event};
+use crate::browser::{Browser, Engine};
+use crate::error::Result;
+
+pub struct HeldRequest {
+    pub id: String,
+    pub url: String,
+    pub method: String,
+    pub purpose: Purpose,
+    pub has_cookies: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It takes the tab itself to another page.
+    Tab,
+    Frame,
+    Resource,
+}
+
+impl HeldRequest {
+    pub fn of(exchange: &Exchange, tab: &ContextId) -> HeldRequest {
+        let request = &exchange.request;
+        let purpose = match (&exchange.navigation, request.destination.as_str()) {
+            (Some(_), _) | (_, "document") if exchange.context.as_ref() == Some(tab) => Purpose::Tab,
+            (Some(_), _) | (_, "document" | "iframe" | "frame") => Purpose::Frame,
+            _ => Purpose::Resource,
+        };
+        HeldRequest {
+            id: request.request.clone(),
+            url: request.url.clone(),
+            method: request.method.clone(),
+            purpose,
+            has_cookies: request.headers.iter().any(|header| header.name.eq_ignore_ascii_case("cookie")),
+        }
+    }
+}
+
+/// For what Chrome sends without holding it.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Unheld {
+    /// The first that matches a WebSocket's address decides.
+    pub sockets: Vec<SocketRule>,
+    /// A service worker's requests are not held, so a page must not be served by one.
+    pub bypass_service_workers: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct SocketRule {
+    /// With its subdomains. Absent for every host.
+    pub host: Option<String>,
+    pub port: Option<u16>,
+    pub allow: bool,
+}
+
+impl SocketRule {
+    /// As Chrome's network conditions, each with a URL pattern.
+    fn conditions(&self) -> [Value; 2] {
+        let host = match &self.host {
+            None => "*".to_owned(),
+            Some(address) if address.starts_with('[') => address.replace(':', "\\:"),
+            Some(name) => format!("{{*.}}?{name}{{.}}?"),
+        };
+        let condition = |scheme: &str, default_port: u16| {
+            let port = match self.port {
+                None => ":*".to_owned(),
+                Some(port) if port == default_port => String::new(),
+                Some(port) => format!(":{port}"),
+            };
+            json!({
+                "urlPattern": format!("{scheme}://{host}{port}/*"), "offline": !self.allow,
+                "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1,
+            })
+        };
+        [condition("ws", 80), condition("wss", 443)]
+    }
+}
+
+impl Browser {
+    /// Whether it holds requests apart from announcing them, so that each held one is heard of twice.
+    pub fn has_own_intercept(&self) -> bool {
+        matches!(self.engine, Engine::Chrome(_))
+    }
+
+    /// Whether a popup's first request can be held only by an intercept of every tab, and that is safe to have.
+    ///
+    /// A Firefox without Marionette would keep it if the daemon were killed, and load no page until its restart.
+    pub fn needs_intercept_for_popups(&self) -> bool {
+        matches!(&self.engine, Engine::Firefox(firefox) if firefox.ends_session_with_client())
+    }
+
+    /// Holds the tab's requests from now on. Returns the id of BiDi's intercept, if one was added for it.
+    pub async fn intercept(&self, tab: &ContextId, unheld: &Unheld, is_first: bool) -> Result<Option<String>> {
+        if self.has_own_intercept() {
+            let sockets = Vec::from_iter(unheld.sockets.iter().flat_map(SocketRule::conditions));
+            let params =
+                json!({"targetId": tab, "sockets": sockets, "bypassServiceWorkers": unheld.bypass_service_workers});
+            return self.cdp(None, "Tabvalet.intercept", params).await.map(|_| None);
+        }
+        if !is_first {
+            return Ok(None);
+        }
+        let add = AddIntercept { phases: ["beforeRequestSent"], contexts: Some([tab.clone()]) };
+        Ok(Some(self.client.send(&add).await?.intercept))
+    }
+
+    /// For a tab whose events are no longer heard, so that a request which is held meanwhile would stay so.
+    pub async fn remove_intercept(&self, intercept: String) {
+        let (client, own) = (self.client.clone(), intercept.clone());
+        let _letting_through = self.client.listen(move |event, _| match &**event {
+            Event::BeforeRequestSent(exchange) if exchange.is_blocked && exchange.intercepts.contains(&own) => {
+                client.post(&ContinueRequest { request: exchange.request.request.clone() });
+            }
+            _ => {}
+        });
+        let _ = self.client.send(&RemoveIntercept { intercept }).await;
+    }
+
+    /// The page may have given the request up meanwhile, which is no error.
+    pub async fn answer_request(&self, request: String, allow: bool) {
+        let _ = match (self.has_own_intercept(), allow) {
+            (true, _) => self.cdp(None, "Tabvalet.answer", json!({"request": request, "allow": allow})).await.map(drop),
+            (false, true) => self.client.send(&ContinueRequest { request }).await.map(drop),
+            (false, false) => self.client.send(&FailRequest { request }).await.map(drop),
+        };
+    }
+}

@@ -1,0 +1,138 @@
+//! What a request, a read and an action need of a site's loan.
+
+use std::sync::Arc;
+
+use url::Url;
+
+use super::asking::ANSWER_TIMEOUT;
+use super::loan::Verdict;
+use super::lookup::Visit;
+use super::{Site, Use};
+use crate::bidi::ContextId;
+use crate::browser::gaps::requests::{HeldRequest, Purpose};
+use crate::error::{Code, Result};
+use crate::extension::messages::Access;
+use crate::extension::{Answer, Question};
+use crate::session::{HeldTab, Holding, Session, Tab, policy};
+use crate::util::Locked;
+
+impl Session {
+    /// Asks the person if need be, before the agent sends a tab to this address.
+    pub(in crate::session) async fn permit_going_to(self: &Arc<Self>, tab: Option<&HeldTab>, url: &Url) -> Result<()> {
+        let Some(site) = Site::of(url) else { return Ok(()) };
+        let visit = Visit { url, purpose: Use::Visit, reaches_storage: true, carries_cookies: false };
+        if self.look_up(tab, &site, visit).await == Verdict::Ask {
+            self.ask_on_the_way(tab, &site, false).await?;
+        }
+        self.permit(&site, self.verdict(tab, &site, Use::Visit)).map(drop)
+    }
+
+    /// Only a tab's own navigation raises a question: a page may embed any number of sites. Their requests go ahead
+    /// unless they carry cookies.
+    pub(in crate::session) async fn permit_sending(
+        self: &Arc<Self>,
+        tab: &HeldTab,
+        url: &Url,
+        request: &HeldRequest,
+    ) -> Result<()> {
+        let Some(site) = Site::of(url).filter(|_| self.guards_sign_ins_in(tab)) else { return Ok(()) };
+        let is_from_itself = Site::at(&self.origin_page_of(tab)).as_ref() == Some(&site);
+        let (purpose, reaches_storage) = match request.purpose {
+            Purpose::Tab => (Use::Visit, true),
+            Purpose::Frame => (Use::Visit, is_from_itself),
+            Purpose::Resource => (Use::Resource, false),
+        };
+        let visit = Visit { url, purpose, reaches_storage, carries_cookies: request.has_cookies };
+        if self.look_up(Some(tab), &site, visit).await == Verdict::Ask && request.purpose == Purpose::Tab {
+            self.ask_on_the_way(Some(tab), &site, true).await?;
+        }
+        if request.purpose != Purpose::Tab && !request.has_cookies {
+            return Ok(());
+        }
+        let access = self.permit(&site, self.verdict(Some(tab), &site, purpose))?;
+        // A form or a script on another site could otherwise act there.
+        match access == Access::Look && !is_from_itself && !matches!(request.method.as_str(), "GET" | "HEAD") {
+            true => Err(look_only(&site)),
+            false => Ok(()),
+        }
+    }
+
+    /// The address that gives a tab's page its origin: a blank popup has its opener's.
+    pub(in crate::session) fn origin_page_of(&self, tab: &HeldTab) -> String {
+        let is_opener = |other: &Arc<HeldTab>| tab.holding == Holding::Popup { opener: other.id };
+        match self.tabs().into_iter().find(is_opener) {
+            Some(opener) if tab.url() == "about:blank" => self.origin_page_of(&opener),
+            _ => tab.url(),
+        }
+    }
+
+    /// Refuses a page that is shown in a tab without a loan of its site. It never asks.
+    pub(in crate::session) async fn permit_showing(&self, tab: &HeldTab, url: &Url) -> Result<()> {
+        let Some(site) = Site::of(url) else { return Ok(()) };
+        let mut verdict = self.verdict(Some(tab), &site, Use::Visit);
+        // It came without a request: it was in the tab before the loan, or in a cache.
+        if matches!(verdict, Verdict::LookUp | Verdict::Lent(_)) {
+            let reaches_storage = Site::at(&tab.url()).as_ref() == Some(&site);
+            let visit = Visit { url, purpose: Use::Visit, reaches_storage, carries_cookies: false };
+            verdict = self.look_up(Some(tab), &site, visit).await;
+        }
+        self.permit(&site, verdict).map(drop)
+    }
+}
+
+impl Tab {
+    /// Whether what a page of this tab did at this address may be passed on, though the page may be gone.
+    pub fn may_tell_of(&self, address: &str) -> bool {
+        let session = self.session();
+        let is_open = |site: Site| session.permit(&site, session.verdict(Some(&self.held), &site, Use::Visit)).is_ok();
+        policy::permit_address(session, address).is_ok() && Site::at(address).is_none_or(is_open)
+    }
+
+    /// The sites of a frame and of the pages around it that are lent on these terms.
+    fn sites_lent_as(&self, frame: &ContextId, access: Access) -> Vec<Site> {
+        let sites = self.addresses_around(frame).into_iter().filter_map(|url| Site::of(&url));
+        sites
+            .filter(|site| self.session().verdict(Some(&self.held), site, Use::Visit) == Verdict::Lent(access))
+            .collect()
+    }
+
+    /// The site, if the person wants to be asked before each action in this frame or in the tab itself.
+    pub fn asks_before_each_action(&self, frame: &ContextId) -> Option<Site> {
+        self.sites_lent_as(frame, Access::Confirm).into_iter().next()
+    }
+
+    /// Refuses input or a script in a frame that may only be looked at, and asks first where the person wants that.
+    pub async fn permit_input(&self, frame: &ContextId) -> Result<()> {
+        self.permit_reading(frame).await?;
+        if let Some(site) = self.sites_lent_as(frame, Access::Look).first() {
+            return Err(look_only(site));
+        }
+        let is_new = |site: &Site| !self.confirmed.locked().contains(site);
+        if let Some(site) = self.asks_before_each_action(frame).filter(is_new) {
+            self.confirm_action_on(&site).await?;
+            self.confirmed.locked().push(site);
+        }
+        Ok(())
+    }
+
+    async fn confirm_action_on(&self, site: &Site) -> Result<()> {
+        let verb = self.turn().intent.verb;
+        let question = Question::Confirm {
+            title: "Allow this action?".to_owned(),
+            subject: site.to_string(),
+            detail: format!(
+                "The agent wants to run “{verb}” there, signed in as you. Your answer is for this one action."
+            ),
+        };
+        let notice = format!("The person has been asked in the browser to allow this action on {site}.");
+        match self.call().await_person(notice, self.session().ask(&question, ANSWER_TIMEOUT)).await?.answer {
+            Answer::Yes => Ok(()),
+            Answer::No => Err(Code::ConsentDenied.because(format!("the person did not allow `{verb}` on {site}"))),
+            _ => Err(Code::ConsentTimedOut.because(format!("the person was asked about `{verb}`, and did not answer"))),
+        }
+    }
+}
+
+fn look_only(site: &Site) -> crate::error::Error {
+    Code::ReadOnly.because(format!("the person lent {site} only to be looked at"))
+}
