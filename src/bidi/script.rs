@@ -113,7 +113,9 @@ pub struct AddPreloadScript<'a> {
     pub function_declaration: &'a str,
     pub arguments: &'a [LocalValue],
     pub contexts: [ContextId; 1],
-    pub sandbox: &'a str,
+    /// Absent for the page's own realm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<&'a str>,
 }
 command!(AddPreloadScript<'_>, "script.addPreloadScript" => PreloadScript);
 

@@ -114,6 +114,7 @@ fn mask_by_shape(fields: &mut Map<String, Value>) {
         fields.get_mut(name).into_iter().for_each(blot);
     }
     fields.get_mut("attributes").into_iter().for_each(blot);
+    fields.get_mut("clipboard").into_iter().for_each(|contents| *contents = MASK.into());
 }
 
 fn blot(value: &mut Value) {

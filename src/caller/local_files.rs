@@ -11,8 +11,9 @@ use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
 use super::transfer::damaged;
-use super::{CHUNK_BYTES, FileReply, FileRequest};
+use super::{CHUNK_BYTES, FileReply, FileRequest, Written};
 use crate::error::{Code, Error, Result};
+use crate::home::Home;
 
 const MAX_READ_BYTES: u64 = 4 << 20;
 
@@ -21,15 +22,36 @@ const MAX_READ_BYTES: u64 = 4 << 20;
 pub struct LocalFiles {
     unfinished: HashMap<PathBuf, Unfinished>,
     being_read: HashMap<PathBuf, (File, Sha256)>,
+    written: Written,
 }
 
 struct Unfinished {
     file: NamedTempFile,
-    overwrite: bool,
+    replaces: Replaces,
     checksum: Sha256,
 }
 
+#[derive(Clone, Copy)]
+enum Replaces {
+    Nothing,
+    /// A file that tabvalet wrote, and that is unchanged since.
+    Own,
+    Anything,
+}
+
 impl LocalFiles {
+    pub fn of_this_process() -> LocalFiles {
+        LocalFiles { written: Home::from_env().map(Written::in_home).unwrap_or_default(), ..LocalFiles::default() }
+    }
+
+    fn may_replace(&self, path: &Path, replaces: Replaces) -> bool {
+        match replaces {
+            Replaces::Nothing => false,
+            Replaces::Own => self.written.is_unchanged(path),
+            Replaces::Anything => true,
+        }
+    }
+
     pub fn serve(&mut self, request: FileRequest) -> FileReply {
         self.try_serve(request).unwrap_or_else(FileReply::from)
     }
@@ -41,9 +63,15 @@ impl LocalFiles {
             FileRequest::Read { path } => {
                 return Ok(FileReply::Contents { base64: BASE64_STANDARD.encode(read(&path)?) });
             }
-            FileRequest::Create { path, overwrite } => {
-                let file = create_beside(&path, overwrite).map_err(|error| explain(&path, error))?;
-                self.unfinished.insert(path, Unfinished { file, overwrite, checksum: Sha256::new() });
+            FileRequest::Create { path, overwrite, named_by_page } => {
+                let replaces = match (overwrite, named_by_page) {
+                    (true, _) => Replaces::Anything,
+                    (false, true) => Replaces::Nothing,
+                    (false, false) => Replaces::Own,
+                };
+                let file =
+                    create_beside(&path, self.may_replace(&path, replaces)).map_err(|error| explain(&path, error))?;
+                self.unfinished.insert(path, Unfinished { file, replaces, checksum: Sha256::new() });
             }
             FileRequest::Append { path, base64 } => {
                 let unfinished = self.unfinished.get_mut(&path).ok_or_else(|| not_open(&path))?;
@@ -52,11 +80,14 @@ impl LocalFiles {
                 unfinished.file.write_all(&bytes).map_err(|error| explain(&path, error))?;
             }
             FileRequest::Commit { path, sha256 } => {
-                let Unfinished { file, overwrite, checksum } =
+                let Unfinished { file, replaces, checksum } =
                     self.unfinished.remove(&path).ok_or_else(|| not_open(&path))?;
                 verify(&path, checksum, &sha256)?;
-                let placed = if overwrite { file.persist(&path) } else { file.persist_noclobber(&path) };
+                // Asked again, since the file may have been changed while the command ran.
+                let placed =
+                    if self.may_replace(&path, replaces) { file.persist(&path) } else { file.persist_noclobber(&path) };
                 placed.map_err(|failure| explain(&path, failure.error))?;
+                self.written.note(&path, sha256);
             }
             FileRequest::Open { path } => {
                 let (file, size) = open_regular(&path).map_err(|error| explain(&path, error))?;
@@ -91,10 +122,11 @@ fn open_regular(path: &Path) -> io::Result<(File, u64)> {
 }
 
 fn create_beside(path: &Path, overwrite: bool) -> io::Result<NamedTempFile> {
-    match path.metadata() {
-        Ok(found) if !found.is_file() => return Err(io::Error::other("it is not a regular file")),
-        Ok(_) if !overwrite => return Err(io::ErrorKind::AlreadyExists.into()),
-        _ => {}
+    if path.metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if !overwrite && path.symlink_metadata().is_ok() {
+        return Err(io::ErrorKind::AlreadyExists.into());
     }
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     std::fs::create_dir_all(folder)?;
@@ -123,5 +155,41 @@ fn explain(path: &Path, error: io::Error) -> Error {
         io::ErrorKind::AlreadyExists => Code::FileExists.because(format!("{} exists", path.display())),
         io::ErrorKind::NotFound => Code::FileNotFound.because(format!("{} does not exist", path.display())),
         _ => Code::FileError.because(format!("cannot use {}: {error}", path.display())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::util::sha256_hex;
+
+    /// Writes "new", and calls `meanwhile` before the file is put in place.
+    fn write(files: &mut LocalFiles, path: &Path, named_by_page: bool, meanwhile: impl FnOnce()) -> Result<(), Code> {
+        let mut serve = |request| files.try_serve(request).map(drop).map_err(|error| error.code);
+        serve(FileRequest::Create { path: path.into(), overwrite: false, named_by_page })?;
+        serve(FileRequest::Append { path: path.into(), base64: BASE64_STANDARD.encode("new") })?;
+        meanwhile();
+        serve(FileRequest::Commit { path: path.into(), sha256: sha256_hex("new") })
+    }
+
+    #[test]
+    fn only_an_unchanged_file_of_its_own_gives_way() {
+        let folder = tempfile::tempdir().unwrap();
+        let [own, copy, home] = ["own", "copy", "home"].map(|name| folder.path().join(name));
+        std::fs::create_dir(&home).unwrap();
+        let files = &mut LocalFiles { written: Written::in_home(Home::at(&home)), ..LocalFiles::default() };
+        assert_eq!([(); 2].map(|()| write(files, &own, false, || {})), [Ok(()); 2]);
+        assert_eq!(write(files, &own, true, || {}), Err(Code::FileExists));
+
+        std::fs::copy(&own, &copy).unwrap();
+        assert_eq!(write(files, &copy, false, || {}), Err(Code::FileExists));
+
+        assert_eq!(write(files, &own, false, || std::fs::write(&own, "old").unwrap()), Err(Code::FileExists));
+        assert_eq!(write(files, &own, false, || {}), Err(Code::FileExists));
+        assert_eq!(std::fs::read(&own).unwrap(), b"old");
+
+        std::fs::remove_file(&own).unwrap();
+        files.written.prune();
+        assert_eq!(home.join("written").read_dir().unwrap().count(), 0);
     }
 }

@@ -8,6 +8,7 @@ mod local_files;
 mod principal;
 pub mod text;
 mod transfer;
+mod written;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,6 +24,7 @@ use tokio::time::Instant;
 pub use local_files::LocalFiles;
 pub use principal::{Principal, Server};
 pub use transfer::{Copies, Destination};
+pub use written::Written;
 
 use crate::error::{Code, Context, Error, Result};
 use crate::util::Locked;
@@ -82,14 +84,37 @@ pub enum Progress {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileRequest {
-    IsFolder { path: PathBuf },
-    Read { path: PathBuf },
-    Create { path: PathBuf, overwrite: bool },
-    Append { path: PathBuf, base64: String },
-    Commit { path: PathBuf, sha256: String },
-    Open { path: PathBuf },
-    Next { path: PathBuf },
-    Close { path: PathBuf, sha256: String },
+    IsFolder {
+        path: PathBuf,
+    },
+    Read {
+        path: PathBuf,
+    },
+    Create {
+        path: PathBuf,
+        overwrite: bool,
+        /// Then the caller has not seen the name, so not even a file of tabvalet's own gives way.
+        #[serde(default)]
+        named_by_page: bool,
+    },
+    Append {
+        path: PathBuf,
+        base64: String,
+    },
+    Commit {
+        path: PathBuf,
+        sha256: String,
+    },
+    Open {
+        path: PathBuf,
+    },
+    Next {
+        path: PathBuf,
+    },
+    Close {
+        path: PathBuf,
+        sha256: String,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -117,6 +142,8 @@ pub enum ToCaller {
 pub struct Caller {
     pub environment: Environment,
     pub principal: Principal,
+    /// `--overwrite`.
+    overwrite: bool,
     channel: mpsc::UnboundedSender<ToCaller>,
     last_chunk: Arc<Mutex<Option<Instant>>>,
 }
@@ -124,11 +151,19 @@ pub struct Caller {
 impl Caller {
     pub fn new(environment: Environment) -> (Caller, mpsc::UnboundedReceiver<ToCaller>) {
         let (channel, requests) = mpsc::unbounded_channel();
-        (Caller { environment, principal: Principal::Local, channel, last_chunk: Arc::default() }, requests)
+        (
+            Caller { environment, principal: Principal::Local, overwrite: false, channel, last_chunk: Arc::default() },
+            requests,
+        )
     }
 
     pub fn acting_for(self, principal: Principal) -> Caller {
         Caller { principal, ..self }
+    }
+
+    /// The steps of a command that may overwrite may do so too.
+    pub fn overwriting_if(self, overwrite: bool) -> Caller {
+        Caller { overwrite: self.overwrite || overwrite, ..self }
     }
 
     pub fn tell(&self, progress: Progress) {
@@ -161,9 +196,20 @@ impl Caller {
     }
 
     /// Fails at once if the file cannot be written, so ask before acting.
-    pub async fn destination(&self, path: &Path, overwrite: bool) -> Result<Destination> {
+    ///
+    /// A file that is there is replaced only with `--overwrite`, or if tabvalet wrote it and it is unchanged.
+    pub async fn destination(&self, path: &Path) -> Result<Destination> {
+        self.create(path, false).await
+    }
+
+    /// The same in a folder, under the name that a page suggests.
+    pub async fn destination_in(&self, folder: &Path, suggested: &str) -> Result<Destination> {
+        self.create(&folder.join(file_name::of_download(suggested)), true).await
+    }
+
+    async fn create(&self, path: &Path, named_by_page: bool) -> Result<Destination> {
         let path = self.absolute(path);
-        self.ask(FileRequest::Create { path: path.clone(), overwrite }).await?;
+        self.ask(FileRequest::Create { path: path.clone(), overwrite: self.overwrite, named_by_page }).await?;
         Ok(Destination::new(self.clone(), path))
     }
 

@@ -183,7 +183,8 @@ mod tests {
         let (folder, caller, copies) = (tempfile::tempdir().unwrap(), caller(|_| {}), Copies::default());
         for size in [0, 1, CHUNK_BYTES, (WINDOW + 1) * CHUNK_BYTES + 1] {
             let bytes = Vec::from_iter((0..size).map(|index| (index % 251) as u8));
-            let destination = caller.destination(&folder.path().join("a.bin"), true).await.unwrap();
+            let destination =
+                caller.clone().overwriting_if(true).destination(&folder.path().join("a.bin")).await.unwrap();
             let copy = copies.fetch(&caller, &destination.save(&bytes).await.unwrap(), folder.path()).await.unwrap();
             assert!(copy.ends_with("a.bin") && std::fs::read(copy).unwrap() == bytes, "{size}");
         }
@@ -195,7 +196,7 @@ mod tests {
     async fn a_file_that_changes_on_the_way_is_not_kept() {
         let (folder, caller) = (tempfile::tempdir().unwrap(), caller(|chunk| chunk.replace_range(..1, "B")));
         let path = folder.path().join("a.txt");
-        let saved = caller.destination(&path, false).await.unwrap().save(b"text").await;
+        let saved = caller.destination(&path).await.unwrap().save(b"text").await;
         assert_eq!((saved.unwrap_err().code, path.exists()), (Code::FileError, false));
 
         std::fs::write(&path, "text").unwrap();

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{ArgMatches, Command, FromArgMatches, Subcommand};
 use tokio_util::sync::CancellationToken;
 
-use crate::caller::Environment;
+use crate::caller::{Caller, Environment, LocalFiles, ToCaller};
 use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
 use crate::home::Home;
@@ -116,6 +116,18 @@ async fn send(words: &[String], invocation: &Invocation, terminal: &mut Terminal
         client.heard().await;
     }
     Ok(status)
+}
+
+/// This process as its own caller, so that files are read and written as for any other command.
+fn own_files(options: &Options) -> Caller {
+    let (caller, mut requests) = Caller::new(Environment::of_this_process());
+    tokio::spawn(async move {
+        let mut files = LocalFiles::of_this_process();
+        while let Some(ToCaller::File(request, reply)) = requests.recv().await {
+            let _ = reply.send(files.serve(request));
+        }
+    });
+    caller.overwriting_if(options.overwrite)
 }
 
 /// Cancelled by Ctrl-C or a polite kill, so that the command can still say what it had done.

@@ -7,8 +7,8 @@ use std::sync::Mutex;
 
 use futures_util::future::join_all;
 
-use super::{Terminal, interruption};
-use crate::caller::{Caller, Destination, Environment, LocalFiles, ToCaller};
+use super::{Terminal, interruption, own_files};
+use crate::caller::Destination;
 use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
 use crate::flow::{Driver, Run, Seat};
@@ -127,7 +127,7 @@ impl Browsers {
 impl RunFlow {
     pub async fn run(self, options: &Options) -> Result<Outcome> {
         let seats = self.browsers.seats(options.session.as_deref())?;
-        let files = own_files();
+        let files = own_files(options);
         let name = name_of(&self.flow);
         let variables = self.variables.gather(inherited_variables(), async |path| files.read(path).await).await?;
         let flow = Flow::parse(&name, &files.read(&self.flow).await?, variables)?;
@@ -137,7 +137,7 @@ impl RunFlow {
             if files.absolute(&path) == files.absolute(&self.flow) {
                 return Err(Code::InvalidArgument.because(format!("a report would replace the flow {name}")));
             }
-            files.destination(&path, true).await
+            files.destination(&path).await
         };
         let destinations = [reserve(self.report, "html").await?, reserve(self.junit, "xml").await?];
 
@@ -172,18 +172,6 @@ async fn report(run: &Run, [html, junit]: [Destination; 2], as_json: bool) -> Re
         outcome.json.insert(field.to_owned(), path.to_string_lossy().into());
     }
     Ok(outcome)
-}
-
-/// This process as its own caller, so that files are read and written as for any other command.
-fn own_files() -> Caller {
-    let (caller, mut requests) = Caller::new(Environment::of_this_process());
-    tokio::spawn(async move {
-        let mut files = LocalFiles::default();
-        while let Some(ToCaller::File(request, reply)) = requests.recv().await {
-            let _ = reply.send(files.serve(request));
-        }
-    });
-    caller
 }
 
 fn inherited_variables() -> BTreeMap<String, String> {

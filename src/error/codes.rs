@@ -141,7 +141,6 @@ codes! {
     InputInterrupted "input_interrupted" Failed "Part of the input arrived. Do not repeat it: check the page with `tabvalet snapshot` first.";
     StateMismatch "state_mismatch" Refused "The page got the input but did not keep the change; take a snapshot to see why.";
     DropRefused "drop_refused" Refused "Choose a destination that accepts what is dragged.";
-    ClipboardRefused "clipboard_refused" Refused "The clipboard is the person's. Use `tabvalet fill` to enter text and `tabvalet read` to get it.";
     ExpectationFailed "expectation_failed" Refused "The page is not as you expected; take a snapshot and decide afresh.";
     NoFilePicker "no_file_picker" Refused "Give the file input itself, or pass --mode drop for a drop zone.";
     NoDownload "no_download" TimedOut "Take a snapshot to see what the click did; --timeout allows a slow server more time.";

@@ -103,6 +103,9 @@ impl Driver<'_> {
         if row.reach != Reach::Daemon {
             words.splice(0..0, timeout.into_iter().chain(tab.clone().filter(|_| own.tab_id.is_none())));
         }
+        if self.options.overwrite && !own.overwrite {
+            words.insert(0, "--overwrite".to_owned());
+        }
         let mut outcome = self.send(&words, Some(session)).await;
         // A flow decides nothing from what it saw, so a page that came late is no reason to stop.
         let is_stale = outcome.field("code") == Some(Code::StaleObservation.name());

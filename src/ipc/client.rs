@@ -75,7 +75,7 @@ impl Client {
     }
 
     async fn follow(&mut self, observer: Observer<'_>, cancel: &CancellationToken) -> Result<Outcome> {
-        let mut files = LocalFiles::default();
+        let mut files = LocalFiles::of_this_process();
         let mut cancelled = false;
         loop {
             let patience = if cancelled { CANCEL_TIMEOUT } else { SILENCE_TIMEOUT };

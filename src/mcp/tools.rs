@@ -116,7 +116,7 @@ impl Tool {
         }
     }
 
-    /// Hosts run read-only tools without asking, so those only add files to the temporary folder.
+    /// Hosts run read-only tools without asking, so those write only in the temporary folder, and have no `overwrite`.
     fn check_paths(&self, parameter: &Parameter, value: &Value) -> Result<()> {
         if self.row.class != Class::Read || !parameter.is_path() {
             return Ok(());
@@ -128,9 +128,6 @@ impl Tool {
             if !path.starts_with(&folder) || path.components().any(|part| part == Component::ParentDir) {
                 let cause = format!("{} only reads, so it may not write {text}", self.name);
                 return Err(Code::PathNotAllowed.because(cause).with_hint(hint));
-            }
-            if path.symlink_metadata().is_ok() {
-                return Err(Code::FileExists.because(format!("{text} exists")).with_hint(hint));
             }
         }
         Ok(())
@@ -158,6 +155,7 @@ fn common_option(row: &Row, option: &Arg) -> Option<Arg> {
         "op_id" if has_session && row.class.is_action() => {
             "Your name for this action; sent again, it does not act twice"
         }
+        "overwrite" if ["download", "batch"].contains(&row.name) => "Replace a file that exists",
         "observation" if matches!(row.class, Class::Input | Class::Script) => "Act only if this is still the latest",
         _ => return None,
     };
@@ -251,12 +249,12 @@ mod tests {
     }
 
     #[test]
-    fn a_tool_that_reads_only_adds_temporary_files() {
-        let taken = tempfile::NamedTempFile::new().unwrap();
-        let saving = |ending: &str| words("snapshot", json!({"save": format!("{}{ending}", taken.path().display())}));
-        let refusals = ["", "/", "/../x"].map(|ending| saving(ending).unwrap_err().code);
-        assert_eq!(refusals, [Code::FileExists, Code::FileExists, Code::PathNotAllowed]);
-        assert!(saving(".new").is_ok());
+    fn a_tool_that_reads_writes_only_temporary_files_and_cannot_overwrite() {
+        let in_temporary = |name: &str| std::env::temp_dir().join(name);
+        assert!(words("snapshot", json!({"save": in_temporary("a")})).is_ok());
+        assert_eq!(words("snapshot", json!({"save": in_temporary("../a")})).unwrap_err().code, Code::PathNotAllowed);
+        assert!(words("snapshot", json!({"save": in_temporary("a"), "overwrite": true})).is_err());
+        assert!(words("download", json!({"target": "a", "overwrite": true})).unwrap().contains(&"--overwrite".into()));
     }
 
     #[test]

@@ -18,6 +18,7 @@ use crate::util::Locked;
 pub(super) struct Equipment {
     subscription: OnceCell<String>,
     preload_script: OnceCell<String>,
+    clipboard_hook: OnceCell<()>,
     complete: OnceCell<()>,
 }
 
@@ -35,13 +36,14 @@ impl Session {
             self.journal.record(tab)?;
             let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
             let subscription = async || browser.client.send(&subscribe).await.map(|reply| reply.subscription);
-            let (subscribed, preloaded, recording, prepared) = tokio::join!(
+            let (subscribed, preloaded, hooked, recording, prepared) = tokio::join!(
                 own.subscription.get_or_try_init(subscription),
                 own.preload_script.get_or_try_init(|| self.host.library.preload(browser, &tab.context)),
+                own.clipboard_hook.get_or_try_init(|| self.preload_clipboard_hook(tab)),
                 recorder::start(&browser.client, tab),
                 browser.prepare(&tab.context),
             );
-            subscribed.and(preloaded).and(recording).and(prepared)?;
+            subscribed.and(preloaded).and(hooked).and(recording).and(prepared)?;
             // What happened before the subscription is learnt from the tree.
             self.learn_frames(tab).await?;
             policy::guard(self, tab).await

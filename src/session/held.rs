@@ -189,7 +189,8 @@ impl HeldTab {
         self.subscribers.locked().clear();
     }
 
-    pub(super) fn apply(&self, event: &Arc<Event>) {
+    /// Returns the event as the tab's subscribers are told it.
+    pub(super) fn apply(&self, event: &Arc<Event>) -> TabEvent {
         let told = library_message(event).unwrap_or_else(|| TabEvent::Bidi(event.clone()));
         self.follow_control(&told);
         self.state.send_if_modified(|state| state.apply(event));
@@ -199,6 +200,7 @@ impl HeldTab {
             self.meanwhile.observe(&told, |frame| url_of(frame).unwrap_or_default());
         }
         self.announce(&told);
+        told
     }
 
     fn follow_control(&self, event: &TabEvent) {

@@ -104,8 +104,11 @@ impl Session {
     /// Pages that were there before the preload script would not notice the person until a command reached them.
     pub(super) async fn install_library(&self, tab: &HeldTab) {
         let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
-        let installs = frames.iter().map(|frame| self.host.library.install(&self.host.browser, frame));
-        let _ = tokio::time::timeout(COURTESY_TIMEOUT, join_all(installs)).await;
+        let installs = frames.iter().map(async |frame| {
+            self.host.library.install(&self.host.browser, frame).await.ok()?;
+            self.install_clipboard_hook(frame).await.ok()
+        });
+        let _ = tokio::time::timeout(COURTESY_TIMEOUT, join_all(Vec::from_iter(installs))).await;
     }
 
     /// Stops holding a tab, at once, and says whether it was still held. Commands on it fail with `why`.

@@ -51,7 +51,7 @@ impl Library {
         let (arguments, contexts) = (&[channel()], [tab.clone()]);
         // Otherwise the first call in each document installs it.
         let function_declaration = if browser.hears_preloaded_sandboxes() { &self.install } else { "() => {}" };
-        let add = AddPreloadScript { function_declaration, arguments, contexts, sandbox: SANDBOX };
+        let add = AddPreloadScript { function_declaration, arguments, contexts, sandbox: Some(SANDBOX) };
         Ok(browser.client.send(&add).await?.script)
     }
 

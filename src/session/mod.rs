@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod call;
+mod clipboard;
 mod clock;
 mod equipment;
 mod gate;
@@ -53,6 +54,7 @@ pub struct Session {
     pub policy: Policy,
     pub sharing: Sharing,
     pub queue: Queue,
+    pub clipboard: clipboard::Clipboard,
     standing: people::Standing,
     sign_ins: sign_ins::SignIns,
     journal: Journal,
@@ -84,6 +86,7 @@ impl Session {
             standing: people::Standing::default(),
             sign_ins: sign_ins::SignIns::default(),
             queue: Queue::default(),
+            clipboard: clipboard::Clipboard::default(),
             signed_out: signed_out::SignedOut::default(),
             tabs: Mutex::default(),
             memory: Memory::default(),

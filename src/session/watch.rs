@@ -34,7 +34,7 @@ impl Session {
             Event::ContextDestroyed(info) if info.context == tab.context => self.lose(tab),
             _ => {
                 let was_worked_in = tab.control.was_worked_in();
-                tab.apply(event);
+                self.note_copy(&tab, &tab.apply(event));
                 if tab.control.was_worked_in() != was_worked_in {
                     tokio::spawn(self.clone().rejournal(tab));
                 }

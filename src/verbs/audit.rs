@@ -107,9 +107,6 @@ pub struct Export {
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Replace the file if it exists
-    #[arg(long)]
-    overwrite: bool,
 }
 
 #[derive(Serialize)]
@@ -127,7 +124,7 @@ impl Verb for Export {
 
     async fn run(self, request: Request) -> Result<Exported> {
         let audits = audits(&request, self.id.as_deref())?;
-        let destination = request.call.caller.destination(&self.out, self.overwrite).await?;
+        let destination = request.call.caller.destination(&self.out).await?;
         for path in audits.iter().flat_map(Summary::files).collect::<Vec<_>>() {
             destination.append_file(path).await?;
         }

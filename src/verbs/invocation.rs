@@ -33,6 +33,9 @@ pub struct Options {
     /// Act only if this is still the tab's latest observation
     #[arg(long, global = true, value_name = "ID")]
     pub observation: Option<String>,
+    /// Replace a file that exists; without it, only one that tabvalet wrote and that is unchanged
+    #[arg(long, global = true)]
+    pub overwrite: bool,
     /// Print one JSON object
     #[arg(long, global = true)]
     pub json: bool,

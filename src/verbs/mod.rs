@@ -4,6 +4,7 @@
 
 pub mod act;
 mod audit;
+mod clipboard;
 pub mod flows;
 mod invocation;
 mod meanwhile;
@@ -41,6 +42,7 @@ pub fn table() -> impl Iterator<Item = &'static Row> {
         navigation::VERBS,
         see::VERBS,
         act::VERBS,
+        clipboard::VERBS,
         flows::VERBS,
         operations::VERBS,
         people::VERBS,
@@ -58,6 +60,7 @@ const GROUPS: &[(&str, &str)] = &[
     ("tab", "List, open, choose, close, borrow and return tabs"),
     ("site", "Borrow, list and return the person's sign-ins"),
     ("window", "Change the Agent Window"),
+    ("clipboard", "Read and write the session's own clipboard"),
     ("dialog", "Answer the page's dialog"),
     ("cooperate", "Take up the work again after the person has used the tab"),
     ("record", "Turn what the person does in the Agent Window into a flow"),

@@ -82,6 +82,7 @@ impl Runner {
         cancel: CancellationToken,
     ) -> Reply {
         let Invocation { row, options, op_id, .. } = &invocation;
+        let caller = caller.overwriting_if(options.overwrite);
         let call = Arc::new(cast(Call::new(op_id.clone(), caller, options.timeout.unwrap_or(row.timeout))));
         let intent = Intent { verb: row.name, class: row.class, tab: options.tab_id };
         let request =
@@ -99,7 +100,7 @@ impl Runner {
             request.session = Some(self.sessions.get(id, &call.caller.principal)?);
         }
         let trace_file = match &request.options.trace {
-            Some(path) => Some(call.caller.destination(path, true).await?),
+            Some(path) => Some(call.caller.destination(path).await?),
             None => None,
         };
         let mut kept = None;

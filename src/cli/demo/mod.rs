@@ -11,7 +11,7 @@ use serde::Serialize;
 use tokio::sync::oneshot;
 
 use crate::browser::{Kind, Launch, Launched, Profile, find_program};
-use crate::caller::Environment;
+use crate::caller::{Destination, Environment};
 use crate::daemon;
 use crate::error::{Code, Context, Result};
 use crate::home::Home;
@@ -47,6 +47,10 @@ impl Demo {
     pub async fn run(self, options: &Options) -> Result<Outcome> {
         let kind = self.browser.or_else(Kind::installed).unwrap_or_default();
         find_program(kind)?;
+        let kept = match &self.out {
+            Some(path) => Some(super::own_files(options).destination(path).await?),
+            None => None,
+        };
         let scratch = tempfile::Builder::new().prefix("tabvalet-demo-").tempdir();
         let scratch = scratch.or_code(Code::StorageFailed, "cannot make a temporary folder")?;
         let home = Home::at(scratch.path());
@@ -58,7 +62,7 @@ impl Demo {
         let mut daemon = tokio::spawn(daemon::serve(home.clone(), false, || _ = ready.send(())));
         let show = async {
             match serving.await {
-                Ok(()) => self.show(kind, &home, &mut stage, &mut browser).await,
+                Ok(()) => self.show(kind, &home, &mut stage, &mut browser, kept).await,
                 Err(_) => std::future::pending().await,
             }
         };
@@ -79,7 +83,14 @@ impl Demo {
         shown?.render()
     }
 
-    async fn show(&self, kind: Kind, home: &Home, stage: &mut Stage, browser: &mut Option<Launched>) -> Result<Shown> {
+    async fn show(
+        &self,
+        kind: Kind,
+        home: &Home,
+        stage: &mut Stage,
+        browser: &mut Option<Launched>,
+        kept: Option<Destination>,
+    ) -> Result<Shown> {
         let site = Site::serve().await?;
         let launch = Launch {
             profile: Profile::new(kind, home.folder("profile")?),
@@ -95,8 +106,12 @@ impl Demo {
         *browser = Some(launch.start().await?);
         site.signed_in().await?;
 
-        let picture = self.out.clone().unwrap_or_else(|| home.join("claims.png"));
+        let picture = home.join("claims.png");
         file_a_claim(stage, &site.url(), &launch.profile.folder, &picture).await?;
+        if let Some(kept) = kept {
+            kept.append_file(&picture).await?;
+            stage.say(&format!("The screenshot is kept in {}.", kept.commit().await?.display()));
+        }
         let claim = site.claim().ok_or_else(|| Code::Internal.because("the site received no claim"))?;
         Ok(Shown { browser: kind, headless, steps: stage.take_steps(), claim })
     }

@@ -1,6 +1,6 @@
 //! The one place that every action passes after it has found its target and before it sends input.
 
-use super::Point;
+use super::{Point, clipboard};
 use crate::bidi::ContextId;
 use crate::error::Result;
 use crate::page::Node;
@@ -38,7 +38,7 @@ pub async fn pass(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
     if let Intent::Script = intent {
         control.script_ran_at(&tab.url());
     }
-    Ok(())
+    clipboard::offer(tab, frame, matches!(intent, Intent::Script)).await
 }
 
 async fn require_fresh_sight(tab: &InputTab, frame: &ContextId, intent: Intent<'_>) -> Result<()> {

@@ -287,7 +287,6 @@ impl<T> Verdict<T> {
         let lost_browser = cut_off.clone().filter(|error| error.code == Code::BrowserGone);
         match (arrived, fault, stopped) {
             (true, Some(fault), stopped) => Err(stopped.unwrap_or(fault)),
-            (true, None, Some(stopped)) if stopped.code == Code::ClipboardRefused => Err(stopped),
             (true, None, _) => lost_browser.map_or(Ok(outcome), Err),
             (false, _, Some(stopped)) if progress == Progress::None => Err(stopped),
             (false, _, stopped) => Err(lost_browser.unwrap_or_else(|| {

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::followed::DownloadState;
 use super::{Actor, Click, Subject, TARGET_TIMEOUT};
-use crate::caller::{Destination, file_name};
+use crate::caller::Destination;
 use crate::error::{Code, Context, Error, Result};
 
 /// How long a click may take to start a download; the rest of the timeout is for the file itself.
@@ -24,13 +24,13 @@ pub struct Downloaded {
 
 impl Actor {
     /// `out` is the file's path, or a folder in which it gets the name that the page suggests.
-    pub async fn download(&mut self, subject: &Subject, out: &Path, overwrite: bool) -> Result<(String, Downloaded)> {
+    pub async fn download(&mut self, subject: &Subject, out: &Path) -> Result<(String, Downloaded)> {
         // The long timeout is for the file, and not for the element.
         self.deadline = self.deadline.min(Instant::now() + TARGET_TIMEOUT);
         let call = self.tab.call();
         let into_folder =
             out.to_string_lossy().ends_with(std::path::is_separator) || call.caller.is_folder(out).await?;
-        let named = if into_folder { None } else { Some(call.caller.destination(out, overwrite).await?) };
+        let named = if into_folder { None } else { Some(call.caller.destination(out).await?) };
         let target = self.click(subject, &Click::PLAIN).await?;
 
         let aftermath = &mut self.aftermath;
@@ -59,7 +59,7 @@ impl Actor {
         let handed_over = async {
             let destination = match named {
                 Some(destination) => destination,
-                None => call.caller.destination(&out.join(file_name::of_download(&download.name)), overwrite).await?,
+                None => call.caller.destination_in(out, &download.name).await?,
             };
             hand_over(saved, destination, is_local).await
         };

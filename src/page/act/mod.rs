@@ -3,6 +3,7 @@
 mod aftermath;
 pub mod checkpoint;
 mod choose;
+mod clipboard;
 mod delivery;
 mod devices;
 pub mod dialog;
@@ -55,6 +56,7 @@ pub(super) const SCRIPTS: &[&str] = &[
     include_str!("js/changes.js"),
     include_str!("js/choices.js"),
     include_str!("js/chosen.js"),
+    include_str!("js/clipboard.js"),
     include_str!("js/conditions.js"),
     include_str!("js/drag.js"),
     include_str!("js/entered.js"),

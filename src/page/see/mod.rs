@@ -7,6 +7,7 @@ mod layout;
 mod observation;
 mod omitted;
 mod picture;
+pub mod print;
 pub mod screenshot;
 mod scrolling;
 pub mod survey;
@@ -33,6 +34,7 @@ pub const SCRIPTS: &[&str] = &[
     include_str!("js/markdown.js"),
     include_str!("js/html.js"),
     include_str!("js/layout.js"),
+    include_str!("js/print.js"),
     include_str!("js/scrolling.js"),
     include_str!("js/environment.js"),
 ];

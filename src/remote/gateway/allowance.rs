@@ -8,7 +8,7 @@ use crate::caller::{Caller, FileReply, FileRequest, ToCaller};
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::remote::wire::tame;
-use crate::session::policy::check_upload;
+use crate::session::policy::{check_upload, is_hidden};
 use crate::verbs::Invocation;
 use crate::verbs::remote::NamedFiles;
 
@@ -65,14 +65,19 @@ impl Allowance {
                 let ours = &self.caller.environment;
                 let profiles = discover().into_iter().map(|profile| profile.folder);
                 let protected = Vec::from_iter(profiles.chain(self.protected.clone()));
-                check_upload(path, &[ours.working_folder.clone(), ours.temporary_folder.clone()], &protected)?;
+                let allowed = [ours.working_folder.clone(), ours.temporary_folder.clone()];
+                // The device asks the person about a hidden file, but sees only the name that the command gives.
+                if is_hidden(&check_upload(path, &allowed, &protected)?, &allowed) && !is_hidden(path, &allowed) {
+                    return Err(Code::PathNotAllowed.because(format!("{} is a link to a hidden file", path.display())));
+                }
             }
             FileRequest::IsFolder { path } => drop(self.destination(path).ok_or_else(|| not_named(path))?),
-            FileRequest::Create { path, overwrite } => {
+            FileRequest::Create { path, overwrite, .. } => {
                 let may_overwrite =
                     self.place_for(path).filter(|_| self.files_left > 0).ok_or_else(|| not_named(path))?;
                 self.files_left -= 1;
-                return Ok(FileRequest::Create { path: path.clone(), overwrite: *overwrite && may_overwrite });
+                let (overwrite, named_by_page) = (*overwrite && may_overwrite, self.destination(path).is_none());
+                return Ok(FileRequest::Create { path: path.clone(), overwrite, named_by_page });
             }
             // The caller refuses these for a file that was not opened or created first.
             FileRequest::Next { .. } | FileRequest::Close { .. } => {}
@@ -125,7 +130,8 @@ mod tests {
     #[tokio::test]
     async fn a_device_writes_only_where_the_command_says() {
         for (line, path, passed) in [
-            ("screenshot --out a.png", "/w/a.png", Some(true)),
+            ("screenshot --out a.png", "/w/a.png", Some(false)),
+            ("screenshot --out a.png --overwrite", "/w/a.png", Some(true)),
             ("screenshot --out a.png", "/w/b.png", None),
             ("screenshot --out .", "/w/b.png", None),
             ("screenshot", "/t/tabvalet-1.png", Some(false)),
@@ -137,7 +143,7 @@ mod tests {
             ("download a", "/w/d/report.pdf", None),
             ("upload a --file a.txt", "/w/a.txt", None),
         ] {
-            let create = FileRequest::Create { path: path.into(), overwrite: true };
+            let create = FileRequest::Create { path: path.into(), overwrite: true, named_by_page: false };
             assert_eq!(check(line, create).await, passed, "{line}: {path}");
         }
     }

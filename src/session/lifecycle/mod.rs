@@ -21,7 +21,7 @@ pub use start::Start;
 pub use token::Token;
 
 use super::{Host, Library, PREFIX_LENGTH, Session, WoundDown, audit, policy};
-use crate::caller::Principal;
+use crate::caller::{Principal, Written};
 use crate::error::{Code, Context, Error, Result};
 use crate::home::Home;
 use crate::util::Locked;
@@ -75,6 +75,7 @@ impl Sessions {
     /// Begins to clear what earlier daemons left. A browser that would ask the person waits for the next start.
     pub fn recover(&self) {
         audit::Store::of(&self.home).prune();
+        Written::in_home(self.home.clone()).prune();
         let _ = std::fs::remove_dir_all(self.home.join(super::signed_out::DOWNLOADS));
         for (profile, launched) in recovery::browsers_with_leftovers(&self.home) {
             if !profile.asks_for_approval() {

@@ -2,26 +2,40 @@
 
 use std::path::{Path, PathBuf};
 
+use super::private_files::{is_hidden, is_key};
 use crate::browser::discover;
 use crate::caller::Copies;
 use crate::error::{Code, Result};
 use crate::home::Home;
 use crate::session::{Host, Turn};
 
-/// The real path of a file that the caller named, if it may be uploaded. Give the browser this path, not the named one.
-pub async fn permit_upload(turn: &Turn, named: &Path) -> Result<PathBuf> {
+pub struct Upload {
+    /// The file's real path. Give the browser this, not the one that the caller named.
+    pub path: PathBuf,
+    /// What the person is told that it is, if it needs their Allow.
+    pub private: Option<String>,
+}
+
+/// A file that the caller named, if the person's rules let it be uploaded.
+pub async fn permit_upload(turn: &Turn, named: &Path) -> Result<Upload> {
     let (caller, host) = (&turn.call.caller, &turn.session.host);
+    let usual = vec![caller.environment.working_folder.clone(), caller.environment.temporary_folder.clone()];
+    let upload = |path: PathBuf, source: &Path, allowed: &[PathBuf]| {
+        let private = (is_hidden(source, allowed) || is_key(&path)).then(|| source.display().to_string());
+        Upload { path, private }
+    };
     if !caller.principal.is_local() {
         let folder = Home::from_env()?.folder(Copies::FOLDER)?;
         let copy = turn.session.memory::<Copies>().fetch(caller, named, &folder).await;
         turn.call.start_clock();
-        return copy;
+        return Ok(upload(copy?, &caller.absolute(named), &usual));
     }
     let mut allowed = host.settings().upload_folders.clone();
     if allowed.is_empty() {
-        allowed = vec![caller.environment.working_folder.clone(), caller.environment.temporary_folder.clone()];
+        allowed = usual;
     }
-    check_upload(&caller.absolute(named), &allowed, &protected_folders(host)?)
+    let real = check_upload(&caller.absolute(named), &allowed, &protected_folders(host)?)?;
+    Ok(upload(real.clone(), &real, &allowed))
 }
 
 /// Where the person's cookies and tabvalet's secrets are.

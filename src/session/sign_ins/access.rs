@@ -78,14 +78,17 @@ impl Session {
         }
         self.permit(&site, verdict).map(drop)
     }
+
+    pub(in crate::session) fn may_tell_of(&self, tab: &HeldTab, address: &str) -> bool {
+        let is_open = |site: Site| self.permit(&site, self.verdict(Some(tab), &site, Use::Visit)).is_ok();
+        policy::permit_address(self, address).is_ok() && Site::at(address).is_none_or(is_open)
+    }
 }
 
 impl Tab {
     /// Whether what a page of this tab did at this address may be passed on, though the page may be gone.
     pub fn may_tell_of(&self, address: &str) -> bool {
-        let session = self.session();
-        let is_open = |site: Site| session.permit(&site, session.verdict(Some(&self.held), &site, Use::Visit)).is_ok();
-        policy::permit_address(session, address).is_ok() && Site::at(address).is_none_or(is_open)
+        self.session().may_tell_of(&self.held, address)
     }
 
     /// The sites of a frame and of the pages around it that are lent on these terms.

@@ -8,7 +8,6 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::observer::Observer;
-use crate::caller::text;
 use crate::error::{Code, Context, Result};
 use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT};
 use crate::session::{InputTab, Tab};
@@ -60,9 +59,14 @@ impl<A: Action> Verb for A {
     async fn run(self, tab: InputTab) -> Result<Acted> {
         let expectations = self.checks().expectations()?;
         let observer = Observer::begin(&tab, self.checks().observe).await;
+        let (session, copies) = (tab.session().clone(), tab.session().clipboard.copies());
         let mut actor = Actor::new(tab, expectations).await?;
-        let acted = self.act(&mut actor).await?;
-        Ok(observer.conclude(acted, actor.finish().await).await)
+        let mut acted = self.act(&mut actor).await?;
+        let followed = actor.finish().await;
+        if session.clipboard.copies() > copies {
+            acted = acted.with("copied", true).saying("; `tabvalet clipboard read` shows what was copied");
+        }
+        Ok(observer.conclude(acted, followed).await)
     }
 }
 
@@ -83,9 +87,7 @@ impl Checks {
 /// Text that the caller gave as an argument, or else in a file, whose final line break is dropped.
 pub(super) async fn text_of(tab: &Tab, given: Option<&str>, file: Option<&Path>) -> Result<String> {
     let Some(path) = file else { return Ok(given.unwrap_or_default().to_owned()) };
-    let not_text = |line| Code::InvalidArgument.because(format!("{}, line {line}: {}", path.display(), text::NOT_TEXT));
-    let text = text::decode(&tab.call().caller.read(path).await?).map_err(not_text)?;
-    Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+    tab.call().caller.read_text(path).await
 }
 
 impl Acted {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::action::{Acted, Action, Checks};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::page::act::{Actor, Downloaded, Subject, UploadMode};
-use crate::page::target::Target;
-use crate::session::policy;
+use crate::page::target::{Target, resolve};
+use crate::session::{Tab, policy};
 
 /// Give files to a file input, a button that opens the picker, or a drop zone
 #[derive(clap::Args)]
@@ -33,13 +33,39 @@ impl Action for Upload {
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let mut paths = Vec::new();
+        let (mut paths, mut private) = (Vec::new(), Vec::new());
         for named in &self.files {
-            paths.push(policy::permit_upload(actor.tab().turn(), named).await?);
+            let upload = policy::permit_upload(actor.tab().turn(), named).await?;
+            paths.push(upload.path);
+            private.extend(upload.private);
+        }
+        if !private.is_empty() {
+            self.ask_the_person(actor.tab(), &private).await?;
         }
         let way = actor.upload(&Subject::Named(self.target.clone()), &paths, self.mode).await?;
         let names: Vec<_> = paths.iter().filter_map(|path| path.file_name()?.to_str()).collect();
         Ok(Acted::on(&format!("gave {names:?} to"), &way.target).with("mode", way.mode).with("files", names))
+    }
+}
+
+impl Upload {
+    async fn ask_the_person(&self, tab: &Tab, files: &[String]) -> Result<()> {
+        let site = self.receiving_origin(tab).await?;
+        policy::ask_about_upload(tab.turn(), files, &site).await?;
+        match self.receiving_origin(tab).await? == site {
+            true => Ok(()),
+            false => Err(Code::FrameGone.because(format!("the page left {site} while the person was being asked"))),
+        }
+    }
+
+    /// Of the target's frame, or of the tab if that frame has no address of its own.
+    async fn receiving_origin(&self, tab: &Tab) -> Result<String> {
+        let frame = tab.frame(&resolve(tab, &self.target).await?.frame).map(|frame| frame.url);
+        let mut origins =
+            frame.into_iter().chain([tab.url()]).flat_map(|url| url::Url::parse(&url).map(|it| it.origin()));
+        Ok(origins
+            .find(url::Origin::is_tuple)
+            .map_or_else(|| "a page without an address".to_owned(), |it| it.ascii_serialization()))
     }
 }
 
@@ -51,9 +77,6 @@ pub struct Download {
     /// The file's path, or a folder in which it keeps its own name
     #[arg(long, value_name = "PATH", default_value = ".")]
     out: PathBuf,
-    /// Replace a file that exists
-    #[arg(long)]
-    overwrite: bool,
     #[command(flatten)]
     checks: Checks,
 }
@@ -69,7 +92,7 @@ impl Action for Download {
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let (target, Downloaded { path, bytes }) =
-            actor.download(&Subject::Named(self.target.clone()), &self.out, self.overwrite).await?;
+            actor.download(&Subject::Named(self.target.clone()), &self.out).await?;
         let acted = Acted::new(format!("saved {} ({bytes} bytes)", path.display()));
         Ok(acted.with("target", target).with("path", path).with("bytes", bytes))
     }

@@ -152,9 +152,6 @@ pub struct StopRecording {
     /// The flow file to write [default: print the flow]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Replace a file that exists
-    #[arg(long, requires = "out")]
-    overwrite: bool,
 }
 
 #[derive(Serialize)]
@@ -180,7 +177,7 @@ impl Verb for StopRecording {
         let none = || Code::InvalidArgument.because("this session has no recording").with_hint(hint);
         let recording = recording_of(session).ok_or_else(none)?;
         let destination = match &self.out {
-            Some(path) => Some(request.call.caller.destination(path, self.overwrite).await?),
+            Some(path) => Some(request.call.caller.destination(path).await?),
             None => None,
         };
         recording.stop.cancel();

@@ -17,6 +17,7 @@ const OPEN_VERBS: &[&str] = &[
     "snapshot", "observe", "find", "read", "extract", "get-html", "screenshot", "pdf", "console", "network",
     "click", "hover", "fill", "select", "check", "uncheck", "type", "press", "focus", "blur", "scroll-to", "wheel",
     "drag", "upload", "download", "dialog accept", "dialog dismiss", "evaluate", "assert", "batch",
+    "clipboard read", "clipboard write",
     "site borrow", "site list", "site return", "request-help", "cooperate wait", "cooperate sync",
 ];
 

@@ -27,20 +27,23 @@ impl NamedFiles {
     /// A batch names what its steps name, so they are read from the caller here.
     pub async fn of(invocation: &Invocation, caller: Caller, browser: Kind) -> Result<NamedFiles> {
         let mut named = NamedFiles::default();
-        named.add(invocation);
+        named.add(invocation, false);
         if invocation.row.name == Batch::NAME {
             let batch = Batch::from_arg_matches(&invocation.matches).or_code(Code::InvalidArgument, Batch::NAME)?;
             let flow = batch.read(&caller).await?;
             let playback = Playback::new(&flow, &browser.to_string());
-            flow.steps.iter().flat_map(|step| playback.command(step)).for_each(|step| named.add(&step.invocation));
+            flow.steps
+                .iter()
+                .flat_map(|step| playback.command(step))
+                .for_each(|step| named.add(&step.invocation, invocation.options.overwrite));
         }
         Ok(named)
     }
 
     /// A verb reads the paths of `--file` and of flags that end so, and writes all others.
-    fn add(&mut self, invocation: &Invocation) {
+    fn add(&mut self, invocation: &Invocation, batch_overwrites: bool) {
         self.commands += 1;
-        let overwrite = invocation.value_of("overwrite").is_none_or(|set| set == "true");
+        let overwrite = batch_overwrites || invocation.options.overwrite;
         self.takes_folders |= invocation.row.name == "download";
         for argument in (invocation.row.arguments)(Command::new(invocation.row.name)).get_arguments() {
             let paths = invocation.matches.try_get_many::<PathBuf>(argument.get_id().as_str());

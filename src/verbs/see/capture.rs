@@ -4,16 +4,15 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 
 use super::Within;
 use crate::bidi::capture::{Paper, Print};
 use crate::caller::Destination;
-use crate::error::{Code, Context, Result};
+use crate::error::Result;
 use crate::page::people::sight::{View, observing};
 use crate::page::refs;
+use crate::page::see::print::to_pdf;
 use crate::page::see::screenshot::Camera;
 use crate::page::see::{Wanted, observe};
 use crate::session::Tab;
@@ -100,7 +99,7 @@ impl Verb for Screenshot {
 async fn destination(tab: &Tab, out: Option<PathBuf>, extension: &str) -> Result<Destination> {
     let caller = &tab.call().caller;
     let fresh = || caller.environment.temporary_folder.join(format!("tabvalet-{}.{extension}", random_id(8)));
-    caller.destination(&out.unwrap_or_else(fresh), true).await
+    caller.destination(&out.unwrap_or_else(fresh)).await
 }
 
 impl fmt::Display for Pictured {
@@ -117,7 +116,7 @@ impl fmt::Display for Pictured {
     }
 }
 
-/// Save the page as a PDF, as the browser prints it
+/// Save the page as a PDF, as the browser prints it, with secret fields masked
 #[derive(clap::Args)]
 pub struct Pdf {
     /// The file to write [default: a new one in the temporary folder]
@@ -181,7 +180,7 @@ impl Verb for Pdf {
             page_ranges: self.pages,
             scale: f64::from(self.scale) / 100.0,
         };
-        let pdf = BASE64_STANDARD.decode(tab.send(&print).await?.data).or_code(Code::ProtocolError, "the PDF")?;
+        let pdf = to_pdf(&tab, &print).await?;
         Ok(Printed { path: destination.save(&pdf).await?, bytes: pdf.len() })
     }
 }

@@ -50,7 +50,7 @@ impl Verb for Read {
 async fn save(tab: &Tab, path: Option<PathBuf>, text: &str) -> Result<Option<PathBuf>> {
     let Some(path) = path else { return Ok(None) };
     let text = format!("{}\n", printable(text).trim_end_matches('\n'));
-    tab.call().caller.destination(&path, true).await?.save(text.as_bytes()).await.map(Some)
+    tab.call().caller.destination(&path).await?.save(text.as_bytes()).await.map(Some)
 }
 
 /// Give a table, or a run of similar items, as JSON or CSV

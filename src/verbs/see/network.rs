@@ -68,7 +68,7 @@ impl Verb for Network {
         requests.entries.retain(|numbered| self.admits(&numbered.entry));
         let Some(path) = &self.har else { return self.window.latest(requests).render() };
 
-        let destination = tab.call().caller.destination(path, true).await?;
+        let destination = tab.call().caller.destination(path).await?;
         let entries = requests.entries.len();
         // One entry at a time, so that only one body is in memory.
         destination.append(har::head().as_bytes()).await?;

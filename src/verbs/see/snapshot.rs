@@ -106,7 +106,7 @@ impl Snapshot {
         let whole = listing.part(0, 0);
         refs::note_shown(tab, whole.refs);
         let text = framed(&seen.page, &whole.text) + "\n";
-        tab.call().caller.destination(path, true).await?.save(text.as_bytes()).await.map(Some)
+        tab.call().caller.destination(path).await?.save(text.as_bytes()).await.map(Some)
     }
 }
 

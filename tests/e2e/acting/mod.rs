@@ -3,6 +3,7 @@
 mod apps;
 mod background;
 mod cases;
+mod clipboard;
 mod cut;
 mod files;
 mod frameworks;

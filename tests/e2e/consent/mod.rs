@@ -12,3 +12,4 @@ mod sharing;
 pub mod sign_ins;
 mod strangers;
 mod toolbar;
+mod uploads;

@@ -7,6 +7,7 @@ mod daemon;
 mod firefox_start;
 mod kills;
 mod launching;
+mod overwriting;
 mod persons_browser;
 mod policies;
 mod profiles;

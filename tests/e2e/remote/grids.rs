@@ -23,6 +23,8 @@ fn do_the_main_job(session: &Session, site: &Server) {
     session.ok(&["tab", "create", &site.url("remote/form.html")]);
     assert_eq!(list(&session.ok(&["tab", "list"])["tabs"]).len(), 2);
     session.run(&["request-help", "--prompt", "Sign in"]).fails("cannot_ask", 1);
+    session.home.write("work/.env", "TOKEN");
+    session.run(&["upload", "body", "--file", ".env"]).fails("cannot_ask", 1);
 }
 
 /// Returns its URL.

@@ -1,9 +1,9 @@
 //! No output holds a secret.
 
 use super::{seen, session_at};
-use crate::support::{Browser, Desk, until};
+use crate::support::{Browser, Desk, Page, until};
 
-on_both_browsers!(secrets_are_masked_in_every_output);
+on_both_browsers!(secrets_are_masked_in_every_output, a_pdf_holds_no_secret_field);
 
 const SECRETS: &[&str] = &[
     "csrf-value",
@@ -53,4 +53,31 @@ fn secrets_are_masked_in_every_output(browser: Browser) {
             assert!(!everything.contains(secret), "{words:?} shows {secret}: {everything}");
         }
     }
+}
+
+fn a_pdf_holds_no_secret_field(browser: Browser) {
+    let desk = Desk::shared(browser);
+    desk.server.page("card-frame", Page::html(r#"Framed <input autocomplete="cc-csc" value="9173">"#));
+    let page = format!(
+        r#"<style>
+          .print {{ display: none }}
+          @media print {{ .print {{ display: block }} input {{ -webkit-text-security: none !important }} }}
+        </style>
+        <input value="Lovelace"> <input id="card" autocomplete="cc-number" value="4111222233334444" style="color: red">
+        <input class="print" autocomplete="one-time-code" value="483920"> <textarea name="passphrase">plumtree</textarea>
+        <select autocomplete="cc-exp-year"><option>2077</select> <iframe src="{}"></iframe>"#,
+        desk.server.other_origin_url("card-frame")
+    );
+    let session = desk.session();
+    session.navigate(&desk.server.page("card", Page::html(&page)));
+    session.ok(&["pdf", "--out", "card.pdf"]);
+    let text =
+        desk.program("pdftotext").args(["card.pdf", "-"]).output().expect("pdftotext (scripts/test installs it)");
+    let text = String::from_utf8(text.stdout).unwrap();
+    assert!(text.contains("Lovelace") && text.contains("Framed"), "{text}");
+    for secret in ["4111", "483920", "plumtree", "2077", "9173"] {
+        assert!(!text.contains(secret), "{text}");
+    }
+    let styles = "[...document.querySelectorAll('[style]')].map((field) => field.style.cssText)";
+    assert_eq!(session.ok(&["evaluate", styles])["value"], serde_json::json!(["color: red;"]));
 }

@@ -122,6 +122,7 @@ function guardOnDuty() {
 /** Runs at document start, to come before the page's listeners; and before input, since `document.open` drops them all. */
 function listenToInput() {
   for (const type of GUARDED_EVENTS) addEventListener(type, onInputEvent, { capture: true, signal: lifetime.signal });
+  listenToClipboard();
 }
 listenToInput();
 

@@ -34,9 +34,6 @@ function keysWatch(element, keys, types) {
       return ours && !(event instanceof MouseEvent);
     },
     judge(event, guard) {
-      if (event instanceof ClipboardEvent) {
-        throw new Refusal('clipboard_refused', `the keys would have used the person's clipboard (${event.type})`);
-      }
       // Tab moves the focus between its keydown and its keyup.
       if (event.type === 'keyup') return announceFocus();
       if (!['keydown', 'keypress', 'beforeinput', 'textInput'].includes(event.type)) return;

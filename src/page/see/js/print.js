@@ -1,0 +1,54 @@
+// Masks secret fields for as long as the page is being printed. A PDF holds text, so painting over it would not do.
+
+/** Undoes each mask. @type {Map<Element, () => void>} */
+const printMasks = new Map();
+let printMasksLapse = 0;
+
+/**
+ * A style attribute, because nothing in the page's print styles can override it.
+ * @param {HTMLElement} element
+ */
+function maskForPrint(element) {
+  if (printMasks.has(element)) return;
+  const [name, value] = isTextField(element) && !PICKED_INPUTS.has(element.type) ? ['-webkit-text-security', 'disc'] : ['visibility', 'hidden'];
+  const { style } = element;
+  const [hadStyle, before] = [element.hasAttribute('style'), style.cssText];
+  style.setProperty('transition', 'none', 'important');
+  style.setProperty(name, value, 'important');
+  printMasks.set(element, () => {
+    style.cssText = before;
+    if (!hadStyle && element.getAttribute('style') === '') element.removeAttribute('style');
+  });
+}
+
+function unmaskAfterPrint() {
+  clearTimeout(printMasksLapse);
+  printMasks.forEach((undo) => undo());
+  printMasks.clear();
+}
+lifetime.signal.addEventListener('abort', unmaskAfterPrint);
+
+/** The frames that `maskForPrint` listed last. @type {Element[]} */
+let printedFrames = [];
+
+expose({
+  /** Also what is not on screen, since print styles may show it. The masks lapse by themselves if the daemon goes. */
+  maskForPrint: survey((/** @type {{ for_ms: number }} */ { for_ms }, { frames, elements }) => {
+    printedFrames = elements.filter((element) => FRAME_TAGS.has(element.localName) && Reflect.get(element, 'contentWindow'));
+    frames.push(...printedFrames);
+    const fields = /** @type {HTMLInputElement[]} */ (elements.filter(isSecret));
+    fields.filter((field) => field.value !== '' && !['password', 'hidden'].includes(field.type)).forEach(maskForPrint);
+    clearTimeout(printMasksLapse);
+    printMasksLapse = setTimeout(unmaskAfterPrint, for_ms);
+  }),
+
+  /**
+   * Leaves out the frames in which nothing could be masked.
+   * @param {{ indexes: number[] }} args
+   */
+  hideFramesForPrint({ indexes }) {
+    for (const index of indexes) maskForPrint(/** @type {HTMLElement} */ (printedFrames[index]));
+  },
+
+  unmaskAfterPrint,
+});

@@ -1,0 +1,40 @@
+//! Printing a page with its secret fields masked.
+
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures_util::future::join_all;
+use serde_json::json;
+
+use super::survey::{self, Survey};
+use crate::bidi::ContextId;
+use crate::bidi::capture::Print;
+use crate::error::{Code, Context, Result};
+use crate::page::script;
+use crate::session::Tab;
+
+/// How long the masks outlast the command's deadline, should it end without taking them off.
+const MASKS_OUTLAST: Duration = Duration::from_secs(30);
+
+pub async fn to_pdf(tab: &Tab, print: &Print) -> Result<Vec<u8>> {
+    let args = json!({"for_ms": (tab.call().remaining() + MASKS_OUTLAST).as_millis() as u64});
+    let surveyed: Survey<()> = survey::whole_page(tab, "maskForPrint", &args).await?;
+    let documents = unread_frames_by_document(&surveyed);
+    let printed = async {
+        for (frame, indexes) in documents.iter().filter(|(_, indexes)| !indexes.is_empty()) {
+            script::call::<()>(tab, frame, "hideFramesForPrint", &json!({"indexes": indexes})).await?;
+        }
+        tab.send(print).await
+    };
+    let printed = printed.await;
+    join_all(documents.iter().map(|(frame, _)| script::call::<()>(tab, frame, "unmaskAfterPrint", &()))).await;
+    BASE64_STANDARD.decode(printed?.data).or_code(Code::ProtocolError, "the PDF")
+}
+
+/// Each document that was masked, with the positions of those of its frames that were not.
+fn unread_frames_by_document(surveyed: &Survey<()>) -> Vec<(ContextId, Vec<usize>)> {
+    let unread = surveyed.frames.iter().enumerate().filter(|(_, frame)| frame.is_err()).map(|(index, _)| index);
+    let inner = surveyed.frames.iter().flatten().flat_map(unread_frames_by_document);
+    [(surveyed.frame.clone(), unread.collect())].into_iter().chain(inner).collect()
+}

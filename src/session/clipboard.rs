@@ -1,0 +1,77 @@
+//! The session's own clipboard, and the hook by which a page's copies come to it instead of the person's.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::Deserialize;
+
+use super::{HeldTab, Session, TabEvent};
+use crate::bidi::ContextId;
+use crate::bidi::script::{AddPreloadScript, CallFunction, RemovePreloadScript, Target};
+use crate::error::Result;
+use crate::util::Locked;
+
+const HOOK: &str = include_str!("clipboard-hook.js");
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Contents {
+    /// A text for each media type.
+    pub formats: BTreeMap<String, String>,
+    /// The plain text as the agent may see it, without the values of secret fields.
+    pub shown: String,
+}
+
+#[derive(Default)]
+pub struct Clipboard {
+    /// Nothing until the first copy.
+    contents: Mutex<Option<Contents>>,
+    copies: AtomicU64,
+}
+
+impl Clipboard {
+    pub fn contents(&self) -> Option<Contents> {
+        self.contents.locked().clone()
+    }
+
+    /// How often a page has copied to it.
+    pub fn copies(&self) -> u64 {
+        self.copies.load(Ordering::Relaxed)
+    }
+
+    pub fn write_text(&self, text: String) {
+        let formats = BTreeMap::from([("text/plain".to_owned(), text.clone())]);
+        *self.contents.locked() = Some(Contents { formats, shown: text });
+    }
+}
+
+impl Session {
+    /// Has every new document of the tab start with the hook.
+    pub(super) async fn preload_clipboard_hook(&self, tab: &HeldTab) -> Result<()> {
+        let (client, contexts) = (self.host.browser.client.clone(), [tab.context.clone()]);
+        let add = AddPreloadScript { function_declaration: HOOK, arguments: &[], contexts, sandbox: None };
+        let script = client.send(&add).await?.script;
+        tab.undo.locked().push(Box::pin(async move { drop(client.send(&RemovePreloadScript { script }).await) }));
+        Ok(())
+    }
+
+    /// Does nothing in a document that has the hook. The page library takes it out as it leaves.
+    pub(super) async fn install_clipboard_hook(&self, frame: &ContextId) -> Result<()> {
+        let target = Target { context: frame.clone(), sandbox: None };
+        let call = CallFunction { function_declaration: HOOK, target, arguments: &[], await_promise: false };
+        self.host.browser.client.send(&call).await.map(drop)
+    }
+
+    /// Takes in a page's copy, unless the session may not read that page.
+    pub(super) fn note_copy(&self, tab: &HeldTab, event: &TabEvent) {
+        let TabEvent::Message { frame, message } = event else { return };
+        if message.kind != "copied" || tab.control.is_handed_over() {
+            return;
+        }
+        let url = tab.state.borrow().frames.get(frame).map(|frame| frame.url.clone());
+        if url.is_some_and(|url| self.may_tell_of(tab, &url)) {
+            self.clipboard.copies.fetch_add(1, Ordering::Relaxed);
+            *self.clipboard.contents.locked() = Contents::deserialize(&message.data["clipboard"]).ok();
+        }
+    }
+}
