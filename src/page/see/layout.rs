@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::survey::{self, Survey};
 use crate::bidi::capture::Area;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::page::{Node, refs};
 use crate::session::{Tab, policy};
 
@@ -64,6 +64,8 @@ impl Layout {
             let inner = Placement { area: placement.place(&inner.area), scale: placement.scale * inner.scale };
             match (frame, clipped(inner.area)) {
                 (Ok(frame), Some(shown)) => self.add(tab, frame, inner, Some(shown)),
+                // The browser's own frames, such as its PDF viewer, are part of how the page looks.
+                (Err(error), _) if error.code == Code::UrlNotAllowed => {}
                 (Err(error), Some(shown)) if policy::is_refusal(error) => self.secrets.push(shown),
                 _ => {}
             }
