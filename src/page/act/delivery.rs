@@ -150,9 +150,10 @@ impl Actor {
         others.sort();
         let yields_focus = !self.devices.abilities.moves_focus && first_event.involves_focus();
         let args = json!({"stops": first_event, "target": target, "yieldsFocus": yields_focus});
+        let all_frames = self.tab.for_fences();
         let fences = others.iter().map(|frame| {
             let owner = route.hops.iter().find(|hop| hop.frame == *frame).map(|hop| &hop.owner);
-            timeout(BYSTANDER_TIMEOUT, call_on::<String>(&self.tab, frame, "fence", &args, owner))
+            timeout(BYSTANDER_TIMEOUT, call_on::<String>(&all_frames, frame, "fence", &args, owner))
         });
         join_all(fences).await;
         others
@@ -160,8 +161,9 @@ impl Actor {
 
     /// Returns what one of them stopped.
     pub(super) async fn lift_fences(&self, frames: &[ContextId]) -> Option<Error> {
+        let all_frames = self.tab.for_fences();
         let lifts = frames.iter().map(|frame| {
-            timeout(BYSTANDER_TIMEOUT, script::call::<Option<Refusal>>(&self.tab, frame, "liftFence", &()))
+            timeout(BYSTANDER_TIMEOUT, script::call::<Option<Refusal>>(&all_frames, frame, "liftFence", &()))
         });
         join_all(lifts).await.into_iter().find_map(|stopped| stopped.ok()?.ok()?).map(Error::from)
     }

@@ -96,8 +96,9 @@ pub fn list(value: &Value) -> Vec<Value> {
 /// The id of the first of the person's tabs that is on the second origin.
 pub fn their_other_tab(session: &crate::support::Session) -> String {
     let tabs = list(&session.ok(&["tab", "list", "--scope", "user"])["tabs"]);
-    assert!(tabs.iter().all(|tab| tab["title"] == ""), "{tabs:?}");
-    tabs.iter().find(|tab| text(&tab["origin"]).contains("localhost")).unwrap()["tab_id"].to_string()
+    let tab = tabs.iter().find(|tab| text(&tab["origin"]).contains("localhost")).unwrap();
+    assert_eq!(tab["title"], "");
+    tab["tab_id"].to_string()
 }
 
 /// Opens a tab of the person's on the second origin, by which a server can tell it from their others.

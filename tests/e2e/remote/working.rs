@@ -25,7 +25,7 @@ fn an_agent_on_a_server_works_and_borrows(browser: Browser) {
     let session = server.adopt(&started);
     // Loopback is the person's machine, and not this agent's.
     let asking = session.spawn(&["navigate", &person.server.url("whoami")]);
-    person.answer(SIGN_IN, YES);
+    person.answer(SIGN_IN, ALWAYS);
     asking.finish().ok();
     assert!(session.text(&["tab", "list"]).contains("person=ada-lovelace"));
     session.navigate(&person.server.url("remote/form.html"));
@@ -48,7 +48,6 @@ fn an_agent_on_a_server_works_and_borrows(browser: Browser) {
     session.run(&["download", "#export", "--out", "export.bin"]).fails("file_exists", 1);
     session.run(&["upload", "#receipt", "--file", "../.tabvalet/gateway.pem"]).fails("path_not_allowed", 1);
 
-    session.ok(&["site", "return", "127.0.0.1"]);
     let tab = their_other_tab(&session);
     let asking = ask_for(&session, &tab, &[]);
     person.answer(LOAN, YES);
