@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use super::machines::*;
-use crate::consent::person::{LOAN, Person, YES, ask_for, title_read_by};
+use crate::consent::person::{ALWAYS, LOAN, Person, YES, ask_for, title_read_by};
 use crate::consent::sign_ins::SIGN_IN;
 use crate::front::mcp_host::Host;
 use crate::support::{Browser, Page, ScratchHome, Session, until};
