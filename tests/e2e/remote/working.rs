@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use super::machines::*;
-use crate::consent::person::{ALWAYS, LOAN, Person, YES, ask_for, title_read_by};
+use crate::consent::person::{ALWAYS, LOAN, NO, Person, YES, ask_for, title_read_by};
 use crate::consent::sign_ins::SIGN_IN;
 use crate::front::mcp_host::Host;
 use crate::support::{Browser, Page, ScratchHome, Session, until};
@@ -45,7 +45,14 @@ fn an_agent_on_a_server_works_and_borrows(browser: Browser) {
     session.ok(&["batch", "--file", "steps.flow"]);
     assert!(server.path(format!("work/{}.png", browser.name())).exists());
     send_and_fetch(&person, &session, 1 << 20);
+    session.ok(&["pdf", "--out", "page.pdf"]);
+    server.write("work/export.bin", "edited since");
     session.run(&["download", "#export", "--out", "export.bin"]).fails("file_exists", 1);
+    session.run(&["pdf", "--out", "export.bin"]).fails("file_exists", 1);
+    session.ok(&["pdf", "--out", "export.bin", "--overwrite"]);
+    let asking = session.spawn(&["upload", "#receipt", "--file", server.write("work/.env", "TOKEN").to_str().unwrap()]);
+    person.answer("upload a private file", NO);
+    asking.finish().fails("consent_denied", 1);
     session.run(&["upload", "#receipt", "--file", "../.tabvalet/gateway.pem"]).fails("path_not_allowed", 1);
 
     let tab = their_other_tab(&session);
