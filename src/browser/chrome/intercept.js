@@ -47,12 +47,8 @@
   const announce = (method, params) =>
     Reflect.get(window, 'sendBidiResponse')(JSON.stringify({ type: 'event', method, params }));
 
-  /**
-   * The origin of a request that only the domain rules can refuse, and so gets the same answer until they change.
-   * @param {any} paused
-   */
-  const plainOriginOf = ({ request, resourceType }) =>
-    resourceType === 'Document' || request.headers.Cookie ? undefined : /^https?:\/\/[^/]+/.exec(request.url)?.[0];
+  /** @param {{ url: string }} request */
+  const originOf = ({ url }) => /^https?:\/\/[^/]+/.exec(url)?.[0] ?? url;
 
   /**
    * @param {Tab} tab
@@ -61,7 +57,9 @@
    */
   const hold = (tab, paused, to) => {
     const { requestId, request, resourceType, frameId } = paused;
-    if (tab.openOrigins.has(plainOriginOf(paused) ?? '')) return void ask('Fetch.continueRequest', { requestId }, to);
+    // Only the domain rules can refuse a resource without cookies, and they have let its origin through before.
+    const isPlain = resourceType !== 'Document' && !request.headers.Cookie;
+    if (isPlain && tab.openOrigins.has(originOf(request))) return void ask('Fetch.continueRequest', { requestId }, to);
     const id = `held-${++lastId}`;
     held.set(id, { tab, paused, to });
     const destination = resourceType !== 'Document' ? '' : frameId === tab.id ? 'document' : 'iframe';
@@ -111,8 +109,7 @@
       if (!held.delete(request)) return undefined;
       const { requestId } = paused;
       if (!allow) return ask('Fetch.failRequest', { requestId, errorReason: 'Failed' }, to);
-      const origin = plainOriginOf(paused);
-      if (origin) tab?.openOrigins.add(origin);
+      tab?.openOrigins.add(originOf(paused.request));
       return ask('Fetch.continueRequest', { requestId }, to);
     },
 

@@ -60,25 +60,25 @@ pub struct SocketRule {
 }
 
 impl SocketRule {
-    /// As Chrome's network conditions, each with a URL pattern.
-    fn conditions(&self) -> [Value; 2] {
+    /// As Chrome's network conditions, each with a URL pattern. Each costs every frame a little, and there may be thousands.
+    fn conditions(&self) -> Vec<Value> {
         let host = match &self.host {
             None => "*".to_owned(),
             Some(address) if address.starts_with('[') => address.replace(':', "\\:"),
             Some(name) => format!("{{*.}}?{name}{{.}}?"),
         };
-        let condition = |scheme: &str, default_port: u16| {
-            let port = match self.port {
-                None => ":*".to_owned(),
-                Some(port) if port == default_port => String::new(),
-                Some(port) => format!(":{port}"),
-            };
+        let patterns = match self.port {
+            None => vec![format!("ws{{s}}?://{host}:*/*")],
+            // A pattern drops its scheme's default port, as an address does.
+            Some(port) => vec![format!("ws://{host}:{port}/*"), format!("wss://{host}:{port}/*")],
+        };
+        let condition = |pattern: String| {
             json!({
-                "urlPattern": format!("{scheme}://{host}{port}/*"), "offline": !self.allow,
+                "urlPattern": pattern, "offline": !self.allow,
                 "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1,
             })
         };
-        [condition("ws", 80), condition("wss", 443)]
+        patterns.into_iter().map(condition).collect()
     }
 }
 

@@ -109,7 +109,17 @@ fn a_lent_tab_includes_its_site(browser: Browser) {
     // The session's other tabs do not have it.
     let own = session.spawn(&["navigate", &customer.url("bank.test", "account"), "--tab-id", &session.first_tab]);
     customer.decide(own, LOOK_ONLY).ok();
+
+    // Giving the tab back does not let go of a request that waits for an answer.
+    customer.sign_in_to("shop.test");
+    let later = format!("void setTimeout(() => location = '{}', 1000)", customer.url("shop.test", "account"));
+    customer.take_signed_in();
+    session.ok(&["evaluate", &later]);
+    customer.screen.window(SIGN_IN);
+    session.run(&["snapshot"]).fails("consent_pending", 1);
     session.ok(&["tab", "return"]);
+    customer.answer(SIGN_IN, WITHOUT_SIGN_IN);
+    customer.assert_no_cookie_was_sent();
 
     // With no tab named, Allow waits for a pick: here from the keyboard.
     let asking = session.spawn(&["tab", "borrow", "--reason", "To read what you have open"]);
@@ -122,5 +132,5 @@ fn a_lent_tab_includes_its_site(browser: Browser) {
         !customer.has_question()
     });
     assert_eq!(asking.finish().ok()["current"], true);
-    assert_eq!(titles().as_array().unwrap().len(), 2);
+    assert_eq!(session.ok(&["tab", "list"])["tabs"][1]["borrowed"], true);
 }

@@ -90,7 +90,8 @@ fn the_domain_rules_hold_for_popups_and_sockets(browser: Browser) {
         </script>"#
     );
     customer.server.page("sockets", Page::html(&page));
-    for rule in [["--deny-domain", "bank.test"], ["--allow-domain", "news.test,127.0.0.1"]] {
+    let on_one_port = format!("news.test:{},127.0.0.1", customer.server.port);
+    for rule in [["--deny-domain", "bank.test"], ["--allow-domain", &on_one_port]] {
         let session = customer.session_with(&rule);
         session.navigate(&customer.url("news.test", "sockets"));
         // Going back online replaces Chrome's network conditions, which are what stops a socket.
