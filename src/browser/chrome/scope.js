@@ -29,6 +29,8 @@
   let linksOpened = [];
   /** Chrome gives such a tab no opener, so these are worked out. @type {Map<string, string>} */
   const linkOpeners = new Map();
+  /** Popups that have no page yet, each with its opener. @type {Map<string, string>} */
+  const blankPopups = new Map();
   const LINK_OPENS_WITHIN_MS = 2000;
 
   // The mapper ignores a target that it has seen before, and keeps their ids in a private set. Catch that set as the
@@ -102,6 +104,7 @@
     const targetId = attached.get(sessionId)?.targetId ?? '';
     attached.delete(sessionId);
     admitted.delete(targetId);
+    blankPopups.delete(targetId);
     intercept.onGone(targetId);
     seenByMapper?.delete(targetId);
   };
@@ -182,8 +185,21 @@
     if (link) linkOpeners.set(targetId, link.tab);
     const opener = openerId ?? link?.tab;
     if (!opener || !admitted.has(opener)) return;
+    blankPopups.set(targetId, opener);
     intercept.onPopup(targetId, opener);
     void admit(targetId);
+  };
+
+  /**
+   * Chrome closes a popup whose first page turns out to be a download, and the mapper would never tell of its end.
+   * @param {string} text any message from Chrome
+   */
+  const creditDownloadToOpener = (text) => {
+    if (text.startsWith('{"method":"Page.frameNavigated"')) blankPopups.delete(JSON.parse(text).params.frame.id);
+    if (!text.startsWith('{"method":"Browser.downloadWillBegin"')) return;
+    const event = JSON.parse(text);
+    const frameId = blankPopups.get(event.params.frameId);
+    if (frameId) sendToMapper(JSON.stringify({ ...event, params: { ...event.params, frameId } }));
   };
 
   /** @param {string} text */
@@ -203,6 +219,7 @@
       const tab = params.disposition.startsWith('new') && tabOf(sessionId);
       if (tab) linksOpened.push({ url: params.url, tab, at: performance.now() });
     }
+    if (blankPopups.size) creditDownloadToOpener(text);
     if (text.startsWith('{"method":"Target.')) {
       /** @type {Message} */
       const { method, params, sessionId } = JSON.parse(text);

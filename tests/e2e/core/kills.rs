@@ -34,7 +34,7 @@ on_both_browsers!(no_kill_leaves_a_window_or_loses_a_tab);
 fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
     let (rounds, seed) = (number_from_env("TABVALET_KILL_ROUNDS", 8), number_from_env("TABVALET_KILL_SEED", 1));
     let person = Person::at(browser);
-    person.keep_settings(json!({"confirm_borrows": false}));
+    person.keep_settings(json!({"confirm_borrows": false, "show_titles": true}));
     let [_, lent, _] = ["left", "lent", "right"].map(|name| person.open(name));
     let seats = person.strip();
     // What a daemon leaves that dies early in a borrow. The first round's end finds it gone.
