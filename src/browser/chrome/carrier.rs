@@ -15,7 +15,8 @@ use crate::util::one_line;
 #[rustfmt::skip]
 const SCOPE: &str = concat!(
     "(id) => (", include_str!("scope.js"), ")(id, ",
-    include_str!("restore.js"), ",", include_str!("intercept.js"), ",", include_str!("site-data.js"), ")",
+    include_str!("restore.js"), ",", include_str!("intercept.js"), ",", include_str!("site-data.js"), ",",
+    include_str!("downloads.js"), ")",
 );
 
 pub struct Carrier {

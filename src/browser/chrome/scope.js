@@ -5,8 +5,9 @@
  * @param {(ask: any, deliver: (text: string) => void) => (text: string) => void} mendRestores restore.js
  * @param {(scope: object) => Record<string, (...args: any[]) => any>} makeIntercept intercept.js
  * @param {(ask: any) => Record<string, (...args: any[]) => any>} makeSiteData site-data.js
+ * @param {(ask: any, sessionOf: any) => Record<string, (...args: any[]) => any>} makeDownloads downloads.js
  */
-(mapperTargetId, mendRestores, makeIntercept, makeSiteData) => {
+(mapperTargetId, mendRestores, makeIntercept, makeSiteData, makeDownloads) => {
   /** @typedef {{ id?: number, method?: string, params?: any, result?: any, error?: unknown, sessionId?: string }} Message */
   /** @typedef {{ send(text: string): void, onmessage?: (text: string) => void }} Port */
 
@@ -29,8 +30,6 @@
   let linksOpened = [];
   /** Chrome gives such a tab no opener, so these are worked out. @type {Map<string, string>} */
   const linkOpeners = new Map();
-  /** Popups that have no page yet, each with its opener. @type {Map<string, string>} */
-  const blankPopups = new Map();
   const LINK_OPENS_WITHIN_MS = 2000;
 
   // The mapper ignores a target that it has seen before, and keeps their ids in a private set. Catch that set as the
@@ -68,6 +67,7 @@
 
   /** @param {string} targetId */
   const sessionOf = async (targetId) => (await admitted.get(targetId))?.result?.sessionId;
+  const downloads = makeDownloads(ask, sessionOf);
 
   /** @param {string} targetId */
   const release = async (targetId) => {
@@ -104,7 +104,6 @@
     const targetId = attached.get(sessionId)?.targetId ?? '';
     attached.delete(sessionId);
     admitted.delete(targetId);
-    blankPopups.delete(targetId);
     intercept.onGone(targetId);
     seenByMapper?.delete(targetId);
   };
@@ -185,21 +184,9 @@
     if (link) linkOpeners.set(targetId, link.tab);
     const opener = openerId ?? link?.tab;
     if (!opener || !admitted.has(opener)) return;
-    blankPopups.set(targetId, opener);
     intercept.onPopup(targetId, opener);
+    downloads.onPopup(targetId, opener);
     void admit(targetId);
-  };
-
-  /**
-   * Chrome closes a popup whose first page turns out to be a download, and the mapper would never tell of its end.
-   * @param {string} text any message from Chrome
-   */
-  const creditDownloadToOpener = (text) => {
-    if (text.startsWith('{"method":"Page.frameNavigated"')) blankPopups.delete(JSON.parse(text).params.frame.id);
-    if (!text.startsWith('{"method":"Browser.downloadWillBegin"')) return;
-    const event = JSON.parse(text);
-    const frameId = blankPopups.get(event.params.frameId);
-    if (frameId) sendToMapper(JSON.stringify({ ...event, params: { ...event.params, frameId } }));
   };
 
   /** @param {string} text */
@@ -214,12 +201,12 @@
       const { params, sessionId } = JSON.parse(text);
       return void (siteData.onPaused(params, sessionId) || intercept.onPaused(params, sessionId));
     }
+    if (text.startsWith('{"method":"Browser.download')) return downloads.onEvent(text, sendToMapper);
     if (text.startsWith('{"method":"Page.frameRequestedNavigation"')) {
       const { params, sessionId } = JSON.parse(text);
       const tab = params.disposition.startsWith('new') && tabOf(sessionId);
       if (tab) linksOpened.push({ url: params.url, tab, at: performance.now() });
     }
-    if (blankPopups.size) creditDownloadToOpener(text);
     if (text.startsWith('{"method":"Target.')) {
       /** @type {Message} */
       const { method, params, sessionId } = JSON.parse(text);
