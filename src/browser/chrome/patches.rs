@@ -16,6 +16,11 @@ pub const PATCHES: &[(&str, &str)] = &[
         "eventManager.registerPromiseEvent(context.targetUnblockedOrThrow().then(",
         "eventManager.registerPromiseEvent((originalOpener && !parentId ? Promise.resolve() : context.targetUnblockedOrThrow()).then(",
     ),
+    // It does not say that a request is an `XMLHttpRequest`, so a failed one would pass for a missing picture.
+    (
+        "if (this.#request?.info?.type === 'Fetch') {",
+        "if (this.#request?.info?.type === 'XHR') return 'xmlhttprequest'; $0",
+    ),
     // It keeps every navigation for as long as the tab lives.
     (
         "navigation.frameNavigated();",
