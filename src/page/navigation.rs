@@ -1,11 +1,17 @@
 //! Taking a tab to another page.
 
+use std::time::Duration;
+
+use tokio::time::timeout;
 use url::Url;
 
 use super::act::{Aftermath, Followed};
+use super::wakefulness;
 use crate::bidi::browsing_context::{Navigate, Readiness, Reload, TraverseHistory};
 use crate::error::{Code, Result};
 use crate::session::{InputTab, policy};
+
+const WAKING_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub enum Move {
     To(Url, Readiness),
@@ -25,6 +31,8 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
         policy::permit_destination(tab, url).await?;
     }
     tab.require_no_dialog()?;
+    // A page may wait for the focus before it starts. The one that is being left may hang, or be out of reach.
+    let _ = timeout(WAKING_TIMEOUT, wakefulness::wake_for_action(tab)).await;
     let mut aftermath = Aftermath::begin(tab);
     tab.effect().dispatching();
     let sent = tab.call().within("the page to load", send(tab, way)).await;
