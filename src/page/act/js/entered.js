@@ -93,7 +93,7 @@ function keepEntry(begun) {
  */
 function valuesBeforeEntry(row, shown, values) {
   if (textsLostFrom(shown, values).length === 0) return values;
-  return [...row.querySelectorAll('input, textarea')].filter(isTextField).map((field) => {
+  return [...row.querySelectorAll('input, textarea')].filter(isOpenField).map((field) => {
     const [last, ...replaced] = entryHistory.get(field) ?? [];
     return (last === field.value && replaced.find((value) => shown.includes(value))) || field.value;
   });

@@ -260,10 +260,19 @@ function readRowText(element, read, depth) {
     const tag = child.localName;
     if (tag === 'img') add(child.getAttribute('alt') ?? '');
     else if (tag === 'input' || tag === 'textarea') {
-      if (isTextField(child) && child.value) read.values.push(child.value);
+      if (isOpenField(child) && child.value) read.values.push(child.value);
     } else if (!TEXTLESS_TAGS.has(tag) && !PASSING_ROLES.has(child.getAttribute('role') ?? '') && depth < DEEPEST_NAME) {
       readRowText(child, read, depth + 1);
     }
   }
   add(run);
+}
+
+/**
+ * A row's values are told to the agent, and a PIN is too short to be masked in them.
+ * @param {Element} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+function isOpenField(element) {
+  return isTextField(element) && !isSecret(element);
 }
