@@ -4,16 +4,16 @@ import { api, DENIAL_MS } from '../api.js';
 import { changeSettings, readSettings } from '../settings.js';
 import { tell } from './link.js';
 
-/** After this many requests for a loan that got no yes, within `PAUSE_MS`, none is shown for that long. */
+/** After this many requests for a loan or an action that got no yes, within `PAUSE_MS`, none is shown for that long. */
 const MOST_UNWELCOME = 4;
 const PAUSE_MS = 10 * 60_000;
 
 /**
  * The answer that the person has in effect given already, if any.
- * @param {LoanQuestion} question
+ * @param {string[]} sites those that the question would lend
  * @returns {Promise<Reply | undefined>}
  */
-export async function standingAnswer({ sites }) {
+export async function standingAnswer(sites) {
   const { denied_until, sign_ins, muted_until_ms } = await readSettings();
   if (sites.some((site) => denied_until[site] > Date.now() || sign_ins[site] === 'never')) return { answer: 'no' };
   return muted_until_ms > Date.now() ? { answer: 'muted' } : undefined;
@@ -21,10 +21,10 @@ export async function standingAnswer({ sites }) {
 
 /**
  * Stores what follows from a question that the person was shown. The daemon hears of it before it gets the reply.
- * @param {LoanQuestion} question
+ * @param {string[]} sites those that the question would lend
  * @param {Reply} reply
  */
-export async function remember({ sites }, { answer, choice }) {
+export async function remember(sites, { answer, choice }) {
   const { denied_until, sign_ins } = await readSettings();
   /** @template T @param {T} value */
   const forEachSite = (value) => Object.fromEntries(sites.map((site) => [site, value]));

@@ -9,8 +9,11 @@ import { remember, standingAnswer } from './answers.js';
 /** @type {Map<string, Open>} */
 const open = new Map();
 
-/** Requests for a loan come before the person one at a time, whichever sessions make them. @type {Promise<unknown>} */
-let lastLoanQuestion = Promise.resolve();
+/** Room for a picture of the page. */
+const ACTION_HEIGHT = 660;
+
+/** Requests for a loan or an action come before the person one at a time, whichever sessions make them. @type {Promise<unknown>} */
+let lastRequest = Promise.resolve();
 
 /**
  * @param {(entry: Open) => boolean} matches
@@ -44,22 +47,23 @@ export async function ask(question, withdrawn) {
   if (question.kind === 'borrow' && !settings.confirm_borrows) return { answer: 'yes' };
   if (question.kind === 'help' && !settings.allow_help) return { answer: 'disabled' };
   if (question.kind === 'help') await bringForward(question.tab);
-  if (!('sites' in question)) return show(question, withdrawn);
-  const reply = lastLoanQuestion.then(() => askForLoan(question, withdrawn));
-  lastLoanQuestion = reply.catch(() => {});
+  if (question.kind === 'help' || question.kind === 'confirm') return show(question, withdrawn);
+  const reply = lastRequest.then(() => askUnlessAnswered(question, withdrawn));
+  lastRequest = reply.catch(() => {});
   return reply;
 }
 
 /**
- * @param {LoanQuestion} question
+ * @param {Question} question
  * @param {AbortSignal} withdrawn
  * @returns {Promise<Reply>}
  */
-async function askForLoan(question, withdrawn) {
-  const standing = await standingAnswer(question);
+async function askUnlessAnswered(question, withdrawn) {
+  const sites = 'sites' in question ? question.sites : [];
+  const standing = await standingAnswer(sites);
   if (standing) return standing;
   const reply = await show(question, withdrawn);
-  await remember(question, reply);
+  await remember(sites, reply);
   return reply;
 }
 
@@ -81,9 +85,10 @@ async function show(question, withdrawn) {
   withdrawn.addEventListener('abort', () => settle({ answer: 'withdrawn' }));
   try {
     const url = api.runtime.getURL(`ui/ask.html#${id}`);
-    entry.window = (await api.windows.create({ url, type: 'popup', ...SIZE }))?.id;
+    const size = question.kind === 'action' ? { ...SIZE, height: ACTION_HEIGHT } : SIZE;
+    entry.window = (await api.windows.create({ url, type: 'popup', ...size }))?.id;
     // A Chrome that was started with --window-size gives every new window that size. The person may be quicker.
-    await api.windows.update(Number(entry.window), SIZE).catch(() => {});
+    await api.windows.update(Number(entry.window), size).catch(() => {});
     return await reply;
   } finally {
     open.delete(id);

@@ -1,4 +1,4 @@
-// The consent window: a loan of a tab or a sign-in, a request for help, or a plain yes or no.
+// The consent window: a loan of a tab or a sign-in, a request for help, one action, or a plain yes or no.
 
 import { api, DENIAL_MS, mustStay, originOf, QUESTION_SIZE as SIZE, tabById } from '../api.js';
 import { background, duration, fill, find, stamp } from './page.js';
@@ -8,6 +8,25 @@ const SETTLE_MS = 800;
 /** The page's address stays in sight above a request for help. */
 const TOOLBAR_HEIGHT = 120;
 const KEYS_THAT_NAVIGATE = ['Tab', 'Shift', 'ArrowUp', 'ArrowDown'];
+/** The verbs whose names would tell a person little. @type {Record<string, string>} */
+const DEEDS = {
+  evaluate: 'run this script',
+  navigate: 'open this address',
+  'navigate-back': 'go back a page',
+  'navigate-forward': 'go forward a page',
+  reload: 'reload the page',
+  'dialog accept': 'answer OK to',
+  'dialog dismiss': 'answer Cancel to',
+  type: 'type into',
+  press: 'press a key on',
+  select: 'choose in',
+  upload: 'upload files to',
+  download: 'download from',
+  wheel: 'scroll',
+  'scroll-to': 'scroll to',
+  snapshot: 'point at',
+  observe: 'point at',
+};
 
 const id = location.hash.slice(1);
 const buttons = [...document.querySelectorAll('button')];
@@ -104,6 +123,23 @@ function wording(question, tab) {
         no: 'Cancel',
         yes: 'Continue',
       };
+    case 'action': {
+      const [subject = 'A blank page', ...around] = new Set(question.addresses.map(originOf));
+      return {
+        title: 'Allow this action?',
+        subject,
+        tab: around.length > 0 ? `In a frame of ${around.at(-1)}` : '',
+        verb: DEEDS[question.verb] ?? question.verb,
+        target: question.target,
+        input: question.input,
+        warning: '',
+        label: question.words && 'In the agent’s own words',
+        words: question.words,
+        terms: 'Allow is for this one action.',
+        no: 'Deny',
+        yes: 'Allow',
+      };
+    }
     case 'confirm': {
       const { title, subject, detail: terms } = question;
       return { title, subject, terms, tab: '', warning: '', label: '', words: '', no: 'Deny', yes: 'Allow' };
@@ -157,6 +193,9 @@ async function show(question) {
   fill(document, { ...texts, asker: name ? `${who}, “${name}” (self-declared)` : who });
   for (const part of document.querySelectorAll('[data-kinds]')) {
     if (!part.getAttribute('data-kinds')?.split(' ').includes(question.kind)) part.remove();
+  }
+  if (question.kind === 'action' && question.picture) {
+    Object.assign(find('.deed img', HTMLImageElement), { src: `data:image/png;base64,${question.picture}`, hidden: false });
   }
   if (question.kind === 'pick') {
     lockOn(readOnly, question.read_only);

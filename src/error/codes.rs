@@ -124,6 +124,7 @@ codes! {
 
     // Targets and input
     StaleRef "stale_ref" Refused "Take a new snapshot and use its refs.";
+    TargetChanged "target_changed" Refused "Nothing was sent. Look at the page again, and ask anew if the action is still right.";
     UnknownRef "unknown_ref" Refused "Use a ref from a snapshot of this session and tab.";
     TargetNotFound "target_not_found" Refused "Take a snapshot, or search with `tabvalet find TEXT`.";
     TargetAmbiguous "target_ambiguous" Refused "Use the ref of the one that you mean.";

@@ -132,12 +132,26 @@ pub enum Question {
         prompt: String,
         scripted: bool,
     },
+    Action(ActionRequest),
     /// A plain yes or no: `title` asks it, and `subject`, such as a site, stands out below.
     Confirm {
         title: String,
         subject: String,
         detail: String,
     },
+}
+
+#[derive(Debug, Serialize)]
+pub struct ActionRequest {
+    /// Of the target's frame, and then of the pages around it.
+    pub addresses: Vec<String>,
+    pub verb: &'static str,
+    /// This and the rest may be empty.
+    pub target: String,
+    pub input: String,
+    pub words: String,
+    /// A PNG, in base64.
+    pub picture: String,
 }
 
 #[derive(Debug, Serialize)]

@@ -34,7 +34,7 @@ pub use holding::WoundDown;
 pub use host::Host;
 pub use library::{Library, Returned};
 pub use lifecycle::Sessions;
-pub use people::{Control, Lease, Moment, PersonsTab, Return, Sharing, Terms, Wanted};
+pub use people::{Control, Exhibit, Lease, Moment, PersonsTab, Proposal, Return, Sharing, Terms, Wanted};
 pub use sign_ins::{Site, Standing as SiteStanding};
 pub use tab::{InputTab, Tab};
 

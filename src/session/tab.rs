@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use url::Url;
 
+use super::people::Confirmation;
 use super::recorder::Recorder;
 use super::{
-    Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, Site, TabEvents, TabId, Turn,
-    policy,
+    Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn, policy,
 };
 use crate::bidi::browsing_context::UserPrompt;
 use crate::bidi::script::LocalValue;
@@ -24,8 +24,7 @@ use crate::util::{Locked, one_line};
 pub struct Tab {
     pub(super) turn: Turn,
     pub(super) held: Arc<HeldTab>,
-    /// The sites on which the person has allowed this one command.
-    pub(super) confirmed: Arc<Mutex<Vec<Site>>>,
+    pub(super) confirmation: Arc<Mutex<Confirmation>>,
     pub(super) watching_for_popups: Option<Arc<policy::Watching>>,
     /// Whether it reaches frames that may not be read; see `InputTab::for_fences`.
     reaches_all_frames: bool,
@@ -37,7 +36,7 @@ pub struct InputTab(pub(super) Tab);
 
 impl Tab {
     pub(super) fn new(turn: Turn, held: Arc<HeldTab>) -> Tab {
-        Tab { turn, held, confirmed: Arc::default(), watching_for_popups: None, reaches_all_frames: false }
+        Tab { turn, held, confirmation: Arc::default(), watching_for_popups: None, reaches_all_frames: false }
     }
 
     pub fn id(&self) -> TabId {

@@ -124,7 +124,8 @@ impl Verb for Reload {
 }
 
 async fn go(tab: &InputTab, way: Move, checks: &Checks) -> Result<Acted> {
-    let observer = checks.require(tab).await?;
+    let address = if let Move::To(url, _) = &way { url.to_string() } else { String::new() };
+    let observer = checks.require(tab, address).await?;
     let followed = navigation::go(tab, &way).await?;
     Ok(observer.conclude(Acted::new(""), followed).await)
 }

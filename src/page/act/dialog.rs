@@ -9,7 +9,7 @@ use super::{Aftermath, Followed};
 use crate::bidi::Event;
 use crate::bidi::browsing_context::HandleUserPrompt;
 use crate::error::{Code, Result};
-use crate::session::{InputTab, TabEvent};
+use crate::session::{Exhibit, InputTab, TabEvent};
 use crate::util::Locked;
 
 /// When the tab's last dialog was answered.
@@ -25,6 +25,14 @@ pub async fn answer(tab: &InputTab, accept: bool, text: Option<String>) -> Resul
     }
     let user_text = text.or_else(|| dialog.default_value.clone()).filter(|_| accept && dialog.r#type == "prompt");
     crate::bidi::trace::conceal(user_text.as_deref().unwrap_or_default());
+    if tab.needs_allow(&dialog.context) {
+        // A page that waits on a dialog cannot be pictured.
+        let target = format!("the dialog {:?}", dialog.message);
+        tab.await_allow(&dialog.context, Exhibit { target, ..Exhibit::default() }).await?;
+        if tab.dialog().is_none_or(|now| now.message != dialog.message) {
+            return Err(Code::TargetChanged.because("the dialog closed while the person was asked"));
+        }
+    }
     let (aftermath, mut events) = (Aftermath::begin(tab), tab.events());
     tab.effect().dispatching();
     let answered = tab.act(&HandleUserPrompt { context: dialog.context.clone(), accept, user_text }).await;

@@ -26,7 +26,7 @@ impl Actor {
     /// `out` is the file's path, or a folder in which it gets the name that the page suggests.
     pub async fn download(&mut self, subject: &Subject, out: &Path) -> Result<(String, Downloaded)> {
         // The long timeout is for the file, and not for the element.
-        self.deadline = self.deadline.min(Instant::now() + TARGET_TIMEOUT);
+        self.reserve = self.tab.call().remaining().saturating_sub(TARGET_TIMEOUT);
         let call = self.tab.call();
         let into_folder =
             out.to_string_lossy().ends_with(std::path::is_separator) || call.caller.is_folder(out).await?;

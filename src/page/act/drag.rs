@@ -49,6 +49,7 @@ struct Grip {
 impl Actor {
     /// Returns what was dragged, onto what, and what came of it unless the page has gone on.
     pub async fn drag(&self, from: &Subject, to: &Subject) -> Result<(String, String, Option<Dragged>)> {
+        self.confirm_drag(from, to).await?;
         // Nothing is picked up that has nowhere to go.
         let end = self.persist(to, || async {
             let route = self.route_to(to).await?;

@@ -4,6 +4,7 @@ mod aftermath;
 pub mod checkpoint;
 mod choose;
 mod clipboard;
+pub mod confirmation;
 mod delivery;
 mod devices;
 pub mod dialog;
@@ -27,7 +28,7 @@ pub mod wait;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
 
 pub use aftermath::Aftermath;
 pub use download::Downloaded;
@@ -93,8 +94,8 @@ pub struct Actor {
     /// The ref that was last acted on.
     shown: Mutex<Option<Shown>>,
     aftermath: Aftermath,
-    /// Until when a target is waited for.
-    deadline: Instant,
+    /// How much of the command's time is kept for what follows the input.
+    reserve: Duration,
 }
 
 /// What the guards have seen of the command so far.
@@ -113,8 +114,8 @@ struct Trail {
 impl Actor {
     pub async fn new(tab: InputTab, expectations: Expectations) -> Result<Actor> {
         let devices = Devices::of(&tab).await?;
-        let (aftermath, deadline) = (Aftermath::begin(&tab), tab.call().deadline());
-        Ok(Actor { tab, devices, expectations, trail: Mutex::default(), shown: Mutex::default(), aftermath, deadline })
+        let (aftermath, reserve) = (Aftermath::begin(&tab), Duration::ZERO);
+        Ok(Actor { tab, devices, expectations, trail: Mutex::default(), shown: Mutex::default(), aftermath, reserve })
     }
 
     pub fn tab(&self) -> &InputTab {
@@ -151,7 +152,7 @@ impl Actor {
                 result => return result,
             };
             let pause = Duration::from_millis(pauses.next().unwrap_or(PAUSES_MS[PAUSES_MS.len() - 1]));
-            if Instant::now() + pause >= self.deadline {
+            if pause + self.reserve >= call.remaining() {
                 return Err(refusal);
             }
             if matches!(refusal.code, Code::TargetHidden | Code::TargetNotFound) {

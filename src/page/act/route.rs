@@ -6,15 +6,16 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Actor;
 use super::checkpoint::{self, Intent};
 use super::frames::{Found, Hop, descend, focused, hops_to};
+use super::{Actor, confirmation};
 use crate::bidi::ContextId;
 use crate::bidi::capture::Area;
 use crate::error::{Code, Result};
 use crate::page::meaning::Shown;
 use crate::page::target::{Target, resolve};
 use crate::page::{Node, script};
+use crate::session::EffectState;
 
 /// In CSS pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -78,7 +79,7 @@ pub(super) struct Route {
     pub offset: Option<Point>,
     /// Innermost first.
     pub hops: Vec<Hop>,
-    /// What the agent was shown of it, if it was named by a ref.
+    /// What the agent was shown of it, if it was named by a ref, or else what the person was.
     pub shown: Option<Shown>,
 }
 
@@ -120,8 +121,33 @@ pub(super) enum Use {
 pub(super) struct Nothing {}
 
 impl Actor {
-    /// Finds the subject, and has the action let through.
+    /// Finds the subject, and has the action let through, by the person too where they are to be asked.
     pub(super) async fn route_to(&self, subject: &Subject) -> Result<Route> {
+        let mut route = self.locate(subject).await?;
+        // Anything may have happened while they thought about it.
+        while confirmation::on_element(&self.tab, &route.node, None).await? {
+            route = self.locate(subject).await?;
+        }
+        // An element that is known already is a part of the one that they were shown.
+        let is_first_step = self.tab.effect().state() == EffectState::None && !matches!(subject, Subject::Known(_));
+        if is_first_step && self.tab.was_allowed() {
+            let allowed = confirmation::require_as_allowed(&self.tab, &route.node).await?;
+            route.shown.get_or_insert(allowed);
+        }
+        Ok(route)
+    }
+
+    /// Puts both ends of a drag to the person in one question, where they are to be asked.
+    pub(super) async fn confirm_drag(&self, from: &Subject, to: &Subject) -> Result<()> {
+        if self.tab.frames().iter().any(|(frame, _)| self.tab.needs_allow(frame)) {
+            let from = self.persist(from, || self.locate(from)).await?;
+            let to = self.persist(to, || self.locate(to)).await?;
+            confirmation::on_element(&self.tab, &from.node, Some(&to.node)).await?;
+        }
+        Ok(())
+    }
+
+    async fn locate(&self, subject: &Subject) -> Result<Route> {
         let tab = &self.tab;
         let at_point = |point: Option<Point>, of_document| {
             descend(tab, "elementAtPoint", json!({"point": point, "ofDocument": of_document}))

@@ -43,9 +43,7 @@ pub struct Way {
 
 impl Actor {
     /// `paths` must have passed the upload policy.
-    pub async fn upload(&mut self, subject: &Subject, paths: &[PathBuf], mode: Option<UploadMode>) -> Result<Way> {
-        // Fetching the files, or asking the person about them, has moved it.
-        self.deadline = self.tab.call().deadline();
+    pub async fn upload(&self, subject: &Subject, paths: &[PathBuf], mode: Option<UploadMode>) -> Result<Way> {
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let args = json!({"handle": route.node.handle, "mode": mode});

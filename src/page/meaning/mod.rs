@@ -7,8 +7,12 @@ use crate::bidi::ContextId;
 use crate::error::{Error, Result};
 use crate::session::Tab;
 
-pub(super) const SCRIPTS: &[&str] =
-    &[include_str!("js/owners.js"), include_str!("js/sameness.js"), include_str!("js/meaning.js")];
+pub(super) const SCRIPTS: &[&str] = &[
+    include_str!("js/owners.js"),
+    include_str!("js/sameness.js"),
+    include_str!("js/meaning.js"),
+    include_str!("js/allowed.js"),
+];
 
 /// A ref's element, and which of the page library's readings of it the agent knows.
 #[derive(Debug, Clone, Serialize)]
@@ -28,6 +32,10 @@ pub struct Described {
 }
 
 impl Described {
+    pub(super) fn into_shown(self, frame: &ContextId) -> Shown {
+        Shown { frame: frame.clone(), handle: self.handle, version: self.version }
+    }
+
     /// Returns its ref and its line, such as `@e4 button "Delete" in "Ada"`. The ref has this meaning from now on.
     pub fn show(&self, tab: &Tab, frame: &ContextId) -> (String, String) {
         let number = refs::number_of(tab, &Node { frame: frame.clone(), handle: self.handle.clone() });

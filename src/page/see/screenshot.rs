@@ -18,6 +18,11 @@ const LARGEST_CAPTURE: f64 = 8000.0;
 /// Bounds the memory that one picture takes.
 const MOST_PIXELS: f64 = 64e6;
 const SECRET_COLOUR: Colour = [64; 3];
+const TARGET_COLOUR: Colour = [230, 0, 70];
+/// In CSS pixels: the least of the page that a close-up shows, so that its text can be read in the consent window.
+const CLOSE_UP: (f64, f64) = (600.0, 300.0);
+/// In device pixels. The extension takes no larger message.
+const WIDEST_CLOSE_UP: f64 = 2400.0;
 const REF_COLOURS: [Colour; 4] = [[200, 0, 60], [0, 90, 200], [0, 120, 60], [130, 40, 180]];
 
 #[derive(Default)]
@@ -82,6 +87,25 @@ impl Camera<'_> {
         };
         scrolling.undo().await;
         shot
+    }
+
+    /// A PNG for the person: the target, outlined, among what stands around it. No `--at` refers to it.
+    pub async fn close_up(&self, target: Option<&Node>) -> Result<Vec<u8>> {
+        let scrolling = Scrolling::begin(self.tab, target).await?;
+        if let Some(node) = target {
+            scrolling.bring_into_picture(node).await?;
+        }
+        let (layout, png) = self.screen(target).await?;
+        scrolling.undo().await;
+        let (viewport, scale) = (layout.viewport, layout.scale);
+        let mut picture = Picture::decode(&png)?;
+        mark(&mut picture, viewport, &layout);
+        let shown = layout.target.and_then(|area| overlap(area, viewport));
+        if let Some(area) = shown.and_then(|area| overlap(grown(area, 4.0), viewport)) {
+            picture.outline(pixels(area, viewport, scale), (3.0 * scale) as i64, TARGET_COLOUR);
+        }
+        let around = around(shown.map_or(viewport, |area| grown(area, 16.0)), viewport, WIDEST_CLOSE_UP / scale);
+        picture.cropped(pixels(around, viewport, scale)).encode()
     }
 
     pub async fn full_page(&self) -> Result<Shot> {
@@ -210,6 +234,19 @@ fn mark(picture: &mut Picture, shown: Area, layout: &Layout) -> Vec<u64> {
         picture.tag(in_picture(area), &format!("e{number}"), 2 * line, colour(number));
     }
     controls.iter().map(|(number, _)| *number).collect()
+}
+
+fn grown(area: Area, by: f64) -> Area {
+    Area { x: area.x - by, y: area.y - by, width: area.width + 2.0 * by, height: area.height + 2.0 * by }
+}
+
+/// The part of the viewport in the shape of a close-up that holds the subject, as near its middle as can be.
+fn around(subject: Area, viewport: Area, widest: f64) -> Area {
+    let zoom = (subject.width / CLOSE_UP.0).max(subject.height / CLOSE_UP.1).max(1.0).min(widest / CLOSE_UP.0);
+    let (width, height) = ((CLOSE_UP.0 * zoom).min(viewport.width), (CLOSE_UP.1 * zoom).min(viewport.height));
+    let x = (subject.x + (subject.width - width) / 2.0).min(viewport.x + viewport.width - width).max(viewport.x);
+    let y = (subject.y + (subject.height - height) / 2.0).min(viewport.y + viewport.height - height).max(viewport.y);
+    Area { x, y, width, height }
 }
 
 fn pixels(area: Area, shown: Area, scale: f64) -> Pixels {

@@ -14,8 +14,7 @@ impl Session {
 
     pub(in crate::session) fn too_many_questions(&self) -> Error {
         let left = self.host.settings().muted_until_ms.saturating_sub(unix_ms()).div_ceil(60_000);
-        Code::TooManyQuestions
-            .because(format!("too many requests for loans got no yes, so none is shown for {left} min"))
+        Code::TooManyQuestions.because(format!("too many requests got no yes, so none is shown for {left} min"))
     }
 
     /// Fails with `cannot_ask` if the extension is missing. Dropping the future takes the question off the screen.

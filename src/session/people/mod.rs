@@ -1,6 +1,7 @@
 //! The person's side of a session: what they are asked, what they lend, and when they take over.
 
 mod asking;
+mod confirming;
 mod control;
 mod liaison;
 mod loans;
@@ -13,6 +14,8 @@ use std::sync::{Mutex, OnceLock};
 
 use tokio::sync::watch;
 
+pub(super) use confirming::Confirmation;
+pub use confirming::{Exhibit, Proposal};
 pub use control::{Control, Moment, Sharing};
 pub(super) use liaison::liaise;
 pub use loans::{Lease, Terms, Wanted};

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::asking::ANSWER_TIMEOUT;
 use super::loan::Verdict;
 use super::lookup::Visit;
 use super::{Site, Use};
@@ -12,9 +11,7 @@ use crate::bidi::ContextId;
 use crate::browser::gaps::requests::{HeldRequest, Purpose};
 use crate::error::{Code, Result};
 use crate::extension::messages::Access;
-use crate::extension::{Answer, Question};
-use crate::session::{HeldTab, Holding, Session, Tab, policy};
-use crate::util::Locked;
+use crate::session::{Class, HeldTab, Holding, Session, Tab, policy};
 
 impl Session {
     /// Asks the person if need be, before the agent sends a tab to this address.
@@ -99,40 +96,18 @@ impl Tab {
             .collect()
     }
 
-    /// The site, if the person wants to be asked before each action in this frame or in the tab itself.
-    pub fn asks_before_each_action(&self, frame: &ContextId) -> Option<Site> {
-        self.sites_lent_as(frame, Access::Confirm).into_iter().next()
+    /// Those on which the person wants to be asked before each action. Leaving a page is no action on it.
+    pub(in crate::session) fn sites_that_ask(&self, frame: &ContextId) -> Vec<Site> {
+        match self.turn().intent.class {
+            Class::Navigate => Vec::new(),
+            _ => self.sites_lent_as(frame, Access::Confirm),
+        }
     }
 
-    /// Refuses input or a script in a frame that may only be looked at, and asks first where the person wants that.
+    /// Refuses input or a script in a frame that may only be looked at.
     pub async fn permit_input(&self, frame: &ContextId) -> Result<()> {
         self.permit_reading(frame).await?;
-        if let Some(site) = self.sites_lent_as(frame, Access::Look).first() {
-            return Err(look_only(site));
-        }
-        let is_new = |site: &Site| !self.confirmed.locked().contains(site);
-        if let Some(site) = self.asks_before_each_action(frame).filter(is_new) {
-            self.confirm_action_on(&site).await?;
-            self.confirmed.locked().push(site);
-        }
-        Ok(())
-    }
-
-    async fn confirm_action_on(&self, site: &Site) -> Result<()> {
-        let verb = self.turn().intent.verb;
-        let question = Question::Confirm {
-            title: "Allow this action?".to_owned(),
-            subject: site.to_string(),
-            detail: format!(
-                "The agent wants to run “{verb}” there, signed in as you. Your answer is for this one action."
-            ),
-        };
-        let notice = format!("The person has been asked in the browser to allow this action on {site}.");
-        match self.call().await_person(notice, self.session().ask(&question, ANSWER_TIMEOUT)).await?.answer {
-            Answer::Yes => Ok(()),
-            Answer::No => Err(Code::ConsentDenied.because(format!("the person did not allow `{verb}` on {site}"))),
-            _ => Err(Code::ConsentTimedOut.because(format!("the person was asked about `{verb}`, and did not answer"))),
-        }
+        self.sites_lent_as(frame, Access::Look).first().map_or(Ok(()), |site| Err(look_only(site)))
     }
 }
 

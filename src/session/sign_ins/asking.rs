@@ -17,7 +17,7 @@ use crate::session::{Call, HeldTab, Session, TabId, policy};
 use crate::util::Locked;
 
 /// How long a question stays up that no command has set a time for.
-pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
+pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_SITES: usize = 8;
 
 /// Of a question that is up. Whoever needs one of its sites meanwhile waits for the same answer.

@@ -13,6 +13,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tokio::sync::watch;
 
+pub(super) use asking::ANSWER_TIMEOUT;
 pub use loan::Use;
 pub use site::Site;
 

@@ -9,8 +9,9 @@ use serde_json::{Map, Value};
 
 use super::observer::Observer;
 use crate::error::{Code, Context, Result};
-use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT};
-use crate::session::{InputTab, Tab};
+use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT, confirmation};
+use crate::session::{InputTab, Proposal, Tab};
+use crate::verbs::people::parse_words;
 use crate::verbs::{Class, Verb};
 
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -23,6 +24,22 @@ pub struct Checks {
     /// Add what changed in the snapshot to the reply
     #[arg(long)]
     observe: bool,
+    #[command(flatten)]
+    confirm: Confirm,
+}
+
+#[derive(Debug, Clone, Default, clap::Args)]
+pub struct Confirm {
+    /// Act only if the person allows it; they see these words, the site and the target
+    #[arg(long, value_name = "WORDS", value_parser = parse_words)]
+    confirm: Option<String>,
+}
+
+impl Confirm {
+    /// `input` is what the command would send, for the person to see.
+    pub(super) fn propose(&self, tab: &Tab, input: String) {
+        tab.propose(Proposal { words: self.confirm.clone(), input });
+    }
 }
 
 /// An action's reply.
@@ -45,6 +62,10 @@ pub trait Action: clap::Args + Send + Sync + 'static {
     const TIMEOUT: Duration = TARGET_TIMEOUT;
 
     fn checks(&self) -> &Checks;
+    /// The text, key or files that it would send, for the person to see if they are asked.
+    fn input(&self) -> String {
+        String::new()
+    }
     fn act(&self, actor: &mut Actor) -> impl Future<Output = Result<Acted>> + Send;
 }
 
@@ -58,6 +79,7 @@ impl<A: Action> Verb for A {
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
         let expectations = self.checks().expectations()?;
+        self.checks().confirm.propose(&tab, self.input());
         let observer = Observer::begin(&tab, self.checks().observe).await;
         let (session, copies) = (tab.session().clone(), tab.session().clipboard.copies());
         let mut actor = Actor::new(tab, expectations).await?;
@@ -76,9 +98,11 @@ impl Checks {
         Expectations::parse(&serde_json::from_str(text).or_code(Code::InvalidArgument, "--expect is not JSON")?)
     }
 
-    /// Call just before an action that has no guard to check the conditions.
-    pub async fn require(&self, tab: &InputTab) -> Result<Observer> {
+    /// Call just before an action that has no guard to check the conditions. The person may be shown `input`.
+    pub async fn require(&self, tab: &InputTab, input: String) -> Result<Observer> {
         let expectations = self.expectations()?;
+        self.confirm.propose(tab, input);
+        confirmation::on_page(tab).await?;
         let observer = Observer::begin(tab, self.observe).await;
         expectations.check(tab).await.map(|()| observer)
     }

@@ -1,6 +1,6 @@
 //! `dialog accept` and `dialog dismiss`.
 
-use super::action::Acted;
+use super::action::{Acted, Confirm};
 use super::observer::Observer;
 use crate::error::Result;
 use crate::page::act::dialog;
@@ -16,6 +16,8 @@ pub struct Accept {
     /// Add what changed in the snapshot to the reply
     #[arg(long)]
     observe: bool,
+    #[command(flatten)]
+    confirm: Confirm,
 }
 
 impl Verb for Accept {
@@ -26,6 +28,7 @@ impl Verb for Accept {
     type Output = Acted;
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
+        self.confirm.propose(&tab, self.text.clone().unwrap_or_default());
         answer(&tab, true, self.text, self.observe).await
     }
 }
@@ -36,6 +39,8 @@ pub struct Dismiss {
     /// Add what changed in the snapshot to the reply
     #[arg(long)]
     observe: bool,
+    #[command(flatten)]
+    confirm: Confirm,
 }
 
 impl Verb for Dismiss {
@@ -46,6 +51,7 @@ impl Verb for Dismiss {
     type Output = Acted;
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
+        self.confirm.propose(&tab, String::new());
         answer(&tab, false, None, self.observe).await
     }
 }

@@ -33,7 +33,7 @@ impl Verb for Evaluate {
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
         let expression = text_of(&tab, self.expression.as_deref(), self.file.as_deref()).await?;
-        let observer = self.checks.require(&tab).await?;
+        let observer = self.checks.require(&tab, expression.clone()).await?;
         let (value, followed) = evaluate(&tab, &expression).await?;
         let acted = match value {
             None => Acted::new("no value"),

@@ -32,6 +32,10 @@ impl Action for Upload {
         &self.checks
     }
 
+    fn input(&self) -> String {
+        Vec::from_iter(self.files.iter().map(|file| file.to_string_lossy())).join("\n")
+    }
+
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let (mut paths, mut private) = (Vec::new(), Vec::new());
         for named in &self.files {

@@ -31,6 +31,11 @@ impl Action for Fill {
         &self.checks
     }
 
+    fn input(&self) -> String {
+        let from_file = self.value_file.as_ref().map(|file| format!("the content of {}", file.display()));
+        from_file.or(self.value.clone()).unwrap_or_default()
+    }
+
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let value = text_of(actor.tab(), self.value.as_deref(), self.value_file.as_deref()).await?;
         let (target, filled) =
@@ -68,6 +73,10 @@ impl Action for Select {
 
     fn checks(&self) -> &Checks {
         &self.checks
+    }
+
+    fn input(&self) -> String {
+        self.values.join("\n")
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {

@@ -39,6 +39,10 @@ impl Action for Type {
         &self.checks
     }
 
+    fn input(&self) -> String {
+        self.text.clone()
+    }
+
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         if self.text.is_empty() {
             return Err(Code::InvalidArgument
@@ -68,6 +72,10 @@ impl Action for Press {
 
     fn checks(&self) -> &Checks {
         &self.checks
+    }
+
+    fn input(&self) -> String {
+        self.key.clone()
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {

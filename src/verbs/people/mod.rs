@@ -26,7 +26,7 @@ pub static VERBS: &[Row] = &[
 const MAX_WORDS_CHARS: usize = 1000;
 
 /// What an agent says to the person.
-fn parse_words(text: &str) -> Result<String, String> {
+pub(super) fn parse_words(text: &str) -> Result<String, String> {
     let words = printable(text).trim().to_owned();
     let fits = (1..=MAX_WORDS_CHARS).contains(&words.chars().count());
     fits.then_some(words).ok_or_else(|| format!("the person reads this: write 1 to {MAX_WORDS_CHARS} characters"))

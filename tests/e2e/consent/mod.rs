@@ -1,6 +1,7 @@
 //! Two parties in one browser. xdotool is the person, and a second extension reports on their tabs.
 
 mod asking;
+mod confirming;
 mod gate;
 pub mod hands;
 mod help;

@@ -1,0 +1,61 @@
+//! Showing the person an action before it is taken, and holding it to what they were shown.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::error::Result;
+use crate::page::meaning::{Described, Shown};
+use crate::page::see::screenshot::Camera;
+use crate::page::{Node, script};
+use crate::session::{Exhibit, InputTab};
+
+#[derive(Deserialize)]
+struct Proposed {
+    text: String,
+    secret: bool,
+}
+
+/// Asks about an action on an element, which a drag takes onto another. Returns whether there was a need to.
+pub(super) async fn on_element(tab: &InputTab, node: &Node, onto: Option<&Node>) -> Result<bool> {
+    let Some(asking) = [Some(node), onto].into_iter().flatten().find(|node| tab.needs_allow(&node.frame)) else {
+        return Ok(false);
+    };
+    // Noted before the picture, so that a change between the two counts as one.
+    let Proposed { text: mut target, secret } = note(tab, node).await?;
+    if let Some(onto) = onto {
+        target = format!("{target} onto {}", note(tab, onto).await?.text);
+    }
+    let picture = picture(tab, Some(node)).await?;
+    tab.await_allow(&asking.frame, Exhibit { target, is_secret: secret, picture }).await.map(|()| true)
+}
+
+/// Asks about a script or a navigation, if there is a need to.
+pub async fn on_page(tab: &InputTab) -> Result<()> {
+    if !tab.needs_allow(tab.context()) {
+        return Ok(());
+    }
+    // A tab must be able to leave a page that may not be read.
+    let picture = picture(tab, None).await.unwrap_or_default();
+    tab.await_allow(tab.context(), Exhibit { picture, ..Exhibit::default() }).await
+}
+
+/// Refuses an element that is not what the person allowed the action on. Returns it for the guard to hold it to that.
+pub(super) async fn require_as_allowed(tab: &InputTab, node: &Node) -> Result<Shown> {
+    let now: Described = script::call(tab, &node.frame, "requireAsProposed", &args(tab, node)).await?;
+    Ok(now.into_shown(&node.frame))
+}
+
+async fn note(tab: &InputTab, node: &Node) -> Result<Proposed> {
+    script::call(tab, &node.frame, "noteProposed", &args(tab, node)).await
+}
+
+fn args(tab: &InputTab, node: &Node) -> Value {
+    json!({"handle": node.handle, "op": tab.call().op_id})
+}
+
+async fn picture(tab: &InputTab, target: Option<&Node>) -> Result<String> {
+    let camera = Camera { tab, annotate: false, max_height: 0 };
+    Ok(BASE64_STANDARD.encode(camera.close_up(target).await?))
+}
