@@ -150,7 +150,7 @@ impl Call {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EffectState {
-    /// Certainly nothing happened; safe to retry.
+    /// No input reached the page, though it may have been scrolled, hovered or focused. Safe to retry.
     #[default]
     None,
     /// Seen to reach its target.

@@ -16,7 +16,7 @@ pub struct Fill {
     /// The new content; an empty one clears the field
     #[arg(long, allow_hyphen_values = true, required_unless_present = "value_file")]
     value: Option<String>,
-    /// Take the content from a file, or with - from standard input, less one final line break
+    /// Take the content from a file, or with - from standard input, without its final line break
     #[arg(long, value_name = "FILE", conflicts_with = "value")]
     value_file: Option<PathBuf>,
     #[command(flatten)]
