@@ -14,7 +14,7 @@ fn act_in_every_way(desk: &Desk, session: &Session) {
         ("acting/dialogs", &["native-popups"]),
     ];
     for (folder, ids) in chosen {
-        run_cases(desk, session, folder, |id| ids.contains(&id));
+        run_cases(desk, session, folder, ids);
         desk.assert_person_has_focus();
     }
 }

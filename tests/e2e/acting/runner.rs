@@ -1,6 +1,6 @@
 //! Runs the cases of a `cases.json`, whose format CONTRIBUTING.md describes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -37,17 +37,50 @@ struct Step {
     shows: Option<Value>,
 }
 
-/// Runs every case in `fixtures/FOLDER`, or those that `TABVALET_CASES` names, and fails with all that went wrong.
-pub fn run_folder(desk: &Desk, session: &Session, folder: &str) {
-    let only = std::env::var("TABVALET_CASES").ok();
-    run_cases(desk, session, folder, |id| only.as_ref().is_none_or(|only| only.split(',').any(|named| named == id)));
+impl Step {
+    fn is_action(&self) -> bool {
+        match self.r#do.as_str() {
+            "extract" | "find" | "get-html" | "look" | "read" | "snapshot" | "wait" => false,
+            "pause" => self.ms.is_some(),
+            _ => true,
+        }
+    }
 }
 
-pub fn run_cases(desk: &Desk, session: &Session, folder: &str, chosen: impl Fn(&str) -> bool) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(folder).join("cases.json");
-    let cases: Vec<Case> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures")
+}
+
+fn cases_in(folder: &Path) -> Vec<Case> {
+    serde_json::from_slice(&std::fs::read(folder.join("cases.json")).unwrap()).unwrap()
+}
+
+fn has_case(folder: &Path, id: &str) -> bool {
+    let mut entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    (folder.join("cases.json").exists() && cases_in(folder).iter().any(|case| case.id == id))
+        || entries.any(|inner| inner.is_dir() && has_case(&inner, id))
+}
+
+/// Runs every case in `fixtures/FOLDER`, or those that `TABVALET_CASES` names, and fails with all that went wrong.
+pub fn run_folder(desk: &Desk, session: &Session, folder: &str) {
+    let mut cases = cases_in(&fixtures().join(folder));
+    if let Ok(only) = std::env::var("TABVALET_CASES") {
+        only.split(',').for_each(|id| assert!(has_case(&fixtures(), id), "TABVALET_CASES: there is no case {id:?}"));
+        cases.retain(|case| only.split(',').any(|id| id == case.id));
+    }
+    run_all(desk, session, folder, &cases);
+}
+
+pub fn run_cases(desk: &Desk, session: &Session, folder: &str, ids: &[&str]) {
+    let mut cases = cases_in(&fixtures().join(folder));
+    cases.retain(|case| ids.contains(&case.id.as_str()));
+    assert_eq!(cases.len(), ids.len(), "{folder} lacks one of {ids:?}");
+    run_all(desk, session, folder, &cases);
+}
+
+fn run_all(desk: &Desk, session: &Session, folder: &str, cases: &[Case]) {
     let mut faults = Vec::new();
-    for case in cases.iter().filter(|case| chosen(&case.id)) {
+    for case in cases {
         if let Err(fault) = run_case(desk, session, folder, case) {
             faults.push(format!("{} ({})\n    {fault}", case.id, case.why));
             // Whatever the case left open must not fail the next one.
@@ -160,10 +193,7 @@ fn judge(step: &Step, reply: &Reply) -> Result<(), String> {
     let fits = (reply.status == 0) == ok
         && reply.json["ok"] == ok
         && reply.json["code"].as_str() == step.code.as_deref()
-        && step
-            .effect_state
-            .as_deref()
-            .map_or(matches!(effect, None | Some("committed")), |wanted| effect.unwrap_or("none") == wanted)
+        && effect == step.effect_state.as_deref().or(step.is_action().then_some("committed"))
         && (reply.status == 6) == (effect == Some("unknown"))
         && step.says.as_ref().is_none_or(|text| {
             ["message", "url"].iter().any(|field| reply.json[field].as_str().is_some_and(|said| said.contains(text)))

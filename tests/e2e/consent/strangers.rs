@@ -46,6 +46,7 @@ fn strangers_are_turned_away(browser: Browser) {
 
 /// Chrome ends a background script after 30 quiet seconds. Were the link to drop, the loan would end.
 #[test]
+#[ignore = "long tier"]
 fn the_link_survives_idling_in_chrome() {
     let person = Person::shared(Browser::Chrome);
     let session = person.session();

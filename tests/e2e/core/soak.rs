@@ -1,9 +1,8 @@
-//! Eight sessions at once. `TABVALET_SOAK_COMMANDS=10000` makes it a soak, and `--nocapture` shows the memory.
+//! Eight sessions at once: briefly, and as a soak whose memory `--nocapture` shows.
 
 use serde_json::{Value, json};
 
-use super::number_from_env;
-use crate::support::{Browser, Desk, Reply};
+use crate::support::{Browser, Desk, Reply, Session};
 
 const SESSIONS: u64 = 8;
 const LAPS: u64 = 5;
@@ -36,7 +35,23 @@ fn finally(desk: &Desk, reply: Reply) -> Value {
 on_both_browsers!(parallel_sessions_each_get_their_own_replies);
 
 fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
-    let commands = number_from_env("TABVALET_SOAK_COMMANDS", 200);
+    work_in_parallel(browser, 200);
+}
+
+#[test]
+#[ignore = "long tier"]
+fn memory_levels_off() {
+    for browser in [Browser::Chrome, Browser::Firefox] {
+        let memory = work_in_parallel(browser, COMMANDS_TO_JUDGE_MEMORY);
+        println!("{browser:?}; KiB of the daemon and the mapper after each fifth: {memory:?}");
+        for (warm, last) in memory[3].into_iter().zip(memory[4]) {
+            assert!(last <= warm + warm / 20, "memory grows: {memory:?}");
+        }
+    }
+}
+
+/// Returns the memory of the daemon and of the mapper after each lap.
+fn work_in_parallel(browser: Browser, commands: u64) -> Vec<[u64; 2]> {
     let rounds_a_lap = commands / (LAPS * SESSIONS * 5);
     let desk = Desk::shared(browser);
     let starts: Vec<_> = (0..SESSIONS).map(|_| desk.spawn(&["session", "start"])).collect();
@@ -63,14 +78,14 @@ fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
             }
         });
         let mut sent = desk.server.take_reports();
-        sent.dedup();
-        assert_eq!(sent.len() as u64, SESSIONS * rounds_a_lap);
+        let marks_of = |session: &Session| {
+            Vec::from_iter((0..rounds_a_lap).map(|round| format!("sent {}-{lap}-{round}", session.prefix())))
+        };
+        let mut marks = Vec::from_iter(sessions.iter().flat_map(marks_of));
+        sent.sort();
+        marks.sort();
+        assert_eq!(sent, marks, "each form is sent exactly once");
         memory.push([daemon_kib(desk.daemon_pid()), if browser == Browser::Chrome { mapper_kib(&desk) } else { 0 }]);
     }
-    println!("{browser:?}, {commands} commands; KiB of the daemon and the mapper after each fifth: {memory:?}");
-    if commands >= COMMANDS_TO_JUDGE_MEMORY {
-        for (warm, last) in memory[3].into_iter().zip(memory[4]) {
-            assert!(last <= warm + warm / 20, "memory grows: {memory:?}");
-        }
-    }
+    memory
 }
