@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use percent_encoding::percent_decode_str;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
@@ -50,9 +51,8 @@ pub fn address_of(url: &Url) -> &str {
 
 /// The `Authorization` header that a URL's user and password stand for.
 pub fn basic_authorization(url: &Url) -> Option<String> {
-    let user_info = format!("={}:{}", url.username(), url.password()?).replace('+', "%2B").replace('&', "%26");
-    let (_, decoded) = url::form_urlencoded::parse(user_info.as_bytes()).next()?;
-    Some(format!("Basic {}", BASE64_STANDARD.encode(decoded.as_bytes())))
+    let user_info = format!("{}:{}", url.username(), url.password()?);
+    Some(format!("Basic {}", BASE64_STANDARD.encode(Vec::from_iter(percent_decode_str(&user_info)))))
 }
 
 pub fn limited_to(max_bytes: usize) -> Option<WebSocketConfig> {

@@ -11,7 +11,7 @@ pub fn is_secret_header(name: &str) -> bool {
 
 /// Whether a parameter, form field or JSON key of this name holds a secret.
 pub fn is_secret_field(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace("%5b", "[").replace("%5d", "]");
+    let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy().to_ascii_lowercase();
     let joined: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
     let parts = ["password", "passwd", "passcode", "passphrase", "cardnum", "ccnum", "onetimecode"];
     let words = ["pass", "pw", "pwd", "pin", "otp", "totp", "cvv", "cvc", "csc"];

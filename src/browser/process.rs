@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
 /// The live process named at the end of a lock link's target, as in `host-4242` or `127.0.0.1:+4242`.
 pub fn lock_holder(link: &Path) -> Option<u32> {
     let target = std::fs::read_link(link).ok()?;
     let pid = target.to_str()?.rsplit(['-', '+']).next()?.parse().ok()?;
-    is_alive(pid).then_some(pid)
+    command_line(pid).map(|_| pid)
 }
 
 /// Whether a browser holds this file as it does where there are no lock links.
@@ -17,25 +19,11 @@ pub fn is_locked(file: &Path) -> bool {
     }
 }
 
-#[cfg(unix)]
-fn is_alive(pid: u32) -> bool {
-    use rustix::process::{Pid, test_kill_process};
-    let is_zombie = || std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-    i32::try_from(pid).ok().and_then(Pid::from_raw).is_some_and(|pid| test_kill_process(pid).is_ok()) && !is_zombie()
-}
-
-#[cfg(not(unix))]
-fn is_alive(_pid: u32) -> bool {
-    false
-}
-
-/// The process's arguments, joined by spaces.
+/// The arguments of a live process, joined by spaces. Chrome rewrites its own as a single one.
 pub fn command_line(pid: u32) -> Option<String> {
-    let bytes = std::fs::read(format!("/proc/{pid}/cmdline")).or_else(|_| {
-        std::process::Command::new("ps")
-            .args(["-ww", "-o", "args=", "-p", &pid.to_string()])
-            .output()
-            .map(|ps| ps.stdout)
-    });
-    Some(String::from_utf8_lossy(&bytes.ok()?).replace('\0', " "))
+    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
+    let arguments = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, arguments);
+    let process = system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie)?;
+    Some(process.cmd().join(" ".as_ref()).to_string_lossy().into_owned())
 }

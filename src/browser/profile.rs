@@ -54,7 +54,7 @@ impl Profile {
             Kind::Chrome => "Chrome",
             Kind::Firefox => "Firefox",
         };
-        Profile { kind, product, folder: folder.canonicalize().unwrap_or(folder) }
+        Profile { kind, product, folder: dunce::canonicalize(&folder).unwrap_or(folder) }
     }
 
     /// The profile in a folder that the caller named.

@@ -45,8 +45,8 @@ pub async fn reach(home: &Home, may_start: bool) -> Result<Client> {
 }
 
 fn is_older(daemon: &Hello, this: &Hello) -> bool {
-    let numbers = |version: &str| version.split(['.', '-']).map_while(|part| part.parse().ok()).collect::<Vec<u64>>();
-    daemon.protocol == this.protocol && numbers(&daemon.version) < numbers(&this.version)
+    let version = |hello: &Hello| semver::Version::parse(&hello.version).ok();
+    daemon.protocol == this.protocol && version(daemon) < version(this)
 }
 
 /// One that has sessions stays, and serves what it knows.

@@ -85,7 +85,7 @@ fn program_of(profile: &Profile) -> Result<PathBuf> {
     let last_run = std::fs::read_to_string(profile.folder.join("compatibility.ini")).unwrap_or_default();
     let installed_in = last_run.lines().find_map(|line| line.trim().strip_prefix("LastPlatformDir="));
     let is_it = |program: &PathBuf| {
-        program.canonicalize().ok().zip(installed_in).is_some_and(|(real, at)| real.starts_with(at))
+        dunce::canonicalize(program).ok().zip(installed_in).is_some_and(|(real, at)| real.starts_with(at))
     };
     PROGRAMS.iter().flat_map(which::which).find(is_it).map_or_else(|| find_program(Kind::Firefox), Ok)
 }

@@ -159,7 +159,7 @@ async fn enter_session(client: &Client, url: &Url, always_match: Value) -> Resul
 fn is_a_persons(granted: &Capabilities) -> bool {
     let named = |name: &str| granted.extensions.get(name);
     let folder = named("moz:profile").or_else(|| named("chrome")?.get("userDataDir")).and_then(Value::as_str);
-    let folder = folder.and_then(|folder| Path::new(folder).canonicalize().ok());
+    let folder = folder.and_then(|folder| dunce::canonicalize(Path::new(folder)).ok());
     discover().iter().any(|profile| Some(&profile.folder) == folder.as_ref())
 }
 

@@ -103,7 +103,7 @@ fn may_open_file(session: &Session, url: &Url) -> bool {
     let is_unprotected = || {
         let path = url.to_file_path().ok()?;
         Some(!uploads::is_in_any(
-            &path.canonicalize().unwrap_or(path),
+            &dunce::canonicalize(&path).unwrap_or(path),
             &uploads::protected_folders(&session.host).ok()?,
         ))
     };

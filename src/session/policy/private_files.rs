@@ -60,7 +60,7 @@ pub async fn ask_about_upload(turn: &Turn, files: &[String], site: &str) -> Resu
 
 /// Whether the file, or a folder that it is in below one of the `allowed`, is hidden.
 pub fn is_hidden(path: &Path, allowed: &[PathBuf]) -> bool {
-    let roots = allowed.iter().flat_map(|folder| [folder.clone()].into_iter().chain(folder.canonicalize()));
+    let roots = allowed.iter().flat_map(|folder| [folder.clone()].into_iter().chain(dunce::canonicalize(folder)));
     let below = roots.filter_map(|root| path.strip_prefix(root).ok()).min_by_key(|rest| rest.iter().count());
     below.unwrap_or(path).iter().any(|name| name != ".." && name.as_encoded_bytes().starts_with(b"."))
         || path.iter().any(|name| CREDENTIAL_FOLDERS.iter().any(|folder| name == *folder))

@@ -45,12 +45,12 @@ pub(super) fn protected_folders(host: &Host) -> Result<Vec<PathBuf>> {
 }
 
 pub(super) fn is_in_any(real: &Path, folders: &[PathBuf]) -> bool {
-    folders.iter().any(|folder| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder)))
+    folders.iter().any(|folder| dunce::canonicalize(folder).is_ok_and(|folder| real.starts_with(folder)))
 }
 
 pub fn check_upload(named: &Path, allowed: &[PathBuf], protected: &[PathBuf]) -> Result<PathBuf> {
     let shown = named.display();
-    let real = named.canonicalize().map_err(|error| Code::FileNotFound.because(format!("{shown}: {error}")))?;
+    let real = dunce::canonicalize(named).map_err(|error| Code::FileNotFound.because(format!("{shown}: {error}")))?;
     if is_in_any(&real, protected) {
         return Err(Code::PathNotAllowed
             .because(format!("{shown} is in a browser profile or in tabvalet's home"))

@@ -31,7 +31,7 @@ fn a_flow_runs_in_both_browsers_and_is_reported() {
 
     assert!(html.matches("data:image/png;base64,iVBOR").count() >= 20);
     assert!(html.contains("<del>-&quot;Drawn by &lt;Blink&gt;") && html.contains("<ins>+&quot;Drawn by &lt;Gecko&gt;"));
-    assert!(xml.contains(r#"<testsuites name="order.flow" tests="24" failures="0" errors="0" skipped="0""#), "{xml}");
+    assert!(xml.contains(r#"<testsuites name="order.flow" tests="24" skipped="0" failures="0" errors="0""#), "{xml}");
     assert!(![&html, &xml, &passed.stdout].iter().any(|text| text.contains("open-sesame")));
 
     let thanks = desk.server.url("flows/thanks.html");
@@ -43,8 +43,11 @@ fn a_flow_runs_in_both_browsers_and_is_reported() {
         [json!(["passed", "passed", "passed"]), json!(["passed", "failed", "skipped"])]
     );
     let xml = written("junit.xml");
-    assert!(xml.contains(r#"name="engine.flow [firefox]" tests="3" failures="1" errors="0" skipped="1""#), "{xml}");
-    assert!(xml.contains(r#"<failure type="expectation_failed""#) && xml.contains("&lt;Gecko&gt;"), "{xml}");
+    assert!(xml.contains(r#"name="engine.flow [firefox]" tests="3" skipped="1" errors="0" failures="1""#), "{xml}");
+    assert!(
+        xml.contains("<failure ") && xml.contains(r#"type="expectation_failed""#) && xml.contains("&lt;Gecko&gt;"),
+        "{xml}"
+    );
 
     desk.write(
         "work/slow.flow",
@@ -70,5 +73,6 @@ fn a_faulty_flow_starts_nothing_and_a_missing_browser_is_an_error() {
     assert_eq!(home.run(&["daemon", "stop"]).ok()["was_running"], false);
 
     home.run(&["run", "good.flow", "--browser", "firefox", "--junit", "junit.xml"]).fails("no_browser", 2);
-    assert!(read_to_string(home.path("work/junit.xml")).unwrap().contains(r#"<error type="no_browser""#));
+    let xml = read_to_string(home.path("work/junit.xml")).unwrap();
+    assert!(xml.contains("<error ") && xml.contains(r#"type="no_browser""#), "{xml}");
 }
