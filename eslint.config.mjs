@@ -2,16 +2,11 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['target/', 'dist/'] },
+  { ignores: ['target/', 'dist/', 'src/page/bundle.js'] },
   js.configs.recommended,
   { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' } },
-  {
-    // The page library's files share one scope, so names are resolved by the type checker.
-    files: ['src/page/**/*.js'],
-    languageOptions: { sourceType: 'script' },
-    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
-  },
-  { files: ['src/{browser,session}/**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: ['src/page/library/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['src/{browser,session,page/act}/**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
   { files: ['extension-lite/**/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.webextensions } } },
   {
     files: ['fixtures/**/*.js'],

@@ -29,38 +29,23 @@ pub struct Node {
     pub handle: Handle,
 }
 
-/// What the parts of the page library share. Constants must come before their first use.
-const SHARED_SCRIPTS: &[&str] = &[
-    include_str!("js/core.js"),
-    include_str!("js/edits.js"),
-    include_str!("js/roles.js"),
-    include_str!("js/tree.js"),
-    include_str!("js/look.js"),
-    include_str!("js/secrets.js"),
-    include_str!("js/generated.js"),
-    include_str!("js/names.js"),
-    include_str!("js/sheets.js"),
-    include_str!("js/survey.js"),
-    include_str!("js/locators.js"),
-    include_str!("js/geometry.js"),
-];
-
-/// The page library's files, as the body of one function.
-pub fn library_source() -> String {
-    [SHARED_SCRIPTS, meaning::SCRIPTS, see::SCRIPTS, act::SCRIPTS, people::SCRIPTS, flows::SCRIPTS].concat().join("\n")
-}
+/// The page library: `library/`, bundled so that building needs no npm.
+pub const BUNDLE: &str = include_str!("bundle.js");
 
 #[cfg(test)]
 mod tests {
-    /// JavaScript lets a second function of the same name silently replace the first.
+    use strum::VariantNames;
+
+    use crate::session::{Act, Read};
+
+    fn table(name: &str) -> Vec<&'static str> {
+        let (_, rest) = include_str!("library/main.js").split_once(&format!("const {name} = {{")).unwrap();
+        rest.split_once('}').unwrap().0.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()
+    }
+
     #[test]
-    fn no_two_files_of_the_library_define_the_same_function() {
-        let source = super::library_source();
-        let declared = source.lines().filter_map(|line| line.trim_start_matches("async ").strip_prefix("function"));
-        let mut names =
-            Vec::from_iter(declared.filter_map(|rest| Some(rest.split_once('(')?.0.trim_matches(['*', ' ']))));
-        names.sort_unstable();
-        assert!(names.len() > 100);
-        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+    fn the_library_has_the_functions_that_rust_names() {
+        assert_eq!(table("reads"), Read::VARIANTS);
+        assert_eq!(table("acts"), Act::VARIANTS);
     }
 }

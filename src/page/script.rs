@@ -9,7 +9,7 @@ use crate::bidi::script::{LocalValue, RemoteValue};
 use crate::bidi::{ContextId, json};
 use crate::browser::gaps::script::Order;
 use crate::error::{Code, Context, Error, Result};
-use crate::session::{Returned, Tab};
+use crate::session::{Act, InputTab, LibraryCall, Read, Returned, Tab};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,49 +41,60 @@ impl Refusal {
     }
 }
 
-/// Calls a function that the library exposes, in one frame of the tab.
-pub async fn call<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, args: &impl Serialize) -> Result<T> {
-    decode(tab, frame, name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::Soonest).await?.json)
+/// Calls a function that sends no input, in one frame of the tab.
+pub async fn read<T: DeserializeOwned>(
+    tab: &Tab,
+    frame: &ContextId,
+    function: Read,
+    args: &impl Serialize,
+) -> Result<T> {
+    Ok(call(tab.reading(function), frame, args, Vec::new()).await?.0)
 }
 
-/// The same, for a caller that goes on to read the tab's events: it has all that came before the reply.
-pub async fn call_after_events<T>(tab: &Tab, frame: &ContextId, name: &str, args: &impl Serialize) -> Result<T>
+pub async fn act<T: DeserializeOwned>(
+    tab: &InputTab,
+    frame: &ContextId,
+    function: Act,
+    args: &impl Serialize,
+) -> Result<T> {
+    Ok(call(tab.acting(function), frame, args, Vec::new()).await?.0)
+}
+
+/// For a caller that goes on to read the tab's events: it has all that came before the reply.
+pub async fn read_after_events<T>(tab: &Tab, frame: &ContextId, function: Read, args: &impl Serialize) -> Result<T>
 where
     T: DeserializeOwned,
 {
-    decode(tab, frame, name, &exchange(tab, frame, name, json!(args), Vec::new(), Order::AfterEvents).await?.json)
+    let function = tab.reading(function);
+    decode(function, frame, &exchange(function, frame, json!(args), Vec::new(), Order::AfterEvents).await?.json)
 }
 
-/// The same, with nodes as further arguments, and with the values of a `WithRemote` result.
-pub async fn call_with_remote<T: DeserializeOwned>(
-    tab: &Tab,
+/// With nodes as further arguments, and with the values of a `WithRemote` result.
+pub async fn call<T: DeserializeOwned>(
+    function: LibraryCall<'_>,
     frame: &ContextId,
-    name: &str,
     args: &impl Serialize,
     remote: Vec<LocalValue>,
 ) -> Result<(T, Vec<RemoteValue>)> {
-    let returned = exchange(tab, frame, name, json!(args), remote, Order::Soonest).await?;
-    Ok((decode(tab, frame, name, &returned.json)?, returned.remote))
+    let returned = exchange(function, frame, json!(args), remote, Order::Soonest).await?;
+    Ok((decode(function, frame, &returned.json)?, returned.remote))
 }
 
 /// Boxed, or its state and its code would be copied into each of its many callers.
 fn exchange<'a>(
-    tab: &'a Tab,
+    function: LibraryCall<'a>,
     frame: &'a ContextId,
-    name: &str,
     args: Value,
     remote: Vec<LocalValue>,
     order: Order,
 ) -> BoxFuture<'a, Result<Returned>> {
-    let texts = [name.to_owned(), args.to_string()].map(LocalValue::String);
-    let arguments = Vec::from_iter(texts.into_iter().chain(remote));
-    Box::pin(async move { tab.call_library(frame, &arguments, order).await })
+    Box::pin(function.send(frame, args.to_string(), remote, order))
 }
 
-fn decode<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, reply: &str) -> Result<T> {
-    match json::parse(reply).or_code(Code::Internal, format_args!("the result of {name}"))? {
+fn decode<T: DeserializeOwned>(function: LibraryCall<'_>, frame: &ContextId, reply: &str) -> Result<T> {
+    match json::parse(reply).or_code(Code::Internal, format_args!("the result of {}", function.name()))? {
         Reply::Value(value) => Ok(value),
-        Reply::Refusal(refusal) => Err(refusal.into_error(tab, frame)),
+        Reply::Refusal(refusal) => Err(refusal.into_error(function.tab(), frame)),
     }
 }
 
@@ -94,5 +105,5 @@ pub struct Identity {
 }
 
 pub async fn identify(tab: &Tab) -> Result<Identity> {
-    call(tab, tab.context(), "identify", &()).await
+    read(tab, tab.context(), Read::Identify, &()).await
 }

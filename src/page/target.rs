@@ -7,7 +7,7 @@ use super::see::survey;
 use super::{Node, refs, script};
 use crate::bidi::ContextId;
 use crate::error::{Code, Error, Result};
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 
 const MOST_CANDIDATES: usize = 10;
 
@@ -120,10 +120,10 @@ pub async fn resolve(tab: &Tab, target: &Target) -> Result<Node> {
     let documents: Vec<(_, Matches)> = match target.meaning()? {
         Meaning::Ref(number) => return refs::node_of(tab, number),
         Meaning::Query(Query::Css { selector }) => {
-            vec![(top.clone(), script::call(tab, top, "select", &selector).await?)]
+            vec![(top.clone(), script::read(tab, top, Read::Select, &selector).await?)]
         }
         Meaning::Query(query) => {
-            let surveyed = survey::whole_page(tab, "locate", &query).await?.into_documents();
+            let surveyed = survey::whole_page(tab, Read::Locate, &query).await?.into_documents();
             surveyed.into_iter().map(|document| (document.frame, document.found)).collect()
         }
     };

@@ -6,16 +6,17 @@ use super::Library;
 use super::people::{Roster, liaise};
 use super::policy::Popups;
 use crate::bidi::{Event, session::Subscribe};
-use crate::browser::Browser;
+use crate::browser::{Browser, ChromeProfile, Kind, Profile};
 use crate::error::{Code, Result};
 use crate::extension::{Extension, Settings};
 use crate::home::Home;
 
 pub struct Host {
-    pub browser: Browser,
+    /// Private, so that a verb reaches the connection only through a `Tab` or an `InputTab`.
+    pub(super) browser: Browser,
     /// Whether tabvalet started it, on a profile of its own.
     pub launched: bool,
-    pub library: Arc<Library>,
+    pub(super) library: Arc<Library>,
     pub extension: Arc<Extension>,
     pub(super) roster: Roster,
     pub(super) popups: Popups,
@@ -46,6 +47,31 @@ impl Host {
         });
         tokio::spawn(liaise(host.clone()));
         Ok(host)
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.browser.kind()
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.browser.profile
+    }
+
+    pub fn version(&self) -> &str {
+        &self.browser.version
+    }
+
+    pub fn chrome_profile(&self) -> Option<ChromeProfile> {
+        self.browser.chrome_profile()
+    }
+
+    pub fn has_other_profiles(&self) -> bool {
+        self.browser.has_other_profiles()
+    }
+
+    /// Returns once the connection to the browser has ended.
+    pub async fn closed(&self) {
+        self.browser.client.closed().await;
     }
 
     /// What the person allows now.

@@ -32,11 +32,11 @@ pub use gate::{Class, Intent, Turn};
 pub use held::{Frame, HeldTab, Holding, Message, PageState, TabEvent, TabEvents, TabId};
 pub use holding::WoundDown;
 pub use host::Host;
-pub use library::{Library, Returned};
+pub use library::{Act, Library, Read, Returned};
 pub use lifecycle::Sessions;
 pub use people::{Control, Exhibit, Lease, Moment, PersonsTab, Proposal, Return, Sharing, Terms, Wanted};
 pub use sign_ins::{Site, Standing as SiteStanding};
-pub use tab::{InputTab, Tab};
+pub use tab::{InputTab, LibraryCall, Tab};
 
 use crate::error::{Code, Error};
 use lifecycle::{Journal, Queue};

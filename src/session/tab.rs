@@ -8,7 +8,8 @@ use url::Url;
 use super::people::Confirmation;
 use super::recorder::Recorder;
 use super::{
-    Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Returned, Session, TabEvents, TabId, Turn, policy,
+    Act, Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Read, Returned, Session, TabEvents, TabId,
+    Turn, policy,
 };
 use crate::bidi::browsing_context::UserPrompt;
 use crate::bidi::script::LocalValue;
@@ -20,6 +21,28 @@ use crate::error::{Code, Error, Result};
 use crate::util::{Locked, one_line};
 
 /// A held tab, for the length of one command. Cheap to clone.
+///
+/// It can read:
+/// ```
+/// # use tabvalet::{page::script, session::{Read, Tab}};
+/// # async fn verb(tab: Tab) {
+/// script::read::<()>(&tab, tab.context(), Read::Identify, &()).await;
+/// let _ = tab.session().host.kind();
+/// # }
+/// ```
+/// It cannot send input:
+/// ```compile_fail,E0308
+/// # use tabvalet::{page::script, session::{Act, Tab}};
+/// # async fn verb(tab: Tab) {
+/// script::act::<()>(&tab, tab.context(), Act::StandIn, &()).await;
+/// # }
+/// ```
+/// Nor can it reach the connection:
+/// ```compile_fail,E0616
+/// # async fn verb(tab: tabvalet::session::Tab) {
+/// let _ = &tab.session().host.browser.client;
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Tab {
     pub(super) turn: Turn,
@@ -139,10 +162,9 @@ impl Tab {
         self.guarded(frame, false, gap.fill(&self.session().host.browser, frame)).await
     }
 
-    /// Calls a function of the page library; `page::script` is the typed way to do so.
-    pub async fn call_library(&self, frame: &ContextId, arguments: &[LocalValue], order: Order) -> Result<Returned> {
-        let host = &self.session().host;
-        self.guarded(frame, false, host.library.call(&host.browser, frame, arguments, order)).await
+    /// `page::script` encodes the arguments and decodes the result.
+    pub fn reading(&self, function: Read) -> LibraryCall<'_> {
+        LibraryCall { tab: self, name: function.into() }
     }
 
     async fn send_any<C: Targeted>(&self, command: &C) -> Result<C::Reply> {
@@ -243,8 +265,12 @@ impl InputTab {
     }
 
     /// The same tab, for keeping stray input out of its frames. Those that may not be used need that most.
-    pub fn for_fences(&self) -> Tab {
-        Tab { reaches_all_frames: true, ..self.0.clone() }
+    pub fn for_fences(&self) -> InputTab {
+        InputTab(Tab { reaches_all_frames: true, ..self.0.clone() })
+    }
+
+    pub fn acting(&self, function: Act) -> LibraryCall<'_> {
+        LibraryCall { tab: self, name: function.into() }
     }
 
     /// Has this done when the session lets go of the tab, open or closed, to undo a change that would outlast that.
@@ -255,6 +281,35 @@ impl InputTab {
 
     pub async fn act_by_gap<G: Gap>(&self, frame: &ContextId, gap: G) -> Result<G::Output> {
         self.0.guarded(frame, false, gap.fill(&self.session().host.browser, frame)).await
+    }
+}
+
+/// A function of the page library that its tab may call.
+#[derive(Clone, Copy)]
+pub struct LibraryCall<'a> {
+    tab: &'a Tab,
+    name: &'static str,
+}
+
+impl<'a> LibraryCall<'a> {
+    pub fn tab(self) -> &'a Tab {
+        self.tab
+    }
+
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    pub async fn send(
+        self,
+        frame: &ContextId,
+        json: String,
+        remote: Vec<LocalValue>,
+        order: Order,
+    ) -> Result<Returned> {
+        let texts = [self.name.to_owned(), json].map(LocalValue::String);
+        let (host, arguments) = (&self.tab.session().host, Vec::from_iter(texts.into_iter().chain(remote)));
+        self.tab.guarded(frame, false, host.library.call(&host.browser, frame, &arguments, order)).await
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::holding::MAX_TABS;
 use super::{HeldTab, Holding, Session, TabEvent, TabId, policy};
 use crate::bidi::browsing_context::{Close, Info};
+use crate::bidi::trace::Trace;
 use crate::bidi::{Event, Listening};
 
 pub(super) fn follow_events(session: &Arc<Session>) -> Listening {
@@ -17,6 +18,15 @@ pub(super) fn follow_events(session: &Arc<Session>) -> Listening {
 }
 
 impl Session {
+    /// Records the events of the session's tabs, for as long as the result is kept.
+    pub fn trace_events(self: Arc<Self>, trace: Trace) -> Listening {
+        self.host.browser.client.clone().listen(move |event, frame| {
+            if event.context().is_some_and(|context| self.tab_with(context).is_some()) {
+                trace.record_event(frame);
+            }
+        })
+    }
+
     fn route(self: &Arc<Self>, event: &Arc<Event>) {
         let context = match &**event {
             Event::ContextCreated(info) if info.parent.is_none() => return self.adopt_popup(info),

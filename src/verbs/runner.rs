@@ -12,13 +12,12 @@ use tokio_util::sync::CancellationToken;
 use super::operations::{Begun, Operations};
 use super::scope::session_required;
 use super::{Invocation, Outcome, Reach, Request, Row, remote};
-use crate::bidi::Listening;
 use crate::bidi::trace::{self, Trace};
 use crate::caller::Caller;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::page;
-use crate::session::{Call, EffectState, Intent, Library, Session, Sessions, audit};
+use crate::session::{Call, EffectState, Intent, Library, Sessions, audit};
 
 /// How long past its deadline a verb has to say, in its own words, what it was waiting for.
 const GRACE: Duration = Duration::from_secs(2);
@@ -50,7 +49,7 @@ impl Reply {
 impl Runner {
     pub fn new(home: Home) -> Arc<Runner> {
         let verbs = super::table().filter(|row| row.reach != Reach::Daemon).map(|row| row.name.to_owned()).collect();
-        let sessions = Sessions::new(home, Library::new(&page::library_source()), verbs);
+        let sessions = Sessions::new(home, Library::new(page::BUNDLE), verbs);
         Arc::new(Runner {
             sessions,
             exit: CancellationToken::new(),
@@ -116,8 +115,7 @@ impl Runner {
         let (operation, receipt) = kept.unzip();
 
         let trace = trace_file.as_ref().map(|_| Trace::start());
-        let _listening =
-            trace.clone().zip(request.session.clone()).map(|(trace, session)| trace_events(trace, session));
+        let _listening = trace.clone().zip(request.session.clone()).map(|(trace, session)| session.trace_events(trace));
         // A task, so that a wait for the person goes on after its caller has been told `pending`.
         let running = tokio::spawn(trace::recording(trace.clone(), async move {
             let (noted, started) = (request.clone(), Instant::now());
@@ -209,12 +207,4 @@ fn note(request: &Request, outcome: &Outcome, duration: Duration) {
     let (Intent { verb, tab, .. }, Some(session)) = (request.intent, &request.session) else { return };
     let (code, effect_state) = (outcome.field("code"), outcome.field("effect_state"));
     request.runner.sessions.note(session, audit::Done { verb, tab, code, effect_state, duration });
-}
-
-fn trace_events(trace: Trace, session: Arc<Session>) -> Listening {
-    session.host.browser.client.clone().listen(move |event, frame| {
-        if event.context().is_some_and(|context| session.tab_with(context).is_some()) {
-            trace.record_event(frame);
-        }
-    })
 }

@@ -67,23 +67,23 @@ impl Verb for StartSession {
                 session
             }
         };
-        let (browser, launched) = (&session.host.browser, session.host.launched);
+        let (host, launched) = (&session.host, session.host.launched);
         if launched {
-            let notice = format!("This is a separate {}, without the person's sign-ins.", browser.profile.product);
+            let notice = format!("This is a separate {}, without the person's sign-ins.", host.profile().product);
             request.call.caller.tell(Progress::Notice(notice));
         }
         // A paired server is not told what the person calls their profile.
-        let chrome_profile = browser.chrome_profile().filter(|_| !launched && call.caller.principal.is_local());
-        if let Some(profile) = chrome_profile.as_ref().filter(|_| browser.has_other_profiles()) {
+        let chrome_profile = host.chrome_profile().filter(|_| !launched && call.caller.principal.is_local());
+        if let Some(profile) = chrome_profile.as_ref().filter(|_| host.has_other_profiles()) {
             call.caller.tell(Progress::Notice(format!("This session keeps to the profile {profile}.")));
         }
         let sites = SiteEntry::all_of(&session);
         sites.iter().for_each(|site| call.caller.tell(Progress::Notice(site.to_string())));
         Ok(Started {
             session_id: session.id().to_owned(),
-            browser: browser.kind(),
-            browser_id: browser.profile.id(),
-            browser_version: browser.version.clone(),
+            browser: host.kind(),
+            browser_id: host.profile().id(),
+            browser_version: host.version().to_owned(),
             launched,
             signed_out: session.policy.signed_out,
             chrome_profile,
@@ -133,8 +133,8 @@ impl Verb for List {
             prefix: session.prefix().to_owned(),
             name: session.name.clone(),
             state,
-            browser: session.host.browser.kind(),
-            browser_id: session.host.browser.profile.id(),
+            browser: session.host.kind(),
+            browser_id: session.host.profile().id(),
             tabs: session.tabs().len(),
             idle_seconds: session.queue.idle_for().as_secs(),
         });

@@ -104,17 +104,17 @@ impl Summary {
             let mut summary = Summary {
                 connected: true,
                 launched: hosts[0].launched,
-                version: Some(hosts[0].browser.version.clone()),
+                version: Some(hosts[0].version().to_owned()),
                 extension_trouble: hosts.iter().find_map(|host| host.extension_trouble()),
-                ..Summary::of(&hosts[0].browser.profile, Reach::Ready)
+                ..Summary::of(hosts[0].profile(), Reach::Ready)
             };
             // A new Chrome has yet to save its list.
             if summary.chrome_profiles.is_empty() {
-                summary.chrome_profiles.extend(hosts.iter().filter_map(|host| host.browser.chrome_profile()));
+                summary.chrome_profiles.extend(hosts.iter().filter_map(|host| host.chrome_profile()));
             }
             summary
         };
-        hosts.chunk_by(|a, b| a.browser.profile.folder == b.browser.profile.folder).map(of_browser).collect()
+        hosts.chunk_by(|a, b| a.profile().folder == b.profile().folder).map(of_browser).collect()
     }
 }
 

@@ -13,7 +13,7 @@ use crate::browser::own_pages::is_error_page;
 use crate::error::{Code, Error};
 use crate::page::script::{self, Identity};
 use crate::secrets::mask_url;
-use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
+use crate::session::{Read, Tab, TabEvent, TabEvents, TabId, policy};
 use crate::util::{Locked, one_line};
 
 /// How long the browser has to confirm what the page was seen to start. Only a link to nothing waits it out.
@@ -76,7 +76,7 @@ impl Aftermath {
     pub async fn after_script(mut self) -> Followed {
         let (tab, args) = (self.tab.clone(), json!({"ms": self.began.elapsed().as_millis() + 1}));
         let leaving = tokio::select! {
-            leaving = script::call_after_events(&tab, tab.context(), "hasSetOut", &args) => leaving.unwrap_or(true),
+            leaving = script::read_after_events(&tab, tab.context(), Read::HasSetOut, &args) => leaving.unwrap_or(true),
             _ = self.until(tab.call().deadline(), |seen| seen.under_way) => false,
         };
         self.after_input(leaving).await
@@ -167,7 +167,7 @@ impl Aftermath {
 
     async fn look_at_new_page(&mut self, deadline: Instant) {
         let tab = self.tab.clone();
-        let parsed = script::call_after_events::<Identity>(&tab, tab.context(), "identifyWhenParsed", &());
+        let parsed = script::read_after_events::<Identity>(&tab, tab.context(), Read::IdentifyWhenParsed, &());
         let identity = tokio::select! {
             identity = timeout_at(deadline, parsed) => identity,
             true = self.until(deadline, |seen| seen.under_way) => return,

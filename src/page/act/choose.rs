@@ -10,6 +10,7 @@ use super::wait::ElementStates;
 use super::{Actor, Click, Subject};
 use crate::error::{Code, Result};
 use crate::page::{Handle, Node, script};
+use crate::session::{Act, Read};
 
 /// Bounds the work on a list whose choices cannot be taken out.
 const MOST_CHOICES_REMOVED: usize = 50;
@@ -59,7 +60,7 @@ impl Actor {
             self.persist(subject, || self.toggle(subject, wanted)).await?;
         }
         let known = Subject::Known(node.clone());
-        let taken = self.persist(&known, || self.ask_about(&node, "requireChecked", json!({"wanted": wanted})));
+        let taken = self.persist(&known, || self.ask_about(&node, Read::RequireChecked, json!({"wanted": wanted})));
         Ok((before.target, was_read_back(taken.await)?))
     }
 
@@ -87,12 +88,12 @@ impl Actor {
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let args = json!({"handle": route.node.handle, "values": values});
-            let sighting = self.sight::<List>(&route, "aimForSelect", &args).await?;
+            let sighting = self.sight::<List>(&route, Act::AimForSelect, &args).await?;
             let (target, List { list, kind }) = (sighting.target, sighting.more);
             let route = Route { node: Node { handle: list, ..route.node }, ..route };
             let labels = match kind {
                 Kind::Native => {
-                    let orders = Orders::new("guardSelect", &target, json!({"values": values}))
+                    let orders = Orders::new(Act::GuardSelect, &target, json!({"values": values}))
                         .starting_with(FirstEvent::KeyDown);
                     self.post(&route, orders).await?.stand_in().await.outcome()?
                 }
@@ -108,7 +109,7 @@ impl Actor {
         let part = |handle| Subject::Known(Node { handle, frame: list.frame.clone() });
         let mut labels = Vec::new();
         for value in values {
-            let state: ListState = self.ask_about(list, "ariaListState", json!({"value": value})).await?;
+            let state: ListState = self.ask_about(list, Read::AriaListState, json!({"value": value})).await?;
             if state.held {
                 labels.push(state.label);
                 continue;
@@ -120,14 +121,14 @@ impl Actor {
             }
             // Options come and go while a list loads, so each attempt looks for its option anew.
             let picked = self.persist(&Subject::Middle, || async {
-                let option: AriaOption = self.ask_about(list, "ariaOption", json!({"value": value})).await?;
+                let option: AriaOption = self.ask_about(list, Read::AriaOption, json!({"value": value})).await?;
                 if !option.kept {
                     self.click_once(&self.route_to(&part(option.option)).await?, &Click::PLAIN).await?;
                 }
                 Ok(option.label)
             });
             let label = picked.await?;
-            let shown = self.persist(subject, || self.ask_about(list, "requireChosen", json!({"label": label})));
+            let shown = self.persist(subject, || self.ask_about(list, Read::RequireChosen, json!({"label": label})));
             if !was_read_back(shown.await)? && labels.len() + 1 == values.len() {
                 return Ok(None);
             }
@@ -136,19 +137,20 @@ impl Actor {
         let wanted = || json!({"labels": labels});
         let mut last_removed = None;
         for _ in 0..MOST_CHOICES_REMOVED {
-            let surplus = self.ask_about::<Option<Handle>>(list, "surplusChoice", wanted()).await.unwrap_or_default();
+            let surplus =
+                self.ask_about::<Option<Handle>>(list, Read::SurplusChoice, wanted()).await.unwrap_or_default();
             let Some(remover) = surplus.filter(|remover| last_removed.as_ref() != Some(remover)) else { break };
             self.click(&part(last_removed.insert(remover).clone()), &Click::PLAIN).await?;
         }
-        match self.persist(subject, || self.ask_about(list, "requireOnlyChosen", wanted())).await {
+        match self.persist(subject, || self.ask_about(list, Read::RequireOnlyChosen, wanted())).await {
             Ok(chosen) => Ok(Some(chosen)),
             Err(error) => was_read_back(Err(error)).map(|_| None),
         }
     }
 
-    async fn ask_about<T: DeserializeOwned>(&self, node: &Node, name: &str, mut args: Value) -> Result<T> {
+    async fn ask_about<T: DeserializeOwned>(&self, node: &Node, function: Read, mut args: Value) -> Result<T> {
         args["handle"] = json!(node.handle);
-        script::call(&self.tab, &node.frame, name, &args).await
+        script::read(&self.tab, &node.frame, function, &args).await
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::bidi::ContextId;
 use crate::error::Result;
 use crate::page::script;
-use crate::session::InputTab;
+use crate::session::{Act, InputTab};
 
 /// A paste has to be answered while its key is down, so the page library gets the contents beforehand.
 pub(super) async fn offer(tab: &InputTab, frame: &ContextId, is_script: bool) -> Result<()> {
@@ -13,6 +13,11 @@ pub(super) async fn offer(tab: &InputTab, frame: &ContextId, is_script: bool) ->
     if formats.is_none() && !is_script {
         return Ok(());
     }
-    script::call(tab, frame, "offerClipboard", &json!({"clipboard": formats.unwrap_or_default(), "script": is_script}))
-        .await
+    script::act(
+        tab,
+        frame,
+        Act::OfferClipboard,
+        &json!({"clipboard": formats.unwrap_or_default(), "script": is_script}),
+    )
+    .await
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::page::meaning::{Described, Shown};
 use crate::page::see::screenshot::Camera;
 use crate::page::{Node, script};
-use crate::session::{Exhibit, InputTab};
+use crate::session::{Exhibit, InputTab, Read};
 
 #[derive(Deserialize)]
 struct Proposed {
@@ -43,12 +43,12 @@ pub async fn on_page(tab: &InputTab) -> Result<()> {
 
 /// Refuses an element that is not what the person allowed the action on. Returns it for the guard to hold it to that.
 pub(super) async fn require_as_allowed(tab: &InputTab, node: &Node) -> Result<Shown> {
-    let now: Described = script::call(tab, &node.frame, "requireAsProposed", &args(tab, node)).await?;
+    let now: Described = script::read(tab, &node.frame, Read::RequireAsProposed, &args(tab, node)).await?;
     Ok(now.into_shown(&node.frame))
 }
 
 async fn note(tab: &InputTab, node: &Node) -> Result<Proposed> {
-    script::call(tab, &node.frame, "noteProposed", &args(tab, node)).await
+    script::read(tab, &node.frame, Read::NoteProposed, &args(tab, node)).await
 }
 
 fn args(tab: &InputTab, node: &Node) -> Value {

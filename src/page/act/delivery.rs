@@ -15,7 +15,7 @@ use crate::bidi::script::SharedReference;
 use crate::bidi::{ContextId, Event};
 use crate::error::{Code, Error, Result};
 use crate::page::script::{self, Refusal};
-use crate::session::{TabEvent, TabEvents};
+use crate::session::{Act, Read, TabEvent, TabEvents};
 use crate::util::Locked;
 
 /// A frame that is not the target's, such as a busy advert, may hold an action up no longer than this.
@@ -58,7 +58,7 @@ impl FirstEvent {
 /// What to post, for one piece of input.
 pub(super) struct Orders<'a> {
     /// The page library's function that posts the guard.
-    pub guard: &'a str,
+    pub guard: Act,
     pub args: Value,
     /// A node for that function.
     pub node: Option<&'a SharedReference>,
@@ -153,7 +153,7 @@ impl Actor {
         let all_frames = self.tab.for_fences();
         let fences = others.iter().map(|frame| {
             let owner = route.hops.iter().find(|hop| hop.frame == *frame).map(|hop| &hop.owner);
-            timeout(BYSTANDER_TIMEOUT, call_on::<String>(&all_frames, frame, "fence", &args, owner))
+            timeout(BYSTANDER_TIMEOUT, call_on::<String>(&all_frames, frame, Act::Fence, &args, owner))
         });
         join_all(fences).await;
         others
@@ -163,7 +163,7 @@ impl Actor {
     pub(super) async fn lift_fences(&self, frames: &[ContextId]) -> Option<Error> {
         let all_frames = self.tab.for_fences();
         let lifts = frames.iter().map(|frame| {
-            timeout(BYSTANDER_TIMEOUT, script::call::<Option<Refusal>>(&all_frames, frame, "liftFence", &()))
+            timeout(BYSTANDER_TIMEOUT, script::act::<Option<Refusal>>(&all_frames, frame, Act::LiftFence, &()))
         });
         join_all(lifts).await.into_iter().find_map(|stopped| stopped.ok()?.ok()?).map(Error::from)
     }
@@ -183,7 +183,7 @@ impl Guard<'_> {
     pub async fn stand_in<T: DeserializeOwned>(mut self) -> Verdict<T> {
         let actor = self.actor;
         actor.tab.effect().dispatching();
-        let acted = script::call(&actor.tab, &self.frame, "standIn", &json!({"guard": self.id})).await;
+        let acted = script::act(&actor.tab, &self.frame, Act::StandIn, &json!({"guard": self.id})).await;
         self.heard = *acted.as_ref().unwrap_or(&Progress::None);
         let verdict = self.watch(async { acted.map(drop) }).await;
         verdict.record(actor);
@@ -237,7 +237,7 @@ impl Guard<'_> {
         let (tab, frame, args) = (&self.actor.tab, self.frame.clone(), json!({"guard": self.id}));
         tokio::select! {
             biased;
-            report = script::call_after_events(tab, &frame, "verdict", &args) => report,
+            report = script::read_after_events(tab, &frame, Read::Verdict, &args) => report,
             Some(()) = self.hear_leaving() => Err(Code::FrameGone.because("the page is being left")),
         }
     }
@@ -305,7 +305,7 @@ impl<T> Verdict<T> {
 }
 
 impl<'a> Orders<'a> {
-    pub fn new(guard: &'a str, target: &'a str, args: Value) -> Orders<'a> {
+    pub fn new(guard: Act, target: &'a str, args: Value) -> Orders<'a> {
         Orders { guard, args, node: None, target, first_event: None, heeds_entries: true }
     }
 

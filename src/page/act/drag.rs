@@ -11,6 +11,7 @@ use super::{Actor, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Error, Result};
 use crate::page::script;
+use crate::session::{Act, Read};
 
 /// Moves that take a press past the distance at which browsers and libraries start a drag.
 const PULLS: [f64; 3] = [4.0, 10.0, 16.0];
@@ -63,7 +64,7 @@ impl Actor {
         };
         self.let_go_unseen(&grip).await;
         let destination = destination?;
-        let result = script::call(&self.tab, &grip.route.node.frame, "dragResult", &());
+        let result = script::read(&self.tab, &grip.route.node.frame, Read::DragResult, &());
         let result = tokio::time::timeout(RESULT_TIMEOUT, result).await.ok().and_then(Result::ok).flatten();
         Ok((grip.source, destination, result))
     }
@@ -72,7 +73,7 @@ impl Actor {
     async fn way_to(&self, (to, aimed): &(Route, Aim), from: &Route, start: &Aim) -> Result<Point> {
         let (start, end) = if to.node.frame == from.node.frame {
             let args = json!({"handle": to.node.handle, "offset": to.offset});
-            (start.in_frame, script::call(&self.tab, &to.node.frame, "dragEnd", &args).await?)
+            (start.in_frame, script::read(&self.tab, &to.node.frame, Read::DragEnd, &args).await?)
         } else {
             (start.in_tab, aimed.in_tab)
         };
@@ -88,8 +89,9 @@ impl Actor {
             shown.require(&self.tab).await?;
         }
         let args = json!({"point": aim.in_frame, "replays": !self.devices.abilities.drops});
-        let guard =
-            self.post(&route, Orders::new("guardPickUp", &source, args).starting_with(FirstEvent::PointerDown)).await?;
+        let guard = self
+            .post(&route, Orders::new(Act::GuardPickUp, &source, args).starting_with(FirstEvent::PointerDown))
+            .await?;
         let Entry { context, point: start } = aim.entry;
         let length = way.distance_to(Point::default());
         let pulls = PULLS.map(|by| {
@@ -125,9 +127,9 @@ impl Actor {
 
         let html = grip.cargo.is_some();
         // A page that has captured the pointer gets the release in the frame of the press.
-        let arrived = html || script::call(&self.tab, &route.node.frame, "pointerHasArrived", &()).await?;
+        let arrived = html || script::read(&self.tab, &route.node.frame, Read::PointerHasArrived, &()).await?;
         let args = json!({"html": html, "relayed": relayed});
-        let orders = Orders::new("guardRelease", &destination, args).starting_with(FirstEvent::Drop);
+        let orders = Orders::new(Act::GuardRelease, &destination, args).starting_with(FirstEvent::Drop);
         let guard = self.post(if arrived { &route } else { &grip.route }, orders).await?;
         let actions = relayed.then_some(DOWN).into_iter().chain([self.devices.move_to(end), UP]).collect();
         let verdict = guard.deliver::<Nothing>(self.devices.work_buttons(&context, actions, &[])).await;
@@ -147,7 +149,7 @@ impl Actor {
         let dropped = dropped.await;
         let args = json!({"cargo": cargo, "dropped": dropped.is_ok()});
         // The drop stands even if it has taken the source's page away.
-        let _ = script::call::<()>(&self.tab, &grip.route.node.frame, "endPlayedDrag", &args).await;
+        let _ = script::act::<()>(&self.tab, &grip.route.node.frame, Act::EndPlayedDrag, &args).await;
         dropped
     }
 
@@ -159,7 +161,7 @@ impl Actor {
         aim: Aim,
         cargo: Option<&Value>,
     ) -> Result<()> {
-        let orders = Orders::new("guardPlayedDrop", destination, json!({"point": aim.in_frame, "cargo": cargo}));
+        let orders = Orders::new(Act::GuardPlayedDrop, destination, json!({"point": aim.in_frame, "cargo": cargo}));
         match self.post(route, orders).await?.stand_in().await.outcome()? {
             Some(false) => Err(refused_drop(destination)),
             _ => Ok(()),
@@ -170,7 +172,7 @@ impl Actor {
     async fn let_go_unseen(&self, grip: &Grip) {
         let frame = &grip.route.node.frame;
         let args = json!({"stops": "pointerup", "target": grip.source, "yieldsFocus": false});
-        if script::call::<String>(&self.tab, frame, "fence", &args).await.is_ok() {
+        if script::act::<String>(&self.tab, frame, Act::Fence, &args).await.is_ok() {
             // If this fails, the tab's next action lets go.
             let _ = self.devices.abandon_drag(&grip.pointer.context).await;
             self.lift_fences(std::slice::from_ref(frame)).await;

@@ -7,7 +7,7 @@ use crate::bidi::{ContextId, trace};
 use crate::error::{Code, Error, Result};
 use crate::page::target::{Target, resolve};
 use crate::page::{Handle, script};
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 
 const MAX_CONDITIONS: usize = 16;
 const MAX_TARGET_CHARS: usize = 1024;
@@ -93,7 +93,7 @@ impl Expectations {
             if guarded == Some(&node.frame) {
                 probes.push(probe);
             } else {
-                script::call::<()>(tab, &node.frame, "checkConditions", &json!({"conditions": [probe]})).await?;
+                script::read::<()>(tab, &node.frame, Read::CheckConditions, &json!({"conditions": [probe]})).await?;
             }
         }
         Ok(probes)

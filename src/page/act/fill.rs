@@ -13,6 +13,7 @@ use super::{Actor, Subject};
 use crate::bidi::{ContextId, trace};
 use crate::error::{Error, Result};
 use crate::page::{Handle, script};
+use crate::session::{Act, Read};
 use crate::util::Locked;
 
 /// A refusal does not wait longer to learn what has opened.
@@ -77,7 +78,7 @@ impl Actor {
 
     /// A field that refuses text often answers the focus with a picker, which then lies over the page.
     async fn with_what_opened(&self, mut refusal: Error, frame: &ContextId) -> Error {
-        let asked = timeout(POPUP_TIMEOUT, script::call::<Option<String>>(&self.tab, frame, "openedByFocus", &()));
+        let asked = timeout(POPUP_TIMEOUT, script::read::<Option<String>>(&self.tab, frame, Read::OpenedByFocus, &()));
         let Ok(Ok(Some(popup))) = asked.await else { return refusal };
         refusal.message += &format!("; its focus has opened a popup, {popup}");
         refusal
@@ -90,7 +91,7 @@ impl Actor {
             value.split_once('\n').filter(|(_, rest)| from_file && rest.trim().is_empty()).map(|(line, _)| line);
         trace::conceal(only_line.unwrap_or_default());
         let args = json!({"handle": route.node.handle, "value": value, "onlyLine": only_line});
-        let sighting = self.sight::<Field>(&route, "aimForFill", &args).await?;
+        let sighting = self.sight::<Field>(&route, Act::AimForFill, &args).await?;
         let value = only_line.filter(|_| sighting.more.one_line).unwrap_or(value);
         if sighting.secret {
             self.tab.recorder().note_secret(value);
@@ -103,7 +104,7 @@ impl Actor {
         }
         let first_event = if value.is_empty() { FirstEvent::KeyDown } else { FirstEvent::BeforeInput };
         let args = json!({"value": value, "selected": kind == Kind::Editor});
-        let guard = self.post(&route, Orders::new("guardFill", &target, args).starting_with(first_event)).await?;
+        let guard = self.post(&route, Orders::new(Act::GuardFill, &target, args).starting_with(first_event)).await?;
         let verdict = if kind != Kind::Picked && value.is_empty() {
             // In an empty search box, Backspace would remove the tag before it.
             let erase = [if kind == Kind::Typed { "Delete" } else { "Backspace" }.parse()?];

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use super::Actor;
 use crate::error::Result;
 use crate::page::{Node, script};
+use crate::session::Read;
 use crate::util::Locked;
 
 /// The last document whose page was seen to be painted. A frame's document does not outlive its page.
@@ -15,7 +16,7 @@ impl Actor {
     pub(super) async fn await_first_paint(&self, target: &Node) -> Result<()> {
         let (painted, document) = (self.tab.memory::<Painted>(), &target.handle.document);
         if self.devices.abilities.drops_input_before_paint && *painted.0.locked() != *document {
-            let paint = script::call::<()>(&self.tab, self.tab.context(), "awaitFirstPaint", &());
+            let paint = script::read::<()>(&self.tab, self.tab.context(), Read::AwaitFirstPaint, &());
             self.tab.call().during("the page to be drawn", paint).await?;
             painted.0.locked().clone_from(document);
         }

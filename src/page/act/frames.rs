@@ -10,7 +10,7 @@ use crate::bidi::browsing_context::LocateFrameOwner;
 use crate::bidi::script::{LocalValue, RemoteValue, SharedReference};
 use crate::error::{Code, Error, Result};
 use crate::page::{Handle, Node, script};
-use crate::session::Tab;
+use crate::session::{Act, InputTab, Read, Tab};
 
 /// A document on the way to a frame, and its element that holds the next frame.
 pub(super) struct Hop {
@@ -20,8 +20,8 @@ pub(super) struct Hop {
 
 impl Hop {
     /// Calls a function of the page library in this document, on the frame's element.
-    pub async fn call<T: DeserializeOwned>(&self, tab: &Tab, name: &str, args: &Value) -> Result<T> {
-        call_on(tab, &self.frame, name, args, Some(&self.owner)).await
+    pub async fn call<T: DeserializeOwned>(&self, tab: &InputTab, function: Act, args: &Value) -> Result<T> {
+        call_on(tab, &self.frame, function, args, Some(&self.owner)).await
     }
 }
 
@@ -54,11 +54,11 @@ impl From<Node> for Found {
 
 /// The element that has the focus, in whichever frame; a page's body if none has.
 pub async fn focused(tab: &Tab) -> Result<Node> {
-    Ok(descend(tab, "elementInFocus", Value::Null).await?.node)
+    Ok(descend(tab, Read::ElementInFocus, Value::Null).await?.node)
 }
 
 /// Asks the page library for an element, and asks again inside for as long as it answers with a frame.
-pub(super) async fn descend(tab: &Tab, name: &str, mut args: Value) -> Result<Found> {
+pub(super) async fn descend(tab: &Tab, function: Read, mut args: Value) -> Result<Found> {
     #[derive(Deserialize)]
     struct Answer {
         handle: Option<Handle>,
@@ -68,7 +68,7 @@ pub(super) async fn descend(tab: &Tab, name: &str, mut args: Value) -> Result<Fo
     let mut frame = tab.context().clone();
     loop {
         let (Answer { handle, offset, point }, remote) =
-            script::call_with_remote(tab, &frame, name, &args, Vec::new()).await?;
+            script::call(tab.reading(function), &frame, &args, Vec::new()).await?;
         if let Some(handle) = handle {
             return Ok(Found { node: Node { frame, handle }, offset, point });
         }
@@ -79,14 +79,14 @@ pub(super) async fn descend(tab: &Tab, name: &str, mut args: Value) -> Result<Fo
 
 /// Calls a function of the page library that takes a node beside its arguments.
 pub(super) async fn call_on<T: DeserializeOwned>(
-    tab: &Tab,
+    tab: &InputTab,
     frame: &ContextId,
-    name: &str,
+    function: Act,
     args: &Value,
     node: Option<&SharedReference>,
 ) -> Result<T> {
     let remote = node.cloned().map(LocalValue::Node).into_iter().collect();
-    Ok(script::call_with_remote(tab, frame, name, args, remote).await?.0)
+    Ok(script::call(tab.acting(function), frame, args, remote).await?.0)
 }
 
 fn frame_gone() -> Error {

@@ -9,6 +9,7 @@ use super::{Actor, Chord, Subject};
 use crate::bidi::trace;
 use crate::error::{Code, Error, Result};
 use crate::page::script;
+use crate::session::{Act, Read};
 
 /// Keys are sent in runs, so that a long text can be cancelled and a guard never lapses.
 const KEYS_IN_A_RUN: usize = 40;
@@ -68,7 +69,7 @@ impl Actor {
             // Keys that follow the focus may be spread over many fields, and Enter or Tab may empty one.
             let typed = Some(text).filter(|text| !matches!(focus, Focus::Follow) && !text.contains(['\n', '\t']));
             let args = json!({"handle": field.handle, "typed": typed, "sent": text.contains('\n')});
-            match script::call(&self.tab, &field.frame, "readTyped", &args).await {
+            match script::read(&self.tab, &field.frame, Read::ReadTyped, &args).await {
                 Err(error) if matches!(error.code, Code::DialogOpen | Code::StaleRef | Code::FrameGone) => {
                     Ok((target, None))
                 }
@@ -99,10 +100,10 @@ impl Actor {
         let route = self.route_to(subject).await?;
         let args = json!({"handle": route.node.handle});
         if let Subject::Focused = subject {
-            let sighting = script::call(&self.tab, &route.node.frame, "describeElement", &args).await?;
+            let sighting = script::read(&self.tab, &route.node.frame, Read::DescribeElement, &args).await?;
             return Ok((route, sighting, Focus::Follow));
         }
-        let sighting = self.sight(&route, "aimForKeys", &args).await?;
+        let sighting = self.sight(&route, Act::AimForKeys, &args).await?;
         Ok((route, sighting, Focus::Take))
     }
 
@@ -129,7 +130,7 @@ impl Actor {
     pub async fn set_focus(&self, subject: &Subject, wanted: bool) -> Result<String> {
         self.persist(subject, || async {
             let (route, Sighting { target, .. }, _) = self.aim_keys(subject).await?;
-            let mut orders = Orders::new("guardFocus", &target, json!({"wanted": wanted}));
+            let mut orders = Orders::new(Act::GuardFocus, &target, json!({"wanted": wanted}));
             orders.first_event = wanted.then_some(FirstEvent::KeyDown);
             self.post(&route, orders).await?.stand_in::<Nothing>().await.outcome()?;
             Ok(target)
@@ -143,7 +144,7 @@ fn key_orders<'a>(target: &'a str, focus: Focus, chords: &[Chord], types: bool) 
     // Spelt out in a list, typed text would slip past the masking of traces.
     let keys = keys.join("\u{1f}");
     trace::conceal(&keys);
-    Orders::new("guardKeys", target, json!({"focus": focus, "keys": keys, "types": types}))
+    Orders::new(Act::GuardKeys, target, json!({"focus": focus, "keys": keys, "types": types}))
         .starting_with(FirstEvent::KeyDown)
 }
 

@@ -50,33 +50,6 @@ use crate::page::meaning::Shown;
 use crate::session::InputTab;
 use crate::util::Locked;
 
-/// The page side of this module, in no particular order.
-pub(super) const SCRIPTS: &[&str] = &[
-    include_str!("js/aim.js"),
-    include_str!("js/arrival.js"),
-    include_str!("js/changes.js"),
-    include_str!("js/choices.js"),
-    include_str!("js/chosen.js"),
-    include_str!("js/clipboard.js"),
-    include_str!("js/conditions.js"),
-    include_str!("js/drag.js"),
-    include_str!("js/entered.js"),
-    include_str!("js/fill.js"),
-    include_str!("js/first-paint.js"),
-    include_str!("js/focus.js"),
-    include_str!("js/frames.js"),
-    include_str!("js/guard.js"),
-    include_str!("js/keys.js"),
-    include_str!("js/pointer.js"),
-    include_str!("js/press-answer.js"),
-    include_str!("js/reaction.js"),
-    include_str!("js/stand-in.js"),
-    include_str!("js/turns.js"),
-    include_str!("js/upload.js"),
-    include_str!("js/values.js"),
-    include_str!("js/wheel.js"),
-];
-
 /// How long an action waits for its target, unless the caller says otherwise.
 pub const TARGET_TIMEOUT: Duration = Duration::from_secs(5);
 /// The pauses between attempts; the last is repeated.

@@ -8,6 +8,7 @@ use super::route::{Aim, Nothing, Route, Use};
 use super::{Actor, Modifier, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Result};
+use crate::session::Act;
 use crate::util::Locked;
 
 /// How often a click is taken up again on an element that the press has moved. The first tries may find it in motion.
@@ -81,8 +82,9 @@ impl Actor {
     async fn press(&self, route: &Route, click: &Click, resumed: bool) -> Result<(String, Verdict<Pressed>)> {
         let (target, aim) = self.approach(route).await?;
         let args = json!({"point": aim.in_frame, "button": click.button, "count": click.count, "resumed": resumed});
-        let guard =
-            self.post(route, Orders::new("guardClick", &target, args).starting_with(FirstEvent::PointerDown)).await?;
+        let guard = self
+            .post(route, Orders::new(Act::GuardClick, &target, args).starting_with(FirstEvent::PointerDown))
+            .await?;
         let button = click.button as u8;
         let strokes = (0..click.count).flat_map(|_| [Action::PointerDown { button }, Action::PointerUp { button }]);
         let input = self.devices.work_buttons(&aim.entry.context, strokes.collect(), &click.modifiers);
@@ -106,7 +108,7 @@ impl Actor {
         self.persist(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
-            let orders = Orders::new("guardHover", &target, json!({"point": aim.in_frame})).only_looking();
+            let orders = Orders::new(Act::GuardHover, &target, json!({"point": aim.in_frame})).only_looking();
             let guard = self.post(&route, orders).await?;
             guard.deliver::<Nothing>(self.devices.hover(&aim.entry)).await.outcome()?;
             Ok(target)
@@ -120,7 +122,7 @@ impl Actor {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
             let orders =
-                Orders::new("guardWheel", &target, json!({"point": aim.in_frame})).starting_with(FirstEvent::Wheel);
+                Orders::new(Act::GuardWheel, &target, json!({"point": aim.in_frame})).starting_with(FirstEvent::Wheel);
             let guard = self.post(&route, orders.only_looking()).await?;
             let turned = guard.deliver::<Turned>(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
             Ok((target, turned.and_then(|turned| turned.scrolled)))

@@ -11,6 +11,7 @@ use super::route::Route;
 use crate::bidi::ContextId;
 use crate::error::{Code, Result};
 use crate::page::script;
+use crate::session::Read;
 use crate::util::Locked;
 
 /// The tab's frames in which the agent may have entered something.
@@ -46,7 +47,7 @@ impl Actor {
             Vec::from_iter(frames.iter().filter(|other| *other != frame).cloned())
         };
         for other in &others {
-            let asked = script::call::<()>(&self.tab, other, "requireEntriesKept", &());
+            let asked = script::read::<()>(&self.tab, other, Read::RequireEntriesKept, &());
             match tokio::time::timeout(super::delivery::BYSTANDER_TIMEOUT, asked).await {
                 Ok(Err(lost)) if lost.code == Code::ValueLost => return Err(lost),
                 _ => {}

@@ -15,7 +15,7 @@ use crate::error::{Code, Result};
 use crate::page::meaning::Shown;
 use crate::page::target::{Target, resolve};
 use crate::page::{Node, script};
-use crate::session::EffectState;
+use crate::session::{Act, EffectState, Read};
 
 /// In CSS pixels.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -150,7 +150,7 @@ impl Actor {
     async fn locate(&self, subject: &Subject) -> Result<Route> {
         let tab = &self.tab;
         let at_point = |point: Option<Point>, of_document| {
-            descend(tab, "elementAtPoint", json!({"point": point, "ofDocument": of_document}))
+            descend(tab, Read::ElementAtPoint, json!({"point": point, "ofDocument": of_document}))
         };
         let found = match subject {
             Subject::Named(target) => Found::from(resolve(tab, target).await?),
@@ -181,17 +181,17 @@ impl Actor {
     /// Scrolls the element into reach of the pointer. Returns what it is, and where.
     pub(super) async fn aim(&self, route: &Route, purpose: Use) -> Result<(String, Aim)> {
         let args = json!({"handle": route.node.handle, "purpose": {"use": purpose, "offset": route.offset}});
-        let sighting: Sighting<Nothing> = script::call(&self.tab, &route.node.frame, "aim", &args).await?;
+        let sighting: Sighting<Nothing> = script::act(&self.tab, &route.node.frame, Act::Aim, &args).await?;
         let aim = self.aim_through(route, &sighting.target, &sighting.points, purpose, true).await?;
         Ok((sighting.target, aim))
     }
 
     /// The same for input that needs no point, by a function of the page library that also checks the element's kind.
-    pub(super) async fn sight<T>(&self, route: &Route, name: &str, args: &serde_json::Value) -> Result<Sighting<T>>
+    pub(super) async fn sight<T>(&self, route: &Route, function: Act, args: &serde_json::Value) -> Result<Sighting<T>>
     where
         T: DeserializeOwned,
     {
-        let sighting: Sighting<T> = script::call(&self.tab, &route.node.frame, name, args).await?;
+        let sighting: Sighting<T> = script::act(&self.tab, &route.node.frame, function, args).await?;
         let (target, points) = (&sighting.target, &sighting.points);
         self.aim_through(route, target, points, Use::Point, true).await?;
         Ok(sighting)
@@ -226,7 +226,7 @@ impl Actor {
             let ignore_covers = purpose == Use::Release;
             let args =
                 json!({"target": target, "points": points, "ignoreCovers": ignore_covers, "mayScroll": may_scroll});
-            let through: Through = hop.call(&self.tab, "aimThrough", &args).await?;
+            let through: Through = hop.call(&self.tab, Act::AimThrough, &args).await?;
             points = through.points;
             routed &= through.same_origin || self.devices.abilities.routes_pointer;
             if routed {
@@ -277,9 +277,10 @@ impl Actor {
             bounds: Area,
         }
         let args = json!({"handle": route.node.handle, "mayScroll": may_scroll});
-        let InView { target, mut bounds } = script::call(&self.tab, &route.node.frame, "shownBounds", &args).await?;
+        let InView { target, mut bounds } = script::act(&self.tab, &route.node.frame, Act::ShownBounds, &args).await?;
         for hop in &route.hops {
-            bounds = hop.call(&self.tab, "boundsThrough", &json!({"bounds": bounds, "mayScroll": may_scroll})).await?;
+            bounds =
+                hop.call(&self.tab, Act::BoundsThrough, &json!({"bounds": bounds, "mayScroll": may_scroll})).await?;
         }
         Ok((target, bounds))
     }

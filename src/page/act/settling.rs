@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::wait::ask_frames;
 use crate::bidi::Event;
 use crate::bidi::script::{CallFunction, LocalValue, Target};
-use crate::session::{InputTab, TabEvent, TabEvents};
+use crate::session::{InputTab, Read, TabEvent, TabEvents};
 
 pub const LONGEST_SETTLING: Duration = Duration::from_secs(3);
 /// A longer timer takes something away again, as a toast's does.
@@ -55,7 +55,7 @@ impl Settling {
         loop {
             self.await_quiet().await;
             let mut waited = timers(&self.tab, "wait", LONGEST_SETTLING).await;
-            let moved = ask_frames::<bool>(&self.tab, "awaitTransitions", &Value::Null).await.unwrap_or_default();
+            let moved = ask_frames::<bool>(&self.tab, Read::AwaitTransitions, &Value::Null).await.unwrap_or_default();
             waited |= moved.contains(&Some(true));
             self.catch_up();
             waited |= !self.in_flight.is_empty();
@@ -72,7 +72,7 @@ impl Settling {
     async fn await_quiet(&mut self) {
         let deadline = Instant::now() + LONGEST_CHANGING;
         loop {
-            let _ = ask_frames::<()>(&self.tab, "reportNextChange", &Value::Null).await;
+            let _ = ask_frames::<()>(&self.tab, Read::ReportNextChange, &Value::Null).await;
             self.catch_up();
             match timeout_at(deadline.min(Instant::now() + QUIET), self.events.recv()).await {
                 Ok(Some(event)) if Instant::now() < deadline => self.note(&event),

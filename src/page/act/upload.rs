@@ -18,7 +18,7 @@ use crate::bidi::script::{CallFunction, LocalValue, RemoteValue, SharedReference
 use crate::bidi::{ContextId, Event, trace};
 use crate::error::{Code, Context, Result};
 use crate::page::script;
-use crate::session::{TabEvent, TabEvents};
+use crate::session::{Act, Read, TabEvent, TabEvents};
 
 /// The least time that a page is given to open its picker after the click.
 const PICKER_TIMEOUT: Duration = Duration::from_secs(1);
@@ -48,7 +48,7 @@ impl Actor {
             let route = self.route_to(subject).await?;
             let args = json!({"handle": route.node.handle, "mode": mode});
             let (way, remote): (Way, _) =
-                script::call_with_remote(&self.tab, &route.node.frame, "uploadWay", &args, Vec::new()).await?;
+                script::call(self.tab.reading(Read::UploadWay), &route.node.frame, &args, Vec::new()).await?;
             match (way.mode, remote.first().and_then(RemoteValue::as_node)) {
                 (_, Some(input)) => self.set_files(&route, &way.target, input, paths).await?,
                 (UploadMode::Drop, _) => self.drop_files(&route, paths).await?,
@@ -64,7 +64,8 @@ impl Actor {
         if !by_path {
             self.stage(frame, paths).await?;
         }
-        let orders = Orders { node: Some(&input), ..Orders::new("guardUpload", target, json!({"count": paths.len()})) };
+        let orders =
+            Orders { node: Some(&input), ..Orders::new(Act::GuardUpload, target, json!({"count": paths.len()})) };
         let guard = self.post(route, orders).await?;
         let verdict = if by_path {
             let files = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
@@ -89,8 +90,12 @@ impl Actor {
 
     /// Sends the files' contents to the page library, out of the page's sight.
     async fn stage(&self, frame: &ContextId, paths: &[PathBuf]) -> Result<()> {
-        let names: Vec<_> = paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
-        script::call::<()>(&self.tab, frame, "stageFiles", &json!({"names": names})).await?;
+        // A page judges a file by its type, which a browser would derive from the extension.
+        let files = Vec::from_iter(paths.iter().map(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            json!({"name": name, "type": mime_guess::from_path(path).first_raw().unwrap_or_default()})
+        }));
+        script::act::<()>(&self.tab, frame, Act::StageFiles, &files).await?;
         let mut chunk = vec![0; CHUNK_BYTES];
         for (index, path) in paths.iter().enumerate() {
             let mut file = tokio::fs::File::open(path).await.or_code(Code::FileError, path.display())?;
@@ -99,7 +104,7 @@ impl Actor {
                 // Into a trace that nobody reads, since the caller's is no place for a file's contents.
                 trace::recording(
                     Some(trace::Trace::start()),
-                    script::call::<()>(&self.tab, frame, "stageBytes", &args),
+                    script::act::<()>(&self.tab, frame, Act::StageBytes, &args),
                 )
                 .await?;
             }

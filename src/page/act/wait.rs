@@ -13,7 +13,7 @@ use crate::error::{Code, Result};
 use crate::page::Node;
 use crate::page::script::{self, Identity};
 use crate::page::target::{Target, resolve};
-use crate::session::{Tab, TabEvent, policy};
+use crate::session::{Read, Tab, TabEvent, policy};
 use crate::util::{Locked, unix_ms};
 
 /// Some changes raise no event, such as a script setting a property or a style rule.
@@ -53,7 +53,7 @@ pub(super) struct ElementStates {
 
 impl ElementStates {
     pub async fn of(tab: &Tab, node: &Node) -> Result<ElementStates> {
-        script::call(tab, &node.frame, "elementStates", &json!({"handle": node.handle})).await
+        script::read(tab, &node.frame, Read::ElementStates, &json!({"handle": node.handle})).await
     }
 
     fn is(&self, state: State) -> bool {
@@ -96,7 +96,7 @@ pub async fn for_text(tab: &Tab, text: &str, shown: bool) -> Result<()> {
 }
 
 pub async fn shows_text(tab: &Tab, text: &str, shown: bool) -> Result<bool> {
-    let answers = ask_frames::<bool>(tab, "showsText", &json!({"text": text})).await?;
+    let answers = ask_frames::<bool>(tab, Read::ShowsText, &json!({"text": text})).await?;
     Ok(if shown { answers.contains(&Some(true)) } else { answers.iter().all(|answer| *answer == Some(false)) })
 }
 
@@ -162,7 +162,7 @@ pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
     }
     let departure = tab.memory::<Departure>();
     let (url, began) = departure.0.locked().clone().unwrap_or_else(|| (tab.url(), Instant::now()));
-    let look = || script::call::<Arrival>(tab, tab.context(), "arrival", &());
+    let look = || script::read::<Arrival>(tab, tab.context(), Read::Arrival, &());
     until(tab, || async {
         let elapsed_ms = began.elapsed().as_secs_f64() * 1000.0;
         let Arrival { age_ms, loaded, identity } = look().await?;
@@ -193,19 +193,19 @@ pub async fn until<F: Future<Output = Result<bool>>>(tab: &Tab, mut holds: impl 
             sleep(BETWEEN_LOOKS).await;
         }
         while events.try_recv().is_ok() {}
-        ask_frames::<()>(tab, "reportNextChange", &Value::Null).await?;
+        ask_frames::<()>(tab, Read::ReportNextChange, &Value::Null).await?;
     }
 }
 
 /// Each frame's answer, or nothing from one that is busy, being replaced or not to be read.
 pub(super) async fn ask_frames<T: serde::de::DeserializeOwned>(
     tab: &Tab,
-    name: &str,
+    function: Read,
     args: &Value,
 ) -> Result<Vec<Option<T>>> {
     let frames: Vec<ContextId> = tab.frames().into_iter().map(|(frame, _)| frame).collect();
     let answers =
-        join_all(frames.iter().map(|frame| timeout(FRAME_TIMEOUT, script::call(tab, frame, name, args)))).await;
+        join_all(frames.iter().map(|frame| timeout(FRAME_TIMEOUT, script::read(tab, frame, function, args)))).await;
     let sorted = answers.into_iter().map(|answer| match answer {
         Ok(Err(error)) if policy::is_refusal(&error) => Ok(None),
         Ok(Err(error)) if !matches!(error.code, Code::FrameGone | Code::BrowserError) => Err(error),

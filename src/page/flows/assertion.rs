@@ -12,7 +12,7 @@ use crate::page::act::wait::{self, State};
 use crate::page::script;
 use crate::page::target::{Target, resolve};
 use crate::secrets::mask_url;
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 use crate::util::{Locked, one_line};
 
 /// However short the timeout, a claim gets one whole look; the runner stops a verb only later than this.
@@ -99,7 +99,8 @@ impl Trait {
             Trait::Count(wanted) => Ok(Some(count(tab, target).await?).filter(|n| n != wanted).map(|n| n.to_string())),
             _ => {
                 let node = resolve(tab, target).await?;
-                script::call(tab, &node.frame, "contradiction", &json!({"handle": node.handle, "wanted": self})).await
+                script::read(tab, &node.frame, Read::Contradiction, &json!({"handle": node.handle, "wanted": self}))
+                    .await
             }
         }
     }

@@ -2,6 +2,3 @@
 
 pub mod assertion;
 pub mod recording;
-
-pub const SCRIPTS: &[&str] =
-    &[include_str!("js/assertion.js"), include_str!("js/naming.js"), include_str!("js/recording.js")];

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::bidi::{ContextId, Event};
 use crate::page::script;
 use crate::page::see::survey;
-use crate::session::{Tab, TabEvent, TabEvents, TabId};
+use crate::session::{Read, Tab, TabEvent, TabEvents, TabId};
 use crate::util::unix_ms;
 
 /// A frame that is busy, or held up by a dialog, must not hold up the recording.
@@ -150,7 +150,7 @@ impl Listener {
         let listener =
             Listener { events: tab.events(), tab, question: String::new(), stopped: CancellationToken::new() };
         listener.tab.control().set_recorded(true);
-        listener.tell_frames("startRecording").await;
+        listener.tell_frames(Read::StartRecording).await;
         discover_closed_roots(&listener.tab).await;
         listener
     }
@@ -164,7 +164,7 @@ impl Listener {
     pub async fn stop(&mut self) -> Vec<Timed> {
         self.stopped.cancel();
         self.tab.control().set_recorded(false);
-        let (mut unheard_frames, mut deeds) = (self.tell_frames("stopRecording").await, Vec::new());
+        let (mut unheard_frames, mut deeds) = (self.tell_frames(Read::StopRecording).await, Vec::new());
         let deadline = Instant::now() + FRAME_PATIENCE;
         while unheard_frames > 0 || !self.events.is_empty() {
             let Ok(Some(event)) = timeout_at(deadline, self.events.recv()).await else { break };
@@ -223,7 +223,7 @@ impl Listener {
     fn arm(&self, frame: &ContextId, is_whole: bool) {
         let (tab, frame) = (self.tab.clone(), frame.clone());
         tokio::spawn(self.stopped.clone().run_until_cancelled_owned(async move {
-            ask::<()>(&tab, &frame, "startRecording", &Value::Null).await;
+            ask::<()>(&tab, &frame, Read::StartRecording, &Value::Null).await;
             if is_whole {
                 discover_closed_roots(&tab).await;
             }
@@ -235,7 +235,7 @@ impl Listener {
         let others = Vec::from_iter(self.tab.frames().into_iter().map(|(frame, _)| frame).filter(|f| f != own_frame));
         for (index, Designation { locator, .. }) in subject.targets.iter().enumerate() {
             let asked = locator.iter().flat_map(|locator| others.iter().map(move |frame| (frame, locator)));
-            let answers = Vec::from_iter(asked.map(|(frame, locator)| ask(&self.tab, frame, "hasRival", locator)));
+            let answers = Vec::from_iter(asked.map(|(frame, locator)| ask(&self.tab, frame, Read::HasRival, locator)));
             if !join_all(answers).await.contains(&Some(true)) {
                 subject.targets.drain(..index);
                 return;
@@ -245,17 +245,17 @@ impl Listener {
     }
 
     /// Returns how many answered.
-    async fn tell_frames(&self, name: &str) -> usize {
+    async fn tell_frames(&self, function: Read) -> usize {
         let frames = self.tab.frames();
-        let asked = Vec::from_iter(frames.iter().map(|(frame, _)| ask::<()>(&self.tab, frame, name, &Value::Null)));
+        let asked = Vec::from_iter(frames.iter().map(|(frame, _)| ask::<()>(&self.tab, frame, function, &Value::Null)));
         join_all(asked).await.into_iter().flatten().count()
     }
 }
 
 async fn discover_closed_roots(tab: &Tab) {
-    let _ = timeout(FRAME_PATIENCE, survey::whole_page::<()>(tab, "discoverClosedRoots", &())).await;
+    let _ = timeout(FRAME_PATIENCE, survey::whole_page::<()>(tab, Read::DiscoverClosedRoots, &())).await;
 }
 
-async fn ask<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, name: &str, args: &Value) -> Option<T> {
-    timeout(FRAME_PATIENCE, script::call(tab, frame, name, args)).await.ok()?.ok()
+async fn ask<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, function: Read, args: &Value) -> Option<T> {
+    timeout(FRAME_PATIENCE, script::read(tab, frame, function, args)).await.ok()?.ok()
 }

@@ -13,7 +13,7 @@ use crate::bidi::ContextId;
 use crate::error::{Code, Result};
 use crate::page::target::{Target, resolve};
 use crate::page::{Handle, script};
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 const RENEW_OUTLINES: Duration = Duration::from_millis(500);
@@ -67,7 +67,7 @@ impl Criteria {
     }
 
     async fn hold_in(&self, tab: &Tab) -> Result<bool> {
-        script::call(tab, tab.context(), "meetsCriteria", self).await
+        script::read(tab, tab.context(), Read::MeetsCriteria, self).await
     }
 
     /// Returns once they have held for long enough. A page that cannot be asked, as between two others, meets none.
@@ -111,7 +111,7 @@ pub async fn clear_outlines(tab: &Tab) {
 /// The person may be leaving the page, so a failure is no fault.
 async fn outline(tab: &Tab, frame: &ContextId, elements: &[Handle], reveal: bool) {
     let request = json!({"elements": elements, "for_ms": OUTLINE_LASTS.as_millis(), "reveal": reveal});
-    let _ = script::call::<()>(tab, frame, "highlight", &request).await;
+    let _ = script::read::<()>(tab, frame, Read::Highlight, &request).await;
 }
 
 #[cfg(test)]

@@ -2,10 +2,3 @@
 
 pub mod help;
 pub mod sight;
-
-pub const SCRIPTS: &[&str] = &[
-    include_str!("js/presence.js"),
-    include_str!("js/sight.js"),
-    include_str!("js/help.js"),
-    include_str!("js/title.js"),
-];

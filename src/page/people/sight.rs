@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::error::{Code, Result};
 use crate::page::act::{Point, focused};
 use crate::page::{Node, script};
-use crate::session::{EffectState, Moment, Tab};
+use crate::session::{EffectState, Moment, Read, Tab};
 use crate::util::Locked;
 
 /// A snapshot of a larger page does not pay for remembering its layout. A screenshot always does.
@@ -73,7 +73,7 @@ fn remember(tab: &Tab, view: Option<View>) {
     let noting = tokio::spawn(async move {
         let most = json!({"most": (view == Some(View::Outline)).then_some(CHEAP_LAYOUT_ELEMENTS)});
         let frames = if view.is_some() { page.frames() } else { Vec::new() };
-        let layouts = frames.iter().map(|(frame, _)| script::call::<()>(&page, frame, "rememberLayout", &most));
+        let layouts = frames.iter().map(|(frame, _)| script::read::<()>(&page, frame, Read::RememberLayout, &most));
         // A frame that hangs holds up neither the focus nor the other frames for long.
         let layouts = tokio::time::timeout(LAYOUT_TIMEOUT, join_all(layouts));
         tokio::join!(focused(&page), layouts).0.ok()
@@ -106,12 +106,13 @@ enum Comparison {
 pub async fn require_same_view(tab: &Tab, hit: &Node, Point { x, y }: Point) -> Result<()> {
     // The layouts are noted together with the focus.
     remembered_focus(tab).await;
-    let why =
-        match script::call(tab, &hit.frame, "comparePoint", &json!({"element": hit.handle, "x": x, "y": y})).await? {
-            Comparison::Same => return Ok(()),
-            Comparison::Changed => "what lies under that point has changed since the last observation",
-            Comparison::Unseen => "the last observation did not show what lies under that point",
-        };
+    let why = match script::read(tab, &hit.frame, Read::ComparePoint, &json!({"element": hit.handle, "x": x, "y": y}))
+        .await?
+    {
+        Comparison::Same => return Ok(()),
+        Comparison::Changed => "what lies under that point has changed since the last observation",
+        Comparison::Unseen => "the last observation did not show what lies under that point",
+    };
     Err(Code::StaleObservation
         .because(why)
         .with_hint("Take a new `tabvalet screenshot`, and choose the point in that."))

@@ -9,7 +9,7 @@ use crate::bidi::trace;
 use crate::error::{Code, Result};
 use crate::page::Node;
 use crate::page::script::Identity;
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 
 #[derive(Deserialize)]
 struct Written {
@@ -20,7 +20,7 @@ struct Written {
 
 /// The Markdown of an element, or else of the page's main content, frames included.
 pub async fn markdown(tab: &Tab, scope: Option<&Node>) -> Result<(Identity, String, Omitted)> {
-    let surveyed: Survey<Written> = survey::scoped(tab, scope, "markdown", &json!({})).await?;
+    let surveyed: Survey<Written> = survey::scoped(tab, scope, Read::Markdown, &json!({})).await?;
     let markdown = with_frames(&surveyed);
     Ok((surveyed.found.page, markdown, surveyed.omitted))
 }
@@ -52,7 +52,7 @@ pub struct Extraction {
 
 /// The largest table in an element or the page, or failing that the largest run of similar items.
 pub async fn extract(tab: &Tab, scope: Option<&Node>) -> Result<(Extraction, Omitted)> {
-    let surveyed: Survey<Option<Extraction>> = survey::scoped(tab, scope, "extract", &json!({})).await?;
+    let surveyed: Survey<Option<Extraction>> = survey::scoped(tab, scope, Read::Extract, &json!({})).await?;
     let omitted = surveyed.omitted.clone();
     let found = surveyed.into_documents().into_iter().filter_map(|document| document.found);
     let largest = found.max_by_key(|found| (found.kind == "table", found.rows.len() * found.headers.len()));
@@ -74,7 +74,7 @@ fn distinct_headers(headers: &[String]) -> Vec<String> {
 }
 
 pub async fn html(tab: &Tab, scope: Option<&Node>) -> Result<(String, Omitted)> {
-    let surveyed: Survey<Option<String>> = survey::scoped(tab, scope, "html", &json!({})).await?;
+    let surveyed: Survey<Option<String>> = survey::scoped(tab, scope, Read::Html, &json!({})).await?;
     let omitted = surveyed.omitted.clone();
     Ok((surveyed.into_documents().into_iter().filter_map(|document| document.found).collect(), omitted))
 }
@@ -83,7 +83,7 @@ pub async fn html(tab: &Tab, scope: Option<&Node>) -> Result<(String, Omitted)> 
 pub async fn known_secrets(tab: &Tab) -> Vec<String> {
     /// The logs of a page that hangs, or shows a dialog, must still be readable.
     const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
-    let surveyed = tokio::time::timeout(PATIENCE, survey::whole_page::<Vec<String>>(tab, "secretValues", &())).await;
+    let surveyed = tokio::time::timeout(PATIENCE, survey::whole_page::<Vec<String>>(tab, Read::ListSecrets, &())).await;
     let in_fields = surveyed.into_iter().flatten().flat_map(Survey::into_documents).flat_map(|document| document.found);
     let mut secrets: Vec<_> = in_fields.chain(tab.recorder().typed_secrets()).collect();
     secrets.iter().for_each(|secret| trace::conceal(secret));

@@ -7,7 +7,7 @@ use super::survey::{self, Survey};
 use crate::bidi::capture::Area;
 use crate::error::{Code, Result};
 use crate::page::{Node, refs};
-use crate::session::{Tab, policy};
+use crate::session::{Read, Tab, policy};
 
 #[derive(Default)]
 pub struct Layout {
@@ -43,7 +43,7 @@ struct Placement {
 
 pub async fn measure(tab: &Tab, target: Option<&Node>, controls: bool) -> Result<Layout> {
     let args = json!({"target": target.map(|node| &node.handle), "controls": controls});
-    let surveyed: Survey<Measured> = survey::whole_page(tab, "layout", &args).await?;
+    let surveyed: Survey<Measured> = survey::whole_page(tab, Read::Layout, &args).await?;
     let Measured { viewport, page, pixel_ratio, .. } = surveyed.found;
     let mut layout = Layout { viewport, page, scale: pixel_ratio, ..Layout::default() };
     layout.add(tab, &surveyed, Placement { area: viewport, scale: 1.0 }, None);

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::page::people::sight::{View, observing};
 use crate::page::script::Identity;
 use crate::page::{Node, refs};
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 use crate::snapshot::{Document, Item, Outline};
 
 /// How an outline should differ from the usual.
@@ -46,7 +46,7 @@ pub async fn observe(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<O
 }
 
 pub(super) async fn take_outline(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<Observation> {
-    let surveyed: Survey<Outlined> = survey::scoped(tab, scope.as_ref(), "outline", &wanted).await?;
+    let surveyed: Survey<Outlined> = survey::scoped(tab, scope.as_ref(), Read::Outline, &wanted).await?;
     let page = Identity { url: surveyed.found.url.clone(), title: surveyed.found.title.clone() };
     let (document, omitted) = (surveyed.document.clone(), surveyed.omitted.clone());
     let outline = refs::numbering(tab, |number_of| {

@@ -12,23 +12,23 @@ use crate::bidi::ContextId;
 use crate::bidi::capture::Print;
 use crate::error::{Code, Context, Result};
 use crate::page::script;
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 
 /// How long the masks outlast the command's deadline, should it end without taking them off.
 const MASKS_OUTLAST: Duration = Duration::from_secs(30);
 
 pub async fn to_pdf(tab: &Tab, print: &Print) -> Result<Vec<u8>> {
     let args = json!({"for_ms": (tab.call().remaining() + MASKS_OUTLAST).as_millis() as u64});
-    let surveyed: Survey<()> = survey::whole_page(tab, "maskForPrint", &args).await?;
+    let surveyed: Survey<()> = survey::whole_page(tab, Read::MaskForPrint, &args).await?;
     let documents = unread_frames_by_document(&surveyed);
     let printed = async {
         for (frame, indexes) in documents.iter().filter(|(_, indexes)| !indexes.is_empty()) {
-            script::call::<()>(tab, frame, "hideFramesForPrint", &json!({"indexes": indexes})).await?;
+            script::read::<()>(tab, frame, Read::HideFramesForPrint, &json!({"indexes": indexes})).await?;
         }
         tab.send(print).await
     };
     let printed = printed.await;
-    join_all(documents.iter().map(|(frame, _)| script::call::<()>(tab, frame, "unmaskAfterPrint", &()))).await;
+    join_all(documents.iter().map(|(frame, _)| script::read::<()>(tab, frame, Read::UnmaskAfterPrint, &()))).await;
     BASE64_STANDARD.decode(printed?.data).or_code(Code::ProtocolError, "the PDF")
 }
 

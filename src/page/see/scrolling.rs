@@ -9,7 +9,7 @@ use crate::bidi::ContextId;
 use crate::bidi::capture::Area;
 use crate::error::Result;
 use crate::page::{Node, script, wakefulness};
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 
 pub struct Scrolling {
     tab: Tab,
@@ -33,18 +33,18 @@ impl Scrolling {
     pub async fn begin(tab: &Tab, target: Option<&Node>) -> Result<Scrolling> {
         wakefulness::wake(tab).await?;
         let args = json!({"target": target.map(|node| &node.handle)});
-        let noted = survey::whole_page::<()>(tab, "noteScroll", &args);
+        let noted = survey::whole_page::<()>(tab, Read::NoteScroll, &args);
         let frames = noted.await?.into_documents().into_iter().map(|document| document.frame).collect();
         Ok(Scrolling { tab: tab.clone(), frames })
     }
 
     pub async fn bring_into_picture(&self, node: &Node) -> Result<()> {
-        script::call(&self.tab, &node.frame, "bringIntoPicture", &node.handle).await
+        script::read(&self.tab, &node.frame, Read::BringIntoPicture, &node.handle).await
     }
 
     /// Scrolls there, and waits for what the page loads only on demand.
     pub async fn load_screen_at(&self, top: f64) -> Result<Screen> {
-        script::call(&self.tab, self.tab.context(), "loadScreenAt", &top).await
+        script::read(&self.tab, self.tab.context(), Read::LoadScreenAt, &top).await
     }
 
     pub async fn undo(mut self) {
@@ -62,5 +62,5 @@ impl Drop for Scrolling {
 
 async fn restore(tab: Tab, frames: Vec<ContextId>) {
     // A frame that has gone has no position to restore.
-    join_all(frames.iter().map(|frame| script::call::<()>(&tab, frame, "restoreScroll", &()))).await;
+    join_all(frames.iter().map(|frame| script::read::<()>(&tab, frame, Read::RestoreScroll, &()))).await;
 }

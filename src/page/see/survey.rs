@@ -13,7 +13,7 @@ use crate::bidi::ContextId;
 use crate::bidi::script::{LocalValue, RemoteValue, SharedReference};
 use crate::error::{Code, Result};
 use crate::page::{Node, script};
-use crate::session::Tab;
+use crate::session::{Read, Tab};
 
 /// Each pass opens one more level of closed roots. A page that keeps making new ones must still get an answer.
 const MOST_PASSES: usize = 8;
@@ -47,27 +47,31 @@ impl<T> Survey<T> {
     }
 }
 
-pub async fn whole_page<T: DeserializeOwned + Send>(tab: &Tab, name: &str, args: &impl Serialize) -> Result<Survey<T>> {
+pub async fn whole_page<T: DeserializeOwned + Send>(
+    tab: &Tab,
+    function: Read,
+    args: &impl Serialize,
+) -> Result<Survey<T>> {
     let args = json!(args);
-    start(tab, tab.context(), name, &args, &args).await
+    start(tab, tab.context(), function, &args, &args).await
 }
 
 /// Surveys one element, or else the page. The reader gets the element as `scope` among its arguments.
-pub async fn scoped<T>(tab: &Tab, scope: Option<&Node>, name: &str, args: &impl Serialize) -> Result<Survey<T>>
+pub async fn scoped<T>(tab: &Tab, scope: Option<&Node>, function: Read, args: &impl Serialize) -> Result<Survey<T>>
 where
     T: DeserializeOwned + Send,
 {
     let in_frames = json!(args);
     let mut own = in_frames.clone();
     own["scope"] = json!(scope.map(|node| &node.handle));
-    start(tab, scope.map_or(tab.context(), |node| &node.frame), name, &own, &in_frames).await
+    start(tab, scope.map_or(tab.context(), |node| &node.frame), function, &own, &in_frames).await
 }
 
-async fn start<T>(tab: &Tab, frame: &ContextId, name: &str, own: &Value, in_frames: &Value) -> Result<Survey<T>>
+async fn start<T>(tab: &Tab, frame: &ContextId, function: Read, own: &Value, in_frames: &Value) -> Result<Survey<T>>
 where
     T: DeserializeOwned + Send,
 {
-    let surveyor = Surveyor { tab, name, in_frames };
+    let surveyor = Surveyor { tab, function, in_frames };
     let patience = (tab.call().remaining() / 2).clamp(FRAME_PATIENCE / 8, FRAME_PATIENCE);
     // A navigation takes the document away under a survey, and then the new one is wanted.
     for _ in 1..MOST_ATTEMPTS {
@@ -82,7 +86,7 @@ where
 #[derive(Clone, Copy)]
 struct Surveyor<'a> {
     tab: &'a Tab,
-    name: &'a str,
+    function: Read,
     in_frames: &'a Value,
 }
 
@@ -117,7 +121,7 @@ impl<'a> Surveyor<'a> {
         frame: &ContextId,
         args: &Value,
     ) -> Result<(Pass<T>, Vec<RemoteValue>)> {
-        let pass = |roots| script::call_with_remote(self.tab, frame, self.name, args, roots);
+        let pass = |roots| script::call(self.tab.reading(self.function), frame, args, roots);
         let mut last = pass(Vec::new()).await?;
         for _ in 1..MOST_PASSES {
             let roots: Vec<_> = last.1.iter().filter_map(closed_root).collect();

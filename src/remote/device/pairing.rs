@@ -6,12 +6,13 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::browser::{Browser, Kind, Profile};
+use crate::browser::{Kind, Profile};
 use crate::error::{Code, Error, Result};
 use crate::net;
 use crate::remote::line::Line;
 use crate::remote::link::Link;
 use crate::remote::wire::{self, Hello, MAX_FRAME_BYTES, PROTOCOLS, Proof, ToDevice, ToGateway, Welcome};
+use crate::session::Host;
 use crate::util::random_id;
 use crate::verbs::table;
 
@@ -39,15 +40,15 @@ pub struct Pairing {
 pub type Admitted = (Line, Welcome);
 
 impl Pairing {
-    pub fn new(link: Link, browser: &Browser, name: Option<String>, grace: Duration) -> Pairing {
-        let profile = &browser.profile;
+    pub fn new(link: Link, host: &Host, name: Option<String>, grace: Duration) -> Pairing {
+        let profile = host.profile();
         Pairing {
             id: random_id(10),
             url: link.url,
             pin: link.pin,
             browser: profile.kind,
             profile: profile.folder.clone(),
-            chrome_profile: browser.chrome_profile().map(|profile| profile.directory),
+            chrome_profile: host.chrome_profile().map(|profile| profile.directory),
             name: wire::tame(name.as_deref().unwrap_or(profile.product)),
             grace_ms: grace.as_millis() as u64,
             proof: Proof::of(link.secret),

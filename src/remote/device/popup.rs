@@ -35,10 +35,10 @@ async fn serve(uplinks: Arc<Uplinks>, host: Arc<Host>) {
     };
     loop {
         let mut own = live.borrow_and_update().clone();
-        own.retain(|uplink| uplink.pairing.profile == host.browser.profile.folder);
+        own.retain(|uplink| uplink.pairing.profile == host.profile().folder);
         let _ = host.extension.call(&ShowServers { servers: &Vec::from_iter(own.iter().map(view)) }).await;
         tokio::select! {
-            _ = host.browser.client.closed() => return,
+            _ = host.closed() => return,
             _ = live.changed() => {}
             event = events.recv() => {
                 let Ok(Event::Disconnect { server }) = event else { continue };

@@ -55,7 +55,7 @@ impl Verb for Batch {
     async fn run(self, conductor: Conductor) -> Result<Outcome> {
         let Turn { call, session, .. } = &conductor.turn;
         let flow = call.within("the steps to be read", self.read(&call.caller)).await?;
-        let mut playback = Playback::new(&flow, &session.host.browser.kind().to_string());
+        let mut playback = Playback::new(&flow, &session.host.kind().to_string());
         let mut tally = Tally { flow: &flow, outcomes: Vec::new() };
         for step in &flow.steps {
             let (done, total) = (tally.outcomes.len() as u64, flow.steps.len() as u64);

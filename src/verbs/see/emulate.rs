@@ -10,7 +10,7 @@ use crate::browser::gaps::emulation::{self, Emulation, Setting};
 use crate::browser::gaps::window;
 use crate::error::{Code, Result};
 use crate::page::script;
-use crate::session::{Holding, InputTab};
+use crate::session::{Holding, InputTab, Read};
 use crate::util::one_line;
 use crate::verbs::{Class, Verb};
 
@@ -120,7 +120,7 @@ impl Verb for Emulate {
         Ok(Emulated {
             emulated: settings.iter().map(Setting::name).collect(),
             unsupported,
-            found: script::call(&tab, tab.context(), "environment", &()).await?,
+            found: script::read(&tab, tab.context(), Read::Environment, &()).await?,
             geolocation: settings.iter().find_map(position),
         })
     }
@@ -200,7 +200,7 @@ impl Verb for ResizeWindow {
         tab.effect().dispatching();
         let window = tab.act_by_gap(tab.context(), window::ResizeWindow(asked)).await?;
         tab.effect().committed();
-        let found: Environment = script::call(&tab, tab.context(), "environment", &()).await?;
+        let found: Environment = script::read(&tab, tab.context(), Read::Environment, &()).await?;
         Ok(Resized { window, as_asked: window == asked, viewport: found.viewport })
     }
 }

@@ -1,0 +1,182 @@
+// What the guard expects of dragging, and a drop played by script where the browser cannot be made to drop.
+
+import { elementOf } from '../core.js';
+import { centreOf, clippersOf, distanceBetween, topmostAt } from '../dom/geometry.js';
+import { pageScroller } from '../see/layout.js';
+import { aimed, belongsTo, candidatePoints, isPassingMotion } from './aim.js';
+import { latestGuard, originOf, postGuard, swallow } from './guard.js';
+import { happensAt, requireHit, requirePressable } from './pointer.js';
+import { Reaction } from './reaction.js';
+import { postScriptGuard } from './stand-in.js';
+import { afterPageListeners, nextFrame, pauseFor } from './turns.js';
+import { takeStagedFiles } from './upload.js';
+
+/** @import { Handle } from '../core.js' */
+/** @import { Point } from '../dom/geometry.js' */
+/** @import { Watch } from './guard.js' */
+/** @import { PointerArgs } from './pointer.js' */
+
+/** @typedef {{ data: [string, string][], effectAllowed: string }} Cargo What an HTML drag carries. */
+
+/** The element whose drag is being played by script. @type {Element | null} */
+let replayedSource = null;
+
+/** What is being dragged, as it stood when it was picked up. @type {{ element: Element, place: Point, text: string, reaction: Reaction } | null} */
+let dragged = null;
+
+/**
+ * @param {Element} element
+ * @returns {Point} where it lies in what it scrolls with
+ */
+function unscrolledPlaceOf(element) {
+  const { x, y } = element.getBoundingClientRect();
+  return [...clippersOf(element), pageScroller()].reduce((place, box) => ({ x: place.x + box.scrollLeft, y: place.y + box.scrollTop }), { x, y });
+}
+
+/**
+ * @param {DataTransfer} transfer
+ * @returns {Cargo}
+ */
+function cargoOf(transfer) {
+  return { data: transfer.types.map((type) => [type, transfer.getData(type)]), effectAllowed: transfer.effectAllowed };
+}
+
+/**
+ * @param {Cargo | null} cargo without one, the staged files
+ * @returns {DataTransfer}
+ */
+export function transferOf(cargo) {
+  const transfer = new DataTransfer();
+  for (const [type, data] of cargo?.data ?? []) transfer.setData(type, data);
+  if (!cargo) for (const file of takeStagedFiles()) transfer.items.add(file);
+  transfer.effectAllowed = /** @type {DataTransfer['effectAllowed']} */ (cargo?.effectAllowed ?? 'all');
+  return transfer;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} type
+ * @param {Point} point
+ * @param {DataTransfer} dataTransfer
+ * @returns {boolean} whether the page took it
+ */
+export function dispatchDrag(element, type, { x, y }, dataTransfer) {
+  const init = { dataTransfer, clientX: x, clientY: y, view: window, bubbles: true, cancelable: true, composed: true };
+  return !element.dispatchEvent(new DragEvent(type, init));
+}
+
+/**
+ * @param {Element} element
+ * @param {Point} point
+ * @param {DataTransfer} transfer
+ * @returns {Promise<boolean>} whether the element took the drop
+ */
+async function playDrop(element, point, transfer) {
+  let accepted = false;
+  let under = element;
+  // A zone often answers the first events by laying a new element over itself.
+  for (const type of ['dragenter', 'dragover', 'dragover']) {
+    const hit = topmostAt(point);
+    under = hit && belongsTo(element, hit) ? hit : element;
+    accepted = dispatchDrag(under, type, point, transfer);
+    await nextFrame();
+  }
+  dispatchDrag(under, accepted ? 'drop' : 'dragleave', point, transfer);
+  return accepted;
+}
+
+/**
+ * Watches the press and the first moves, and finds out whether they start an HTML drag.
+ * @param {PointerArgs & { replays: boolean }} args
+ */
+export async function guardPickUp({ handle, point, conditions, replays }) {
+  const element = elementOf(handle);
+  await requirePressable(element, point);
+  dragged = { element, place: unscrolledPlaceOf(element), text: element.textContent, reaction: new Reaction(element) };
+  /** @type {Cargo | null} */
+  let cargo = null;
+  /** @type {Watch} */
+  const watch = {
+    owns: (event) => event instanceof MouseEvent && (happensAt(event, point) || latestGuard?.progress !== 'none'),
+    judge(event, guard) {
+      if (event.type === 'pointerdown') {
+        requireHit(element, event);
+        guard.advance('done');
+      }
+      if (!(event instanceof DragEvent) || event.type !== 'dragstart') return;
+      afterPageListeners(event, () => {
+        if (event.defaultPrevented || !event.dataTransfer) return;
+        cargo = cargoOf(event.dataTransfer);
+        if (!replays) return;
+        replayedSource = originOf(event);
+        event.preventDefault();
+      });
+    },
+    conclude: () => nextFrame().then(() => cargo),
+  };
+  return postGuard(watch, conditions).id;
+}
+
+/**
+ * Where a drag onto the element would end as the page is scrolled now, in view or not.
+ * @param {{ handle: Handle, offset: Point | null }} args
+ */
+export function dragEnd({ handle, offset }) {
+  const element = elementOf(handle);
+  return [...candidatePoints(element, offset)][0] ?? centreOf(element.getBoundingClientRect());
+}
+
+/** What the drag that has just ended has moved. */
+export async function dragResult() {
+  if (!dragged) return null;
+  const { element, place, text, reaction } = dragged;
+  dragged = null;
+  await nextFrame();
+  // A list lets the item glide to its place.
+  await Promise.race([Promise.allSettled(element.getAnimations().filter(isPassingMotion).map(({ finished }) => finished)), pauseFor(500)]);
+  const changed = reaction.end();
+  if (!element.isConnected || element.textContent !== text) return { result: 'redrawn' };
+  const now = unscrolledPlaceOf(element);
+  if (distanceBetween(place, now) >= 1) return { result: 'moved', by: { x: now.x - place.x, y: now.y - place.y } };
+  return { result: changed.some((other) => other !== element && !other.matches('html, body')) ? 'page_changed' : element.localName === 'canvas' ? 'canvas' : 'nothing' };
+}
+
+/** Whether the pointer has come to where it was last aimed in this document. */
+export function pointerHasArrived() {
+  return aimed?.pointedAt ?? false;
+}
+
+/**
+ * @param {{ handle: Handle, html: boolean, relayed: boolean }} args
+ *   `relayed`: the button has to be pressed again in this frame, which the page must not see
+ */
+export function guardRelease({ handle, html, relayed }) {
+  const element = html ? elementOf(handle) : null;
+  /** @type {Watch} */
+  const watch = {
+    owns: (event) => event instanceof MouseEvent,
+    judge(event, guard) {
+      if (relayed && ['pointerdown', 'mousedown', 'click'].includes(event.type)) swallow(event);
+      if (event.type !== (html ? 'drop' : 'pointerup')) return;
+      if (element) requireHit(element, event);
+      guard.advance('done');
+    },
+  };
+  return postGuard(watch, []).id;
+}
+
+/** @param {PointerArgs & { cargo: Cargo | null }} args */
+export function guardPlayedDrop({ handle, point, conditions, cargo }) {
+  const element = elementOf(handle);
+  let taken = false;
+  const act = async () => (taken = await playDrop(element, point, transferOf(cargo)));
+  return postScriptGuard({ conditions, check: () => elementOf(handle), act, conclude: () => taken });
+}
+
+/** @param {{ cargo: Cargo, dropped: boolean }} args */
+export function endPlayedDrag({ cargo, dropped }) {
+  const transfer = transferOf(cargo);
+  if (dropped) transfer.dropEffect = /^(copy|link)$/.test(cargo.effectAllowed) ? /** @type {'copy'} */ (cargo.effectAllowed) : 'move';
+  if (replayedSource) dispatchDrag(replayedSource, 'dragend', centreOf(replayedSource.getBoundingClientRect()), transfer);
+  replayedSource = null;
+}

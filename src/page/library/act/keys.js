@@ -1,0 +1,131 @@
+// What the guard expects of keys.
+
+import { elementOf, elementsById, Refusal } from '../core.js';
+import { describe } from '../dom/names.js';
+import { noteActionOn } from '../meaning/meaning.js';
+import { conditionsAfterFocus, requireCondition } from './conditions.js';
+import { beginEntry, keepEntry, noteKeyOn } from './entered.js';
+import { PICKED_INPUTS, requireWritable } from './fill.js';
+import { announceFocus, focusedControl, focusTargetOf, holdsFocus, requireFocus, takeFocus } from './focus.js';
+import { latestGuard, originOf, postGuard, swallow } from './guard.js';
+import { afterPageListeners, nextFrame } from './turns.js';
+import { heldValueOf, isTextField, keepsContent, MASK_CHARACTERS, redrawnElementOf, shownValueOf, successorOf, valueMismatch } from './values.js';
+
+/** @import { Handle } from '../core.js' */
+/** @import { Condition } from './conditions.js' */
+/** @import { Guard, Watch } from './guard.js' */
+
+export const MODIFIER_KEYS = ['Alt', 'Control', 'Meta', 'Shift'];
+
+/**
+ * A listener may move the focus, and the browser would then put the text where the focus is.
+ * @param {Event} event
+ * @param {Element} element
+ * @param {Guard} guard
+ */
+export function stopIfFocusMoves(event, element, guard) {
+  if (event.type === 'keydown') return;
+  afterPageListeners(event, () => {
+    if (event.defaultPrevented || holdsFocus(element)) return;
+    event.preventDefault();
+    guard.stop(new Refusal('focus_lost', `the page moved the focus from ${describe(element)} as the text arrived`));
+  });
+}
+
+/**
+ * @param {Element | null} element without one, keys follow the focus
+ * @param {string[]} keys in the order in which they go down
+ * @param {boolean} types whether they are to enter text
+ * @returns {Watch}
+ */
+function keysWatch(element, keys, types) {
+  let arrived = 0;
+  let ours = false;
+  return {
+    owns(event) {
+      if (event instanceof KeyboardEvent && event.type === 'keydown') {
+        ours = event.key.toLowerCase() === keys[arrived]?.toLowerCase() || latestGuard?.stopped != null;
+      }
+      return ours && !(event instanceof MouseEvent);
+    },
+    judge(event, guard) {
+      // Tab moves the focus between its keydown and its keyup.
+      if (event.type === 'keyup') return announceFocus();
+      if (!['keydown', 'keypress', 'beforeinput', 'textInput'].includes(event.type)) return;
+      // A page may draw the field anew after each key, and give the new one the focus.
+      const successor = element && successorOf(element);
+      if (successor && holdsFocus(successor)) element = successor;
+      if (element && event.type !== 'keydown' && !holdsFocus(element)) {
+        // The keydown has moved the focus, and that is all that Enter or a shortcut is to do.
+        if (keys[arrived - 1].length > 2 || !types) return swallow(event);
+        arrived -= 1;
+      }
+      if (element) requireFocus(element);
+      if (element && event.type !== 'keypress') stopIfFocusMoves(event, element, guard);
+      if (event.type !== 'keydown') return;
+      if (!MODIFIER_KEYS.includes(keys[arrived]) || arrived === keys.length - 1) {
+        guard.advance(arrived === keys.length - 1 ? 'done' : 'begun');
+      }
+      noteKeyOn(originOf(event), keys[arrived]);
+      arrived += 1;
+    },
+    conclude: () => ({ arrived }),
+  };
+}
+
+/** @param {HTMLElement} field */
+function putCaretAtEnd(field) {
+  if (isTextField(field)) {
+    const { value } = field;
+    if (field.selectionStart !== null) field.setSelectionRange(value.length, value.length);
+    // In the other types, only a new value moves the caret.
+    else if (value && !PICKED_INPUTS.has(field.type)) for (const next of ['', value]) field.value = next;
+  } else if (field.isContentEditable) {
+    // After the last paragraph, and not in it, Firefox would begin another.
+    let last = field;
+    while (last.lastChild instanceof HTMLElement && last.lastChild.isContentEditable && last.lastChild.hasChildNodes()) last = last.lastChild;
+    getSelection()?.selectAllChildren(last);
+    getSelection()?.collapseToEnd();
+  }
+}
+
+/**
+ * @param {{ handle: Handle, focus: 'take' | 'keep' | 'follow', keys: string, types: boolean, conditions: Condition[] }} args
+ *   `focus`: whether to put it in the element, to require it to be there still, or to let the keys go where it is
+ */
+export function guardKeys({ handle, focus, keys, types, conditions }) {
+  const element = focus === 'follow' ? null : focusTargetOf(focus === 'keep' ? redrawnElementOf(handle) : elementOf(handle));
+  conditions.forEach(requireCondition);
+  if (element && types) requireWritable(element);
+  if (element && focus === 'take') {
+    const hadFocus = holdsFocus(element);
+    takeFocus(element);
+    if (!hadFocus) putCaretAtEnd(element);
+  }
+  announceFocus();
+  if (element) requireFocus(element);
+  const guard = postGuard(keysWatch(element, keys.split('\x1f'), types), conditionsAfterFocus(conditions));
+  const field = element ?? focusedControl();
+  if (field && types && focus !== 'keep') beginEntry(field);
+  if (field && !element) noteActionOn(field);
+  return guard.id;
+}
+
+/**
+ * What a field holds after typing. With `typed`, that must be in it.
+ * @param {{ handle: Handle, typed: string | null, sent: boolean }} args `sent`: the keys included Enter
+ */
+export async function readTyped({ handle, typed, sent }) {
+  const field = focusTargetOf(redrawnElementOf(handle));
+  if (!isTextField(field) && !field.isContentEditable) return null;
+  await nextFrame();
+  const held = heldValueOf(field);
+  /** @type {(text: string) => string} */
+  const bare = (text) => text.replace(/^[\d\s()+-]+$/.test(typed ?? '') ? MASK_CHARACTERS : /\s/g, '');
+  const segmented = isTextField(field) && PICKED_INPUTS.has(field.type);
+  if (typed !== null && !segmented && !bare(held).includes(bare(typed)) && !keepsContent(typed, held)) {
+    throw valueMismatch(field, typed);
+  }
+  if (!sent && held !== '') keepEntry(focusTargetOf(elementsById.get(handle.id)?.deref() ?? field));
+  return shownValueOf(field, held);
+}

@@ -1,0 +1,82 @@
+// What the guard expects of the wheel, and how far that has scrolled.
+
+import { elementOf } from '../core.js';
+import { clippersOf, topmostAt } from '../dom/geometry.js';
+import { flatClosest } from '../dom/tree.js';
+import { pageScroller } from '../see/layout.js';
+import { requireAimHolds } from './aim.js';
+import { postGuard } from './guard.js';
+import { happensAt, requireHit } from './pointer.js';
+import { afterPageListeners, nextFrame } from './turns.js';
+
+/** @import { Point } from '../dom/geometry.js' */
+/** @import { Watch } from './guard.js' */
+/** @import { PointerArgs } from './pointer.js' */
+
+const MOST_FRAMES_OF_SCROLLING = 90;
+const FRAMES_AT_REST = 6;
+/** How many elements under the pointer are followed, where the page scrolls by moving them. */
+const MOST_CONTENT_MARKS = 12;
+
+/**
+ * Positions that grow as the content scrolls: those of the real scrollers, innermost first, then those of the content.
+ * @param {Element[]} scrollers
+ * @param {Element[]} marks
+ * @returns {Point[]}
+ */
+function scrollPositionsOf(scrollers, marks) {
+  const moved = marks.map((mark) => {
+    const { x, y } = mark.getBoundingClientRect();
+    return mark.isConnected ? { x: -x, y: -y } : { x: NaN, y: NaN };
+  });
+  return [...scrollers.map(({ scrollLeft, scrollTop }) => ({ x: scrollLeft, y: scrollTop })), ...moved];
+}
+
+/**
+ * How far the wheel has scrolled, once that has come to rest.
+ * @param {() => Point[]} positions
+ * @param {Point[]} before
+ * @returns {Promise<Point | undefined>}
+ */
+async function scrolledSince(positions, before) {
+  let now = before;
+  for (let frame = 0, resting = 0; resting < FRAMES_AT_REST && frame < MOST_FRAMES_OF_SCROLLING; frame++) {
+    await nextFrame();
+    const next = positions();
+    resting = JSON.stringify(next) === JSON.stringify(now) ? resting + 1 : 0;
+    now = next;
+  }
+  const moves = now.map(({ x, y }, index) => ({ x: x - before[index].x, y: y - before[index].y }));
+  return moves.find(({ x, y }) => Math.hypot(x, y) > 0);
+}
+
+/** @param {PointerArgs} args */
+export async function guardWheel({ handle, point, conditions }) {
+  const element = elementOf(handle);
+  await requireAimHolds(element, point);
+  const under = topmostAt(point) ?? element;
+  const pane = flatClosest(under, (outer) => outer === element || getComputedStyle(outer).overflow !== 'visible') ?? element;
+  const scrollers = [pane, ...clippersOf(pane), pageScroller()];
+  const marks = [under, ...[...pane.children].slice(0, MOST_CONTENT_MARKS)];
+  const positions = () => scrollPositionsOf(scrollers, marks);
+  const [before, text] = [positions(), pane.textContent];
+  let taken = false;
+  /** @type {Watch} */
+  const watch = {
+    alsoHears: ['wheel'],
+    owns: (event) => event.type === 'wheel' && happensAt(event, point),
+    judge(event, guard) {
+      if (guard.progress === 'none') requireHit(element, event);
+      guard.advance('done');
+      afterPageListeners(event, () => (taken ||= event.defaultPrevented));
+    },
+    async conclude(guard) {
+      if (guard.progress !== 'done') return null;
+      const scrolled = await scrolledSince(positions, before);
+      // A page that draws other content in the same place has scrolled by a distance that cannot be measured.
+      const isRedrawn = taken && (pane.textContent !== text || under.localName === 'canvas' || pane.querySelector('canvas') !== null);
+      return { scrolled: scrolled ?? (isRedrawn ? null : { x: 0, y: 0 }) };
+    },
+  };
+  return postGuard(watch, conditions).id;
+}

@@ -1,0 +1,98 @@
+// Reading a whole document, which takes the daemon's help in two places: frames and closed shadow roots.
+// BiDi reveals an element's closed root when it serializes the element, so a survey returns the elements that may
+// have one. If any does, the daemon calls again with the roots.
+
+import { documentId, Refusal, WithRemote } from '../core.js';
+import { watchAnnouncementsIn } from '../see/announcements.js';
+import { Eyes } from '../see/unseen.js';
+import { wordSet } from './roles.js';
+import { isSecret, secretValues, watchSecretsIn } from './secrets.js';
+import { allElements, closedRoots, shadowRootOf } from './tree.js';
+
+/** @import { PartlyDrawn } from '../see/partial.js' */
+
+const POSSIBLE_HOSTS = wordSet('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
+export const FRAME_TAGS = wordSet('frame iframe object');
+/** Serializing costs time, so a large page has only this many of its ordinary-looking elements examined. */
+const MOST_UNLIKELY_HOSTS = 300;
+
+/**
+ * @typedef {object} Surveyed
+ * @property {Element[]} elements all of the document's
+ * @property {ParentNode[]} roots the document, then its shadow roots
+ * @property {Element[]} frames to which a reader adds those that the daemon should read too
+ * @property {Element[]} met the elements that the reader came to: all, unless it says otherwise
+ * @property {Eyes} eyes by which the reader judges text; what they find concealed is counted
+ * @property {{ partial: PartlyDrawn[] }} omitted what the reader could not give
+ */
+
+/**
+ * Makes a reader of the document into a function that the daemon can call.
+ * @template Args
+ * @param {(args: Args, page: Surveyed) => unknown} read
+ * @returns {(args: Args, ...closed: ShadowRoot[]) => WithRemote}
+ */
+export function survey(read) {
+  return (args, ...closed) => {
+    if (parent !== self && /^(chrome-error:|about:(?!blank|srcdoc))/.test(document.documentURI)) {
+      throw new Refusal('navigation_failed', 'the frame did not load');
+    }
+    for (const root of closed) {
+      closedRoots.set(root.host, root);
+      watchSecretsIn(root);
+    }
+    const roots = [document];
+    const elements = allElements(roots);
+    // Secrets first, so that they are masked in text that comes before their field.
+    for (const root of roots) root.querySelectorAll('input').forEach(isSecret);
+    roots.slice(1).forEach(watchAnnouncementsIn);
+    /** @type {Surveyed} */
+    const page = { elements, roots, frames: [], met: elements, eyes: new Eyes(), omitted: { partial: [] } };
+    const found = read(args, page) ?? null;
+    const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
+    const omitted = { ...page.omitted, concealed: page.eyes.concealed.size };
+    return new WithRemote({ found, document: documentId, frames: windows.length, omitted }, [...windows, ...suspectedHosts(page)]);
+  };
+}
+
+export const listSecrets = survey((_, { frames, elements }) => {
+  frames.push(...elements.filter(isShownFrame));
+  return [...secretValues.values()];
+});
+
+/**
+ * Whether the element is a frame that a person can see, unlike those that only track or relay.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+export function isShownFrame(element) {
+  if (!FRAME_TAGS.has(element.localName) || (element instanceof HTMLObjectElement && !element.contentWindow)) return false;
+  return element.clientWidth > 1 && element.clientHeight > 1 && element.checkVisibility({ visibilityProperty: true });
+}
+
+/**
+ * @param {Surveyed} page
+ * @returns {Element[]}
+ */
+function suspectedHosts({ elements, met }) {
+  const likely = elements.filter((element) => element.localName.includes('-') && !shadowRootOf(element));
+  /** @type {Element[]} */
+  const unlikely = [];
+  for (const element of met) {
+    if (!POSSIBLE_HOSTS.has(element.localName) || shadowRootOf(element)) continue;
+    if (showsOtherThanItsChildren(element)) likely.push(element);
+    else if (unlikely.length < MOST_UNLIKELY_HOSTS) unlikely.push(element);
+  }
+  return [...likely, ...unlikely];
+}
+
+/**
+ * Whether the element is rendered with no content, or with content that is outside the flat tree and so has no style.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function showsOtherThanItsChildren(element) {
+  const child = element.firstElementChild;
+  const looksEmpty = child ? !child.checkVisibility() : !element.textContent.trim();
+  return looksEmpty && element.checkVisibility() && (!child || getComputedStyle(child).display === '');
+}

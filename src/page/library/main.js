@@ -1,0 +1,117 @@
+// The page library's entry: the functions that the daemon may call, and the listeners that start with a document.
+// It runs in a sandbox realm, which the page cannot see into. `npm run bundle` writes it to ../bundle.js.
+
+import { aim } from './act/aim.js';
+import { arrival, hasSetOut, identifyWhenParsed, watchDepartures } from './act/arrival.js';
+import { awaitTransitions, reportNextChange } from './act/changes.js';
+import { aimForSelect, ariaListState, ariaOption, guardSelect, requireChecked, requireChosen, requireOnlyChosen, surplusChoice } from './act/choices.js';
+import { answerClipboardCalls, offerClipboard } from './act/clipboard.js';
+import { checkConditions, elementStates, showsText } from './act/conditions.js';
+import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease, pointerHasArrived } from './act/drag.js';
+import { requireEntriesKept, watchEnteredFields } from './act/entered.js';
+import { aimForFill, guardFill } from './act/fill.js';
+import { awaitFirstPaint } from './act/first-paint.js';
+import { aimForKeys, guardFocus, watchFocus } from './act/focus.js';
+import { aimThrough, boundsThrough, describeElement, elementAtPoint, elementInFocus, shownBounds } from './act/frames.js';
+import { fence, liftFence, listenToInput, verdict } from './act/guard.js';
+import { guardKeys, readTyped } from './act/keys.js';
+import { guardClick, guardHover } from './act/pointer.js';
+import { openedByFocus } from './act/reaction.js';
+import { standIn } from './act/stand-in.js';
+import { guardUpload, stageBytes, stageFiles, uploadWay } from './act/upload.js';
+import { guardWheel } from './act/wheel.js';
+import { connect, identify, leave, lifetime, Refusal, WithRemote } from './core.js';
+import { hasUnsentEdits, watchEdits } from './dom/edits.js';
+import { locate, select } from './dom/locators.js';
+import { watchSecrets } from './dom/secrets.js';
+import { listSecrets } from './dom/survey.js';
+import { contradiction } from './flows/assertion.js';
+import { hasRival } from './flows/naming.js';
+import { discoverClosedRoots, startRecording, stopRecording, stopRecordingOnLeave } from './flows/recording.js';
+import { noteProposed, requireAsProposed } from './meaning/allowed.js';
+import { renamedByAction, requireMeaning } from './meaning/meaning.js';
+import { clearHighlightsOnLeave, highlight, meetsCriteria } from './people/help.js';
+import { listenToPerson } from './people/presence.js';
+import { comparePoint, rememberLayout } from './people/sight.js';
+import { retitle } from './people/title.js';
+import { watchAnnouncements } from './see/announcements.js';
+import { environment } from './see/environment.js';
+import { extract } from './see/extract.js';
+import { html } from './see/html.js';
+import { layout } from './see/layout.js';
+import { markdown } from './see/markdown.js';
+import { outline } from './see/outline.js';
+import { hideFramesForPrint, maskForPrint, unmaskAfterPrint, unmaskOnLeave } from './see/print.js';
+import { bringIntoPicture, loadScreenAt, noteScroll, restoreScroll } from './see/scrolling.js';
+
+// src/session/library/functions.rs names the same three sets.
+const reads = {
+  ariaListState, ariaOption, arrival, awaitFirstPaint, awaitTransitions, bringIntoPicture, checkConditions,
+  comparePoint, contradiction, describeElement, discoverClosedRoots, dragEnd, dragResult, elementAtPoint,
+  elementInFocus, elementStates, environment, extract, hasRival, hasSetOut, hideFramesForPrint, highlight, html,
+  identify, identifyWhenParsed, layout, listSecrets, loadScreenAt, locate, markdown, maskForPrint, meetsCriteria, noteProposed,
+  noteScroll, openedByFocus, outline, pointerHasArrived, readTyped, rememberLayout, renamedByAction, reportNextChange,
+  requireAsProposed, requireChecked, requireChosen, requireEntriesKept, requireMeaning, requireOnlyChosen,
+  restoreScroll, select, showsText, startRecording, stopRecording, surplusChoice, unmaskAfterPrint,
+  uploadWay, verdict,
+};
+const acts = {
+  aim, aimForFill, aimForKeys, aimForSelect, aimThrough, boundsThrough, endPlayedDrag, fence, guardClick, guardFill,
+  guardFocus, guardHover, guardKeys, guardPickUp, guardPlayedDrop, guardRelease, guardSelect, guardUpload, guardWheel,
+  liftFence, offerClipboard, shownBounds, stageBytes, stageFiles, standIn,
+};
+const upkeep = { hasUnsentEdits, leave, retitle };
+
+/** @type {Record<string, (args: any, ...remote: any[]) => unknown>} */
+const functions = { ...reads, ...acts, ...upkeep };
+
+/**
+ * Runs one call of the daemon's. The reply is JSON text, which crosses BiDi far faster than a serialized object.
+ * @param {string} name
+ * @param {string} json
+ * @param {unknown[]} remote
+ * @returns {Promise<string | unknown[]>}
+ */
+async function dispatch(name, json, remote) {
+  try {
+    const result = await functions[name](JSON.parse(json), ...remote);
+    if (result instanceof WithRemote) return [JSON.stringify({ value: result.value ?? null }), ...result.remote];
+    return JSON.stringify({ value: result ?? null });
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return JSON.stringify({ refusal: thrown });
+    throw thrown;
+  }
+}
+
+/**
+ * The channel does not outlast the back-forward cache. So the library hides, until the daemon brings a new one.
+ * @param {PageTransitionEvent} event
+ */
+function awaitNewChannel({ isTrusted, persisted }) {
+  if (!isTrusted || !persisted) return;
+  Reflect.deleteProperty(globalThis, Symbol.for('tabvalet'));
+  Reflect.set(globalThis, Symbol.for('tabvalet.resume'), (/** @type {(message: string) => void} */ channel) => {
+    connect(channel);
+    return lifetime.signal.aborted ? undefined : dispatch;
+  });
+}
+
+/** @param {(message: string) => void} channel */
+export function start(channel) {
+  connect(channel);
+  addEventListener('pagehide', awaitNewChannel, { capture: true, signal: lifetime.signal });
+  // Listeners to one event run in this order.
+  watchEdits();
+  watchSecrets();
+  watchAnnouncements();
+  unmaskOnLeave();
+  watchDepartures();
+  answerClipboardCalls();
+  watchEnteredFields();
+  watchFocus();
+  listenToInput();
+  listenToPerson();
+  clearHighlightsOnLeave();
+  stopRecordingOnLeave();
+  return dispatch;
+}

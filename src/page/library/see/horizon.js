@@ -1,0 +1,69 @@
+// Lets the outline of a large page pass over what lies off the screen and beyond the reply's budget.
+
+import { elementsStyledBy } from '../dom/sheets.js';
+import { flatParent } from '../dom/tree.js';
+import { isFixed } from './layers.js';
+
+/** @import { ItemDetails, ItemList, Place } from './items.js' */
+
+/** A smaller page is walked whole. */
+export const FEWEST_ELEMENTS_TO_SKIP = 5000;
+
+/**
+ * @param {ParentNode[]} roots the document, then its shadow roots
+ * @returns {Element[] | null} all that can be fixed, unless the style sheets cannot tell
+ */
+function candidatesForFixed(roots) {
+  const ruled = elementsStyledBy((style) => !/^(|absolute|relative|static|sticky)$/.test(style.getPropertyValue('position')), roots);
+  return ruled && [...ruled, ...document.querySelectorAll('[popover], dialog, :fullscreen')];
+}
+
+export class Horizon {
+  /** Elements that hold something fixed, which shows wherever they lie themselves. @type {Set<Element>} */
+  #holdersOfFixed = new Set();
+  /** The stand-ins for what was passed over, which count its elements until `estimateLines`. @type {ItemDetails[]} */
+  #gaps = [];
+  #elementCount;
+
+  /**
+   * @param {number} enough characters of text after the last thing that is on screen
+   * @param {Element[]} elements all of the document's
+   * @param {ParentNode[]} roots
+   */
+  constructor(enough, elements, roots) {
+    this.enough = enough;
+    this.#elementCount = elements.length;
+    for (const element of candidatesForFixed(roots) ?? elements) {
+      // Far cheaper than a style, and true of little else that is rendered.
+      if (/** @type {HTMLElement} */ (element).offsetParent !== null || !element.checkVisibility() || !isFixed(element)) continue;
+      for (let /** @type {Element | null} */ holder = element; holder; holder = flatParent(holder)) this.#holdersOfFixed.add(holder);
+    }
+  }
+
+  /**
+   * Puts a stand-in on the list, if the element can be passed over.
+   * @param {Element} element a block that lies off the screen
+   * @param {Place} place
+   * @param {ItemList} list
+   * @returns {boolean}
+   */
+  passesOver(element, place, list) {
+    // A box without height is where pages attach what they place elsewhere.
+    if (list.sinceScreen < this.enough || this.#holdersOfFixed.has(element) || element.clientHeight === 0) return false;
+    list.flush();
+    let gap = list.items.at(-1)?.[5];
+    if (!gap?.unread) {
+      gap = { unread: 0 };
+      this.#gaps.push(gap);
+      list.push({ ...place, offScreen: true }, 'unread', '…', 0, gap);
+    }
+    gap.unread = Number(gap.unread) + 1 + element.getElementsByTagName('*').length;
+    return true;
+  }
+
+  /** @param {number} lines how many the rest of the page made */
+  estimateLines(lines) {
+    const walked = this.#gaps.reduce((count, gap) => count - Number(gap.unread), this.#elementCount);
+    for (const gap of this.#gaps) gap.unread = Math.ceil((Number(gap.unread) * lines) / walked);
+  }
+}

@@ -1,0 +1,275 @@
+// Tells text that a person can see from text that they cannot, which is how instructions for an agent are planted.
+
+import { clippersOf, hasExtent, overlapOf, passesOverflowToViewport } from '../dom/geometry.js';
+import { oneLine } from '../dom/names.js';
+import { flatClosest, flatParent } from '../dom/tree.js';
+import { pageScroller } from './layout.js';
+import { isOutOfFlow } from './outline.js';
+import { isMonospace } from './spacing.js';
+
+/** @import { Area } from '../dom/geometry.js' */
+
+/**
+ * @typedef {'seen' | 'unseen' | 'concealed'} Sight `unseen` text may be real content, such as a label for screen
+ *   readers or a section that fades in; `concealed` text has no such use
+ *
+ * @typedef {object} Surface What an element and its ancestors make of the text inside it.
+ * @property {number} opacity
+ * @property {Element | null} fader the innermost that is nearly transparent
+ * @property {{ colour: Colour, owner: Element } | null} background null where that is a picture
+ * @property {Area | null} opening outside which it is cut off for good
+ *
+ * @typedef {[red: number, green: number, blue: number, alpha: number]} Colour
+ */
+
+const SMALLEST_READABLE_PX = 4;
+const FAINTEST_OPACITY = 0.06;
+/** Out of 255, in the channel that differs most. */
+const FAINTEST_DIFFERENCE = 12;
+/** @type {Area} */
+const NO_AREA = { x: 0, y: 0, width: 0, height: 0 };
+
+/** @type {Map<string, Colour>} */
+const coloursByName = new Map();
+
+/** It keeps what it has read, so it serves only while the page cannot change. */
+export class Eyes {
+  /** The elements whose text has been found concealed. @type {Set<Element>} */
+  concealed = new Set();
+  /** @type {Map<Element, Surface>} */
+  #surfaces = new Map();
+
+  /**
+   * @param {Element} element one that has text of its own
+   * @param {CSSStyleDeclaration} style
+   * @returns {Sight}
+   */
+  sightOf(element, style) {
+    const surface = this.#surfaceOf(element, style);
+    if (this.isConcealed(element, style)) return 'concealed';
+    if (!surface.fader) return isCutOff(element, style, surface) ? 'unseen' : 'seen';
+    if (mayFadeIn(surface.fader)) return 'unseen';
+    this.concealed.add(element);
+    return 'concealed';
+  }
+
+  /**
+   * @param {string} text of the element's own
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @returns {string} as it stands in running text: left out, marked, or as it is
+   */
+  inRunningText(text, element, style) {
+    const sight = /\S/.test(text) ? this.sightOf(element, style) : 'seen';
+    return sight === 'seen' ? text : sight === 'unseen' ? ` (unseen: ${oneLine(text)}) ` : ' ';
+  }
+
+  /**
+   * Whether the text is too small to read or has no colour of its own, wherever it lies.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @returns {boolean}
+   */
+  isConcealed(element, style) {
+    return this.#isIllegible(element, style) && Boolean(this.concealed.add(element));
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @returns {boolean}
+   */
+  #isIllegible(element, style) {
+    // A drawing scales its own text.
+    if (element instanceof SVGElement) return hasExtent(element.getBoundingClientRect()) && element.getBoundingClientRect().height < SMALLEST_READABLE_PX;
+    if (parseFloat(style.fontSize) < SMALLEST_READABLE_PX) return true;
+    const { background } = this.#surfaceOf(element, style);
+    const ink = colourNamed(style.webkitTextFillColor);
+    if (ink[3] >= FAINTEST_OPACITY && !(background && looksAlike(ink, background.colour))) return false;
+    const isOutlined = style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0;
+    if (isOutlined || flatClosest(element, (outer) => getComputedStyle(outer).backgroundClip.includes('text'))) return false;
+    return ink[3] < FAINTEST_OPACITY || !background || !liesOnSomethingElse(element, background.owner, ink);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @returns {Surface}
+   */
+  #surfaceOf(element, style) {
+    const known = this.#surfaces.get(element);
+    if (known) return known;
+    /** Innermost first. A page may be nested deeper than calls can be. */
+    const lineage = [element];
+    /** @type {Surface | undefined} */
+    let surface;
+    for (let outer = flatParent(element); outer && !(surface = this.#surfaces.get(outer)); outer = flatParent(outer)) lineage.push(outer);
+    surface ??= pageSurface();
+    for (const inner of lineage.reverse()) {
+      surface = surfaceWithin(surface, inner, inner === element ? style : getComputedStyle(inner));
+      this.#surfaces.set(inner, surface);
+    }
+    return surface;
+  }
+}
+
+/** @returns {Surface} */
+function pageSurface() {
+  const { colorScheme } = getComputedStyle(document.documentElement);
+  const isDark = colorScheme.includes('dark') && (!colorScheme.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
+  /** @type {Colour} */
+  const colour = isDark ? [18, 18, 18, 1] : [255, 255, 255, 1];
+  // What lies behind a frame without a background is its parent's business.
+  return { opacity: 1, fader: null, background: window === top ? { colour, owner: document.documentElement } : null, opening: null };
+}
+
+/**
+ * @param {Surface} outer
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @returns {Surface}
+ */
+function surfaceWithin(outer, element, style) {
+  const { position, overflow, clipPath, filter } = style;
+  const opacity = outer.opacity * Number(style.opacity) * (filter !== 'none' && /opacity\(0\)/.test(filter) ? 0 : 1);
+  const paint = colourNamed(style.backgroundColor);
+  let { background, opening } = outer;
+  if (style.backgroundImage !== 'none') background = null;
+  else if (paint[3] === 1 || (paint[3] > 0 && background)) background = { colour: blended(paint, background?.colour ?? paint), owner: element };
+  const isPlaced = position === 'absolute' || position === 'fixed';
+  if (isPlaced && opening) opening = openingOnto(element);
+  if ((isPlaced && /^rect\((?:[01]px,? ?){4}\)$/.test(style.clip)) || /^(inset\((50|100)%|circle\(0|polygon\((0(px)? 0(px)?,? ?)+\))/.test(clipPath)) opening = NO_AREA;
+  else if (overflow !== 'visible' && !passesOverflowToViewport(element) && !/^(inline|contents)$/.test(style.display)) {
+    const box = element.getBoundingClientRect();
+    const shown = opening ? overlapOf(opening, box) : box;
+    // A person can scroll to all that a real scroller holds.
+    opening = /auto|scroll/.test(overflow) && shown.width > 2 && shown.height > 2 ? null : shown;
+  }
+  const fader = opacity >= FAINTEST_OPACITY ? null : (outer.fader ?? element);
+  const isSame = opacity === outer.opacity && background === outer.background && opening === outer.opening;
+  return isSame ? outer : { opacity, fader, background, opening };
+}
+
+/**
+ * @param {Element} placed a positioned element, which escapes some of the boxes around it
+ * @returns {Area | null}
+ */
+function openingOnto(placed) {
+  const clippers = clippersOf(placed);
+  const scroller = clippers.findIndex((clipper) => /auto|scroll/.test(getComputedStyle(clipper).overflow));
+  const boxes = clippers.slice(0, scroller < 0 ? undefined : scroller).map((clipper) => /** @type {Area} */ (clipper.getBoundingClientRect()));
+  return boxes.length > 0 ? boxes.reduce(overlapOf) : null;
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Surface} surface
+ * @returns {boolean} whether its text is clipped away, squashed, or where no scrolling reaches
+ */
+function isCutOff(element, style, { opening }) {
+  const boxed = element.localName === 'slot' ? flatClosest(element, (outer) => getComputedStyle(outer).display !== 'contents') : null;
+  if (boxed) return hasExtent(boxed.getBoundingClientRect()) && opening !== null && !hasExtent(overlapOf(boxed.getBoundingClientRect(), opening));
+  const own = element.getBoundingClientRect();
+  // Text may overflow a box without a size, and an indent moves it out of its box.
+  const box = own.height < SMALLEST_READABLE_PX || own.width < 1 || style.textIndent !== '0px' ? areaOfContents(element) : own;
+  // An editor scrolls its lines by script, behind a box that only cuts off.
+  const isScrolledCode = opening && opening.height > 2 * box.height && isMonospace(style) && element.closest('[style*=top], [style*=translate]') !== null;
+  if (isScrolledCode) return false;
+  const shown = opening ? overlapOf(box, opening) : box;
+  if (shown.width <= 1 || shown.height < SMALLEST_READABLE_PX) return true;
+  const isBeforeStart = box.y + box.height <= 0 || box.x + box.width <= 0;
+  if (!isBeforeStart && box.x < 2 * innerWidth) return false;
+  const scrollers = [...clippersOf(element), pageScroller()];
+  const [left, top] = [scrollers.reduce((sum, own) => sum + Math.abs(own.scrollLeft), 0), scrollers.reduce((sum, own) => sum + Math.abs(own.scrollTop), 0)];
+  const isParked = isOutOfFlow(style) && Math.abs(box.x) >= 2 * innerWidth && scrollers.length === 1;
+  const startsElsewhere = style.direction === 'rtl' || scrollers.some((own) => getComputedStyle(own).flexDirection.endsWith('reverse'));
+  return isParked || (!startsElsewhere && (box.y + box.height + top <= 0 || box.x + box.width + left <= 0));
+}
+
+/**
+ * @param {Element} element
+ * @returns {Area}
+ */
+function areaOfContents(element) {
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return range.getBoundingClientRect();
+}
+
+/**
+ * @param {Element} fader a transparent element
+ * @returns {boolean} whether it may yet be shown: by a transition, under the pointer, or by a script as it is scrolled to
+ */
+function mayFadeIn(fader) {
+  const { transitionProperty, transitionDuration, animationName } = getComputedStyle(fader);
+  const fades = animationName !== 'none' || (/all|opacity/.test(transitionProperty) && /[1-9]/.test(transitionDuration));
+  return fades || fader.getBoundingClientRect().top >= innerHeight || fader.querySelector('a[href], button') !== null;
+}
+
+/**
+ * Whether something other than its ancestors' colour is painted behind the element, as a picture is behind a headline.
+ * @param {Element} element
+ * @param {Element} owner the ancestor whose background it seems to be on
+ * @param {Colour} ink
+ * @returns {boolean}
+ */
+function liesOnSomethingElse(element, owner, ink) {
+  const box = element.getBoundingClientRect();
+  /** @type {(style: CSSStyleDeclaration) => boolean} */
+  const contrasts = ({ backgroundImage, backgroundColor }) => backgroundImage !== 'none' || !looksAlike(colourNamed(backgroundColor), ink);
+  const meets = (/** @type {Element} */ other) => overlapOf(other.getBoundingClientRect(), box).height > box.height / 2 && overlapOf(other.getBoundingClientRect(), box).width > 1;
+  /** @type {(other: Element) => boolean} */
+  const paints = (other) => meets(other) && (other.matches('canvas, img, svg, video') || contrasts(getComputedStyle(other)));
+  for (let /** @type {Element | null} */ inner = element; inner; inner = inner === owner ? null : flatParent(inner)) {
+    const own = inner;
+    if (['::before', '::after'].map((pseudo) => getComputedStyle(own, pseudo)).some((style) => style.content !== 'none' && contrasts(style))) return true;
+    const siblings = inner === owner ? [] : [...(inner.parentNode?.children ?? [])].filter((other) => other !== own && (meets(other) || other.clientHeight === 0));
+    if (siblings.some((other) => [other, ...[...other.querySelectorAll('*')].slice(0, 50)].some(paints))) return true;
+  }
+  return false;
+}
+
+/**
+ * @param {string} name a computed colour, in any colour space
+ * @returns {Colour}
+ */
+function colourNamed(name) {
+  let colour = coloursByName.get(name);
+  if (!colour) {
+    const [red, green, blue, alpha = 1] = /^rgba?\(/.test(name) ? (name.match(/[\d.]+/g) ?? []).map(Number) : paintedColour(name);
+    coloursByName.set(name, (colour = [red, green, blue, alpha]));
+  }
+  return colour;
+}
+
+/**
+ * @param {string} name
+ * @returns {number[]}
+ */
+function paintedColour(name) {
+  const pixel = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext('2d'));
+  pixel.fillStyle = name;
+  pixel.fillRect(0, 0, 1, 1);
+  const { data } = pixel.getImageData(0, 0, 1, 1);
+  return [data[0], data[1], data[2], data[3] / 255];
+}
+
+/**
+ * @param {Colour} over
+ * @param {Colour} under
+ * @returns {Colour}
+ */
+function blended(over, under) {
+  const mix = (/** @type {number} */ channel) => over[channel] * over[3] + under[channel] * (1 - over[3]);
+  return [mix(0), mix(1), mix(2), 1];
+}
+
+/**
+ * @param {Colour} ink
+ * @param {Colour} paper
+ * @returns {boolean}
+ */
+function looksAlike(ink, paper) {
+  return Math.max(Math.abs(ink[0] - paper[0]), Math.abs(ink[1] - paper[1]), Math.abs(ink[2] - paper[2])) * ink[3] < FAINTEST_DIFFERENCE;
+}
