@@ -80,7 +80,7 @@ type LoanQuestion = Extract<Question, { sites: string[] }>;
 /** An answer about a sign-in, other than a plain Deny. */
 type Choice = 'session' | 'always' | 'look' | 'confirm' | 'signed_out' | 'never';
 
-interface Reply {
+interface Decision {
   answer: 'yes' | 'no' | 'disabled' | 'muted' | 'tab_changed' | 'withdrawn';
   choice?: Choice;
   /** The tab that the person picked. */

@@ -11,7 +11,7 @@ const PAUSE_MS = 10 * 60_000;
 /**
  * The answer that the person has in effect given already, if any.
  * @param {string[]} sites those that the question would lend
- * @returns {Promise<Reply | undefined>}
+ * @returns {Promise<Decision | undefined>}
  */
 export async function standingAnswer(sites) {
   const { denied_until, sign_ins, muted_until_ms } = await readSettings();
@@ -22,7 +22,7 @@ export async function standingAnswer(sites) {
 /**
  * Stores what follows from a question that the person was shown. The daemon hears of it before it gets the reply.
  * @param {string[]} sites those that the question would lend
- * @param {Reply} reply
+ * @param {Decision} reply
  */
 export async function remember(sites, { answer, choice }) {
   const { denied_until, sign_ins } = await readSettings();

@@ -4,7 +4,7 @@ import { api, bringForward, originOf, QUESTION_SIZE as SIZE } from '../api.js';
 import { onSettings, readSettings } from '../settings.js';
 import { remember, standingAnswer } from './answers.js';
 
-/** @typedef {{ question: Question, origin?: string, window?: number, settle: (reply: Reply) => void }} Open */
+/** @typedef {{ question: Question, origin?: string, window?: number, settle: (reply: Decision) => void }} Open */
 
 /** @type {Map<string, Open>} */
 const open = new Map();
@@ -17,7 +17,7 @@ let lastRequest = Promise.resolve();
 
 /**
  * @param {(entry: Open) => boolean} matches
- * @param {Reply['answer']} answer
+ * @param {Decision['answer']} answer
  */
 function settleWhere(matches, answer) {
   for (const entry of open.values()) if (matches(entry)) entry.settle({ answer });
@@ -40,7 +40,7 @@ onSettings(({ allow_help }) => settleWhere(({ question }) => question.kind === '
 /**
  * @param {Question} question
  * @param {AbortSignal} withdrawn
- * @returns {Promise<Reply>}
+ * @returns {Promise<Decision>}
  */
 export async function ask(question, withdrawn) {
   const settings = await readSettings();
@@ -56,7 +56,7 @@ export async function ask(question, withdrawn) {
 /**
  * @param {Question} question
  * @param {AbortSignal} withdrawn
- * @returns {Promise<Reply>}
+ * @returns {Promise<Decision>}
  */
 async function askUnlessAnswered(question, withdrawn) {
   const sites = 'sites' in question ? question.sites : [];
@@ -70,14 +70,14 @@ async function askUnlessAnswered(question, withdrawn) {
 /**
  * @param {Question} question
  * @param {AbortSignal} withdrawn
- * @returns {Promise<Reply>}
+ * @returns {Promise<Decision>}
  */
 async function show(question, withdrawn) {
   const origin = 'tab' in question ? originOf((await api.tabs.get(question.tab)).url) : undefined;
   withdrawn.throwIfAborted();
 
   const id = crypto.randomUUID();
-  /** @type {PromiseWithResolvers<Reply>} */
+  /** @type {PromiseWithResolvers<Decision>} */
   const { promise: reply, resolve: settle } = Promise.withResolvers();
   /** @type {Open} */
   const entry = { question, origin, settle };
@@ -102,7 +102,7 @@ export function questionById({ id }) {
   return open.get(id)?.question;
 }
 
-/** @param {{ id: string, reply: Reply }} params */
+/** @param {{ id: string, reply: Decision }} params */
 export function answerQuestion({ id, reply }) {
   open.get(id)?.settle(reply);
 }

@@ -92,7 +92,7 @@ struct Head {
 }
 
 #[derive(Deserialize)]
-struct Reply<'a> {
+struct Response<'a> {
     #[serde(borrow)]
     result: Option<&'a RawValue>,
     error: Option<String>,
@@ -261,7 +261,7 @@ fn undecodable(method: &str) -> Error {
 }
 
 fn result_of<'a>(frame: &'a str, method: &str) -> Result<&'a str> {
-    let reply: Reply = serde_json::from_str(frame).map_err(|_| undecodable(method))?;
+    let reply: Response = serde_json::from_str(frame).map_err(|_| undecodable(method))?;
     let Some(error) = reply.error else { return Ok(reply.result.map_or("null", RawValue::get)) };
     let code = match error.as_str() {
         "no such frame" => Code::FrameGone,

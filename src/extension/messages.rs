@@ -29,7 +29,7 @@ requests! {
     Greet<'_>, "greet" => Settings;
     ListTabs, "list_tabs" => Vec<TabInfo>;
     FindTab<'_>, "find_tab" => TabInfo;
-    Ask<'_>, "ask" => Reply;
+    Ask<'_>, "ask" => Decision;
     PrepareLoan, "prepare_loan" => Prepared;
     Lend<'_>, "lend" => IgnoredAny;
     GiveBack<'_>, "give_back" => Returned;
@@ -195,7 +195,7 @@ pub(super) struct Ask<'a> {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Reply {
+pub struct Decision {
     pub answer: Answer,
     pub choice: Option<Choice>,
     /// The one that the person picked.

@@ -18,7 +18,7 @@ use tokio::sync::{broadcast, watch};
 use tokio_util::sync::CancellationToken;
 
 pub use folder::Folder;
-pub use messages::{Activity, Answer, Asker, Question, Reply, TabNumber};
+pub use messages::{Activity, Answer, Asker, Decision, Question, TabNumber};
 pub use settings::Settings;
 
 use crate::bidi::web_extension::{ExtensionData, Install};
@@ -146,9 +146,9 @@ impl Extension {
     }
 
     /// Shows the question until it is answered, the time is up, or the future is dropped.
-    pub async fn ask(&self, asker: &Asker, question: &Question, timeout: Duration) -> Result<Reply> {
+    pub async fn ask(&self, asker: &Asker, question: &Question, timeout: Duration) -> Result<Decision> {
         let ask = Ask { asker, question, until_ms: unix_ms().saturating_add(timeout.as_millis() as u64) };
-        tokio::time::timeout(timeout, self.link()?.call(&ask)).await.unwrap_or_else(|_| Ok(Reply::default()))
+        tokio::time::timeout(timeout, self.link()?.call(&ask)).await.unwrap_or_else(|_| Ok(Decision::default()))
     }
 
     fn adopt(&self, settings: Settings) {

@@ -70,7 +70,7 @@ impl Server {
 
     async fn serve(&self, socket: Socket) {
         let extension = &self.extension;
-        let (link, carrying) = Link::over(socket, |told| self.hear(told));
+        let (link, carrying) = Link::over(socket, |told| self.handle(told));
         tokio::select! {
             () = carrying => {}
             Err(error) = self.greet(&link) => tracing::warn!("the extension gave no settings: {error}"),
@@ -93,7 +93,7 @@ impl Server {
         Ok(())
     }
 
-    fn hear(&self, told: Told) {
+    fn handle(&self, told: Told) {
         let event = match told {
             Told::Alive => return,
             Told::Settings { settings } => return self.extension.adopt(settings),

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{ToClient, ToDaemon};
 use crate::caller::{Caller, Environment, ToCaller};
-use crate::verbs::{Outcome, Reply};
+use crate::verbs::{Finished, Outcome};
 
 /// How long a caller may take to confirm the reply.
 const CONFIRM_TIMEOUT: Duration = Duration::from_secs(60);
@@ -29,8 +29,8 @@ pub struct Served {
     pub settle: Box<dyn FnOnce(bool) + Send>,
 }
 
-impl From<Reply> for Served {
-    fn from(reply: Reply) -> Served {
+impl From<Finished> for Served {
+    fn from(reply: Finished) -> Served {
         let outcome = reply.outcome.clone();
         Served { outcome, settle: Box::new(|heard| _ = (!heard).then(|| reply.went_unheard())) }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::reply::Reply;
+use super::reply::ToolResult;
 use crate::caller::Progress;
 use crate::error::Code;
 use crate::session::EffectState;
@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(50);
 const MAX_KEPT: usize = 100;
 
 /// A running command's line to the call that started it.
-pub struct Errand {
+pub struct JobHandle {
     pub cancel: CancellationToken,
     pub progress: mpsc::UnboundedSender<Progress>,
 }
@@ -28,7 +28,7 @@ pub struct Job {
     id: String,
     is_action: bool,
     cancel: CancellationToken,
-    reply: watch::Receiver<Option<Reply>>,
+    reply: watch::Receiver<Option<ToolResult>>,
 }
 
 /// Those that have answered `pending`.
@@ -39,7 +39,7 @@ impl Jobs {
     pub fn start(
         cancel: CancellationToken,
         is_action: bool,
-        command: impl Future<Output = Reply> + Send + 'static,
+        command: impl Future<Output = ToolResult> + Send + 'static,
     ) -> Job {
         let (done, reply) = watch::channel(None);
         tokio::spawn(async move { done.send_replace(Some(command.await)) });
@@ -51,7 +51,7 @@ impl Jobs {
     }
 
     /// The job's reply, or `pending`. A host that cancels the call cancels the job.
-    pub async fn follow(&self, mut job: Job, wait: bool, call_cancelled: &CancellationToken) -> Reply {
+    pub async fn follow(&self, mut job: Job, wait: bool, call_cancelled: &CancellationToken) -> ToolResult {
         let patience = if wait { PATIENCE } else { Duration::ZERO };
         // The host's side may also drop this future, which is a cancellation too.
         let abandoned = job.cancel.clone().drop_guard();

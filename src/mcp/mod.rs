@@ -25,8 +25,8 @@ use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
 use crate::verbs::Outcome;
 use janitor::Janitor;
-use jobs::{Errand, Jobs};
-use reply::Reply;
+use jobs::{JobHandle, Jobs};
+use reply::ToolResult;
 use sessions::OwnSessions;
 use tools::Tool;
 
@@ -35,7 +35,7 @@ const INSTRUCTIONS: &str = include_str!("instructions.md");
 pub struct Settings {
     /// Offer every tool instead of the everyday ones.
     pub all: bool,
-    /// Reply with each command's JSON instead of its plain text.
+    /// ToolResult with each command's JSON instead of its plain text.
     pub json: bool,
 }
 
@@ -98,20 +98,20 @@ impl Server {
         tool: &Tool,
         arguments: Map<String, Value>,
         context: &RequestContext<RoleServer>,
-    ) -> Result<Reply> {
+    ) -> Result<ToolResult> {
         let call = tool.read(arguments)?;
         if let Some(job) = call.receipt_wanted().and_then(|id| self.jobs.find(id)) {
             return Ok(self.jobs.follow(job, call.has("wait"), &context.ct).await);
         }
         let (progress, mut reported) = mpsc::unbounded_channel();
         let agent = context.client_info().map(|client| client.title.unwrap_or(client.name));
-        let errand = Errand { cancel: Default::default(), progress };
+        let handle = JobHandle { cancel: Default::default(), progress };
         let (sessions, is_action) = (self.sessions.clone(), call.row.class.is_action());
-        let job = Jobs::start(errand.cancel.clone(), is_action, async move {
+        let job = Jobs::start(handle.cancel.clone(), is_action, async move {
             let shows_picture = call.row.name == "screenshot";
             let keeps_picture = call.has("out");
-            match sessions.run(call, agent, &errand).await.unwrap_or_else(Outcome::from) {
-                outcome if shows_picture && outcome.is_ok() => Reply::with_picture(outcome, keeps_picture),
+            match sessions.run(call, agent, &handle).await.unwrap_or_else(Outcome::from) {
+                outcome if shows_picture && outcome.is_ok() => ToolResult::with_picture(outcome, keeps_picture),
                 outcome => outcome.into(),
             }
         });

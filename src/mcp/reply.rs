@@ -12,20 +12,20 @@ const MAX_PICTURE_SIDE: u64 = 8000;
 const MAX_PICTURE_BYTES: usize = 3_750_000;
 
 #[derive(Clone)]
-pub struct Reply {
+pub struct ToolResult {
     pub outcome: Outcome,
     png: Option<Vec<u8>>,
 }
 
-impl From<Outcome> for Reply {
-    fn from(outcome: Outcome) -> Reply {
-        Reply { outcome, png: None }
+impl From<Outcome> for ToolResult {
+    fn from(outcome: Outcome) -> ToolResult {
+        ToolResult { outcome, png: None }
     }
 }
 
-impl Reply {
+impl ToolResult {
     /// Adds the picture that a screenshot wrote. A file that nobody asked for goes once it is in the reply.
-    pub fn with_picture(mut outcome: Outcome, keep_file: bool) -> Reply {
+    pub fn with_picture(mut outcome: Outcome, keep_file: bool) -> ToolResult {
         let path = outcome.field("path").unwrap_or_default().to_owned();
         let is_too_long = |side| outcome.json.get(side).and_then(Value::as_u64) > Some(MAX_PICTURE_SIDE);
         let fits = |png: &Vec<u8>| png.len() <= MAX_PICTURE_BYTES && !["width", "height"].into_iter().any(is_too_long);
@@ -36,7 +36,7 @@ impl Reply {
             outcome.json.shift_remove("path");
             outcome.text = outcome.text.replacen(&format!("wrote {path}: "), "", 1);
         }
-        Reply { outcome, png }
+        ToolResult { outcome, png }
     }
 
     /// There is no structured content: some hosts would show the model that alone, and drop the picture.

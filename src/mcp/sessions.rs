@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::janitor::Janitor;
-use super::jobs::Errand;
+use super::jobs::JobHandle;
 use super::tools::Call;
 use crate::daemon::Dialer;
 use crate::error::{Code, Error, Result};
@@ -28,10 +28,10 @@ impl OwnSessions {
     }
 
     /// `agent` is what the host calls itself.
-    pub async fn run(&self, call: Call, agent: Option<String>, errand: &Errand) -> Result<Outcome> {
+    pub async fn run(&self, call: Call, agent: Option<String>, handle: &JobHandle) -> Result<Outcome> {
         let named = call.text("session");
         let session = match call.row.name {
-            "session start" => return self.start(&call, agent, errand).await,
+            "session start" => return self.start(&call, agent, handle).await,
             "session list" => return Ok(self.list().await),
             "session stop" if call.has("all") => {
                 let all = self.ids.locked().clone();
@@ -42,7 +42,7 @@ impl OwnSessions {
             _ if call.row.reach == Reach::Daemon && named.is_none() => None,
             _ => Some(self.choose(named).await?),
         };
-        Ok(self.see_through(&call.words(session.map(|id| format!("--session={id}")))?, &call, errand).await)
+        Ok(self.see_through(&call.words(session.map(|id| format!("--session={id}")))?, &call, handle).await)
     }
 
     pub async fn end_all(&self) {
@@ -50,7 +50,7 @@ impl OwnSessions {
     }
 
     /// The janitor knows the token before any window opens, so no moment of a start can orphan one.
-    async fn start(&self, call: &Call, agent: Option<String>, errand: &Errand) -> Result<Outcome> {
+    async fn start(&self, call: &Call, agent: Option<String>, handle: &JobHandle) -> Result<Outcome> {
         let token = new_token();
         let request = |step: &str| format!("session request {token} --{step}");
         let name = agent.filter(|_| !call.has("name")).map(|agent| format!("--name={agent}"));
@@ -60,8 +60,8 @@ impl OwnSessions {
         if !prepared.is_ok() {
             return Ok(prepared);
         }
-        let mut outcome = self.see_through(&words, call, errand).await;
-        if let Some(id) = outcome.field("session_id").filter(|_| !errand.cancel.is_cancelled()) {
+        let mut outcome = self.see_through(&words, call, handle).await;
+        if let Some(id) = outcome.field("session_id").filter(|_| !handle.cancel.is_cancelled()) {
             // The session may outlive its token.
             self.janitor.at_the_end(&format!("session stop {id}")).await?;
             let claimed = self.dialer.run_line(&request("claim")).await;
@@ -77,14 +77,14 @@ impl OwnSessions {
     }
 
     /// Runs a command to its end, through the daemon's `pending`s: the job that it is part of gives its own.
-    async fn see_through(&self, words: &[String], call: &Call, errand: &Errand) -> Outcome {
-        let mut report = |progress| drop(errand.progress.send(progress));
-        let mut outcome = self.dialer.run(words, &mut report, &errand.cancel).await;
+    async fn see_through(&self, words: &[String], call: &Call, handle: &JobHandle) -> Outcome {
+        let mut report = |progress| drop(handle.progress.send(progress));
+        let mut outcome = self.dialer.run(words, &mut report, &handle.cancel).await;
         let session = words.iter().find(|word| word.starts_with("--session="));
         while call.receipt_wanted().is_none() && outcome.field("code") == Some(Code::Pending.name()) {
             let wait = ["receipt", "--wait"].into_iter().chain(session.map(String::as_str)).chain(["--"]);
             let wait = Vec::from_iter(wait.chain(outcome.field("op_id")).map(String::from));
-            outcome = self.dialer.run(&wait, &mut report, &errand.cancel).await;
+            outcome = self.dialer.run(&wait, &mut report, &handle.cancel).await;
         }
         outcome
     }

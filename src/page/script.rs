@@ -13,7 +13,7 @@ use crate::session::{Act, InputTab, LibraryCall, Read, Returned, Tab};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Reply<T> {
+enum CallResult<T> {
     Value(T),
     Refusal(Refusal),
 }
@@ -93,8 +93,8 @@ fn exchange<'a>(
 
 fn decode<T: DeserializeOwned>(function: LibraryCall<'_>, frame: &ContextId, reply: &str) -> Result<T> {
     match json::parse(reply).or_code(Code::Internal, format_args!("the result of {}", function.name()))? {
-        Reply::Value(value) => Ok(value),
-        Reply::Refusal(refusal) => Err(refusal.into_error(function.tab(), frame)),
+        CallResult::Value(value) => Ok(value),
+        CallResult::Refusal(refusal) => Err(refusal.into_error(function.tab(), frame)),
     }
 }
 

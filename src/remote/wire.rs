@@ -95,8 +95,8 @@ impl From<&Error> for ToDevice {
 /// What `Refused` stands for.
 pub fn refusal(code: &str, message: &str) -> Error {
     match Code::named(code).unwrap_or(Code::VersionSkew) {
-        Code::VersionSkew => skew(tame(message)),
-        code => code.because(tame(message)),
+        Code::VersionSkew => skew(sanitize(message)),
+        code => code.because(sanitize(message)),
     }
 }
 
@@ -105,6 +105,6 @@ pub fn skew(message: impl Into<String>) -> Error {
 }
 
 /// The other machine's words, fit for a log or a terminal.
-pub fn tame(text: &str) -> String {
+pub fn sanitize(text: &str) -> String {
     one_line(&printable(text), 200)
 }

@@ -91,7 +91,7 @@ impl Turn {
         tokio::select! {
             biased;
             pending = self.session.held_for_answer(&held), if self.intent.class != Class::Navigate => return Err(pending),
-            equipped = self.session.equip(&held) => equipped?,
+            set_up = self.session.set_up(&held) => set_up?,
         }
         if held.state.borrow().departure.is_some() {
             self.session.catch_up_with(&held).await?;

@@ -9,13 +9,13 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, watch};
 
-use super::equipment::Equipment;
 use super::library::CHANNEL;
 use super::meanwhile::Meanwhile;
 use super::memory::Memory;
 use super::people::{Control, Lease};
 use super::policy::Guards;
 use super::recorder::Recorder;
+use super::tab_setup::TabSetup;
 use crate::bidi::browsing_context::{Info, NavigationInfo, UserPrompt};
 use crate::bidi::{ContextId, Event, json};
 use crate::error::Error;
@@ -117,7 +117,7 @@ pub struct HeldTab {
     pub(super) undo: Mutex<Vec<BoxFuture<'static, ()>>>,
     pub(super) memory: Memory,
     pub(super) state: watch::Sender<PageState>,
-    pub(super) equipment: Equipment,
+    pub(super) setup: TabSetup,
     pub(super) guards: Guards,
     subscribers: Mutex<Vec<mpsc::UnboundedSender<TabEvent>>>,
 }
@@ -139,7 +139,7 @@ impl HeldTab {
             undo: Mutex::default(),
             memory: Memory::default(),
             state: watch::Sender::new(PageState { frames, ..PageState::default() }),
-            equipment: Equipment::default(),
+            setup: TabSetup::default(),
             guards: Guards::default(),
             subscribers: Mutex::default(),
         }

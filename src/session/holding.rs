@@ -88,7 +88,7 @@ impl Session {
         self.tabs().into_iter().filter(|tab| tab.holding != Holding::Borrowed).collect()
     }
 
-    /// From here on the tab's events are followed, and the session answers for it. `equip` makes it usable.
+    /// From here on the tab's events are followed, and the session answers for it. `set_up` makes it usable.
     pub(super) fn hold(&self, id: TabId, context: ContextId, holding: Holding) -> Arc<HeldTab> {
         let is_signed_out = |id| self.tabs().iter().any(|tab| tab.id == id && tab.signed_out);
         let signed_out = matches!(holding, Holding::Popup { opener } if is_signed_out(opener));
@@ -136,7 +136,7 @@ impl Session {
     pub(super) fn lose(self: &Arc<Self>, tab: Arc<HeldTab>) {
         if self.forget(&tab, Code::TabClosed.because(format!("tab {} was closed", tab.id))) {
             let session = self.clone();
-            tokio::spawn(async move { session.unequip(&tab).await });
+            tokio::spawn(async move { session.tear_down(&tab).await });
         }
     }
 
@@ -146,7 +146,7 @@ impl Session {
         self.forget(tab, why);
         let browser = &self.host.browser;
         let leave = async {
-            self.unequip(tab).await;
+            self.tear_down(tab).await;
             join_all(frames.iter().map(|frame| self.host.library.remove(browser, frame))).await;
         };
         let _ = tokio::time::timeout(COURTESY_TIMEOUT, leave).await;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Library;
-use super::people::{Roster, liaise};
+use super::people::{Roster, serve_extension};
 use super::policy::Popups;
 use crate::bidi::{Event, session::Subscribe};
 use crate::browser::{Browser, ChromeProfile, Kind, Profile};
@@ -45,7 +45,7 @@ impl Host {
             roster: Roster::default(),
             popups: Popups::default(),
         });
-        tokio::spawn(liaise(host.clone()));
+        tokio::spawn(serve_extension(host.clone()));
         Ok(host)
     }
 

@@ -4,7 +4,6 @@ pub mod audit;
 mod call;
 mod clipboard;
 mod clock;
-mod equipment;
 mod gate;
 mod held;
 mod holding;
@@ -20,6 +19,7 @@ pub mod recorder;
 mod sign_ins;
 mod signed_out;
 mod tab;
+mod tab_setup;
 mod watch;
 
 use std::sync::{Arc, Mutex, OnceLock};

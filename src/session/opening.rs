@@ -68,7 +68,7 @@ impl Session {
             opened => opened?,
         };
         let tab = self.hold_tab(HeldTab::new(TabId::next(), context, Holding::Created, signed_out));
-        self.equip(&tab).await?;
+        self.set_up(&tab).await?;
         Ok(tab)
     }
 

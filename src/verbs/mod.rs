@@ -27,7 +27,7 @@ use futures_util::future::BoxFuture;
 
 pub use invocation::{Invocation, Options, command, duration_in, parse_duration, refusal};
 pub use outcome::{Outcome, Output};
-pub use runner::{Reply, Runner};
+pub use runner::{Finished, Runner};
 pub use scope::{Reach, Request, Scope};
 pub use status::{Exited, StopDaemon};
 

@@ -34,12 +34,12 @@ pub struct Runner {
     pub(super) operations: Operations,
 }
 
-pub struct Reply {
+pub struct Finished {
     pub outcome: Outcome,
     call: Arc<Call>,
 }
 
-impl Reply {
+impl Finished {
     /// Tell it when the caller left without confirming that it has the outcome.
     pub fn went_unheard(self) {
         self.call.went_unheard();
@@ -59,7 +59,7 @@ impl Runner {
         })
     }
 
-    pub async fn run(self: &Arc<Self>, invocation: Invocation, caller: Caller, cancel: CancellationToken) -> Reply {
+    pub async fn run(self: &Arc<Self>, invocation: Invocation, caller: Caller, cancel: CancellationToken) -> Finished {
         self.run_as(std::convert::identity, invocation, caller, cancel).await
     }
 
@@ -79,7 +79,7 @@ impl Runner {
         invocation: Invocation,
         caller: Caller,
         cancel: CancellationToken,
-    ) -> Reply {
+    ) -> Finished {
         let Invocation { row, options, op_id, .. } = &invocation;
         let caller = caller.overwriting_if(options.overwrite);
         let call = Arc::new(cast(Call::new(op_id.clone(), caller, options.timeout.unwrap_or(row.timeout))));
@@ -88,7 +88,7 @@ impl Runner {
             Request { runner: self.clone(), call: call.clone(), options: options.clone(), intent, session: None };
         let row = *row;
         let outcome = self.begin(invocation, request, cancel).await;
-        Reply { outcome: outcome.unwrap_or_else(|error| conclude(row, &call, Err(error))), call }
+        Finished { outcome: outcome.unwrap_or_else(|error| conclude(row, &call, Err(error))), call }
     }
 
     async fn begin(&self, invocation: Invocation, mut request: Request, cancel: CancellationToken) -> Result<Outcome> {

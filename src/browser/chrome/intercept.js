@@ -33,7 +33,7 @@
   const conditionsOf = (tab) => ({ matchedNetworkConditions: tab.rules.sockets });
 
   /** @param {string} sessionId */
-  const equip = (sessionId) => {
+  const setUp = (sessionId) => {
     const [tab, type, to] = [tabOf(sessionId), attached.get(sessionId)?.type, { sessionId }];
     // Service workers and shared workers serve the person's tabs too.
     if (!tab || !['page', 'iframe', 'worker'].includes(type ?? '')) return undefined;
@@ -99,7 +99,7 @@
       tabs.set(targetId, { ...tabs.get(targetId), id: targetId, rules, openOrigins: new Set() });
       const sessions = [...attached.keys()].filter((sessionId) => tabOf(sessionId)?.id === targetId);
       // A frame may be closing or busy, so only the tab's own outcome is waited for.
-      const [own] = sessions.map(equip);
+      const [own] = sessions.map(setUp);
       return (await Promise.all([whole, own])).find((outcome) => outcome?.error);
     },
 
@@ -127,7 +127,7 @@
       if (opener) tabs.set(targetId, { id: targetId, rules: opener.rules, openOrigins: new Set(), opener: openerId });
     },
 
-    onAttached: equip,
+    onAttached: setUp,
 
     /** @param {string} targetId of a tab that has closed, or is the person's from now on */
     onGone(targetId) {

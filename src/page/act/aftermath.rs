@@ -277,7 +277,7 @@ async fn opened_tab(opener: &Tab, tab_id: TabId) -> Option<(OpenedTab, Option<Er
     let held = opener.session().tabs().into_iter().find(|held| held.id == tab_id)?;
     let mut events = held.events();
     let addressed = async {
-        // A popup's first navigation may be over before its events are heard; being equipped makes up for that.
+        // A popup's first navigation may be over before its events are heard; setting it up makes up for that.
         let _ = opener.turn().on(tab_id).tab().await;
         while held.url() == "about:blank" && !held.was_refused() {
             if timeout_at(Instant::now() + BETWEEN_LOOKS, events.recv()).await.is_ok_and(|event| event.is_none()) {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::delivery::{FirstEvent, Orders};
+use super::delivery::{FirstEvent, GuardOptions};
 use super::route::Route;
 use super::wait::ElementStates;
 use super::{Actor, Click, Subject};
@@ -54,13 +54,13 @@ struct AriaOption {
 impl Actor {
     /// Returns what the box is, and whether it could be read back. One that is as wanted already is left alone.
     pub async fn set_checked(&self, subject: &Subject, wanted: bool) -> Result<(String, bool)> {
-        let (node, before) = self.persist(subject, || self.toggle(subject, wanted)).await?;
+        let (node, before) = self.retry(subject, || self.toggle(subject, wanted)).await?;
         // A box that was mixed may need a second click.
         if before.checked == "mixed" && ElementStates::of(&self.tab, &node).await?.checked == !wanted {
-            self.persist(subject, || self.toggle(subject, wanted)).await?;
+            self.retry(subject, || self.toggle(subject, wanted)).await?;
         }
         let known = Subject::Known(node.clone());
-        let taken = self.persist(&known, || self.ask_about(&node, Read::RequireChecked, json!({"wanted": wanted})));
+        let taken = self.retry(&known, || self.ask_about(&node, Read::RequireChecked, json!({"wanted": wanted})));
         Ok((before.target, was_read_back(taken.await)?))
     }
 
@@ -85,7 +85,7 @@ impl Actor {
 
     /// Makes these the chosen options. Returns what the list is, and their labels if they could be read back.
     pub async fn select(&self, subject: &Subject, values: &[String]) -> Result<(String, Option<Vec<String>>)> {
-        self.persist(subject, || async {
+        self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             let args = json!({"handle": route.node.handle, "values": values});
             let sighting = self.sight::<List>(&route, Act::AimForSelect, &args).await?;
@@ -93,9 +93,9 @@ impl Actor {
             let route = Route { node: Node { handle: list, ..route.node }, ..route };
             let labels = match kind {
                 Kind::Native => {
-                    let orders = Orders::new(Act::GuardSelect, &target, json!({"values": values}))
+                    let options = GuardOptions::new(Act::GuardSelect, &target, json!({"values": values}))
                         .starting_with(FirstEvent::KeyDown);
-                    self.post(&route, orders).await?.stand_in().await.outcome()?
+                    self.arm_guard(&route, options).await?.stand_in().await.outcome()?
                 }
                 _ => self.select_by_hand(&route.node, kind, values).await?,
             };
@@ -120,7 +120,7 @@ impl Actor {
                 _ => {}
             }
             // Options come and go while a list loads, so each attempt looks for its option anew.
-            let picked = self.persist(&Subject::Middle, || async {
+            let picked = self.retry(&Subject::Middle, || async {
                 let option: AriaOption = self.ask_about(list, Read::AriaOption, json!({"value": value})).await?;
                 if !option.kept {
                     self.click_once(&self.route_to(&part(option.option)).await?, &Click::PLAIN).await?;
@@ -128,7 +128,7 @@ impl Actor {
                 Ok(option.label)
             });
             let label = picked.await?;
-            let shown = self.persist(subject, || self.ask_about(list, Read::RequireChosen, json!({"label": label})));
+            let shown = self.retry(subject, || self.ask_about(list, Read::RequireChosen, json!({"label": label})));
             if !was_read_back(shown.await)? && labels.len() + 1 == values.len() {
                 return Ok(None);
             }
@@ -142,7 +142,7 @@ impl Actor {
             let Some(remover) = surplus.filter(|remover| last_removed.as_ref() != Some(remover)) else { break };
             self.click(&part(last_removed.insert(remover).clone()), &Click::PLAIN).await?;
         }
-        match self.persist(subject, || self.ask_about(list, Read::RequireOnlyChosen, wanted())).await {
+        match self.retry(subject, || self.ask_about(list, Read::RequireOnlyChosen, wanted())).await {
             Ok(chosen) => Ok(Some(chosen)),
             Err(error) => was_read_back(Err(error)).map(|_| None),
         }

@@ -55,9 +55,9 @@ impl FirstEvent {
     }
 }
 
-/// What to post, for one piece of input.
-pub(super) struct Orders<'a> {
-    /// The page library's function that posts the guard.
+/// Which guard to arm for one piece of input.
+pub(super) struct GuardOptions<'a> {
+    /// The page library's function that arms the guard.
     pub guard: Act,
     pub args: Value,
     /// A node for that function.
@@ -107,9 +107,9 @@ struct Report<T> {
 }
 
 impl Actor {
-    /// Checks the caller's expectations and posts a guard. Its function gets the element's handle too.
-    pub(super) async fn post(&self, route: &Route, orders: Orders<'_>) -> Result<Guard<'_>> {
-        let Orders { guard, mut args, node, target, first_event, heeds_entries } = orders;
+    /// Checks the caller's expectations and arms a guard. Its function gets the element's handle too.
+    pub(super) async fn arm_guard(&self, route: &Route, options: GuardOptions<'_>) -> Result<Guard<'_>> {
+        let GuardOptions { guard, mut args, node, target, first_event, heeds_entries } = options;
         let frame = route.node.frame.clone();
         if first_event.is_some_and(FirstEvent::needs_first_paint) {
             self.await_first_paint(&route.node).await?;
@@ -179,7 +179,7 @@ impl Guard<'_> {
         verdict
     }
 
-    /// Has the page library do what the guard was posted for, where the browser has no input for it.
+    /// Has the page library do what the guard was armed for, where the browser has no input for it.
     pub async fn stand_in<T: DeserializeOwned>(mut self) -> Verdict<T> {
         let actor = self.actor;
         actor.tab.effect().dispatching();
@@ -195,7 +195,7 @@ impl Guard<'_> {
         let sent = tokio::select! {
             biased;
             sent = input => sent,
-            Some(()) = async { self.hear_leaving().await?; sleep(LAST_WORD_TIMEOUT).await; Some(()) } => Ok(()),
+            Some(()) = async { self.await_leaving().await?; sleep(LAST_WORD_TIMEOUT).await; Some(()) } => Ok(()),
         };
         let (actor, fenced) = (self.actor, std::mem::take(&mut self.fenced));
         let (report, stopped_elsewhere) = tokio::join!(self.report::<T>(), actor.lift_fences(&fenced));
@@ -218,7 +218,7 @@ impl Guard<'_> {
             }
             Err(error) => {
                 let enough = if error.code == Code::DialogOpen { Progress::Begun } else { Progress::Done };
-                let _ = timeout(LAST_WORD_TIMEOUT, self.hear(|heard, _| heard >= enough)).await;
+                let _ = timeout(LAST_WORD_TIMEOUT, self.await_progress(|heard, _| heard >= enough)).await;
                 let set_off = self.navigating || error.code == Code::DialogOpen;
                 Verdict {
                     progress: self.heard,
@@ -238,17 +238,17 @@ impl Guard<'_> {
         tokio::select! {
             biased;
             report = script::read_after_events(tab, &frame, Read::Verdict, &args) => report,
-            Some(()) = self.hear_leaving() => Err(Code::FrameGone.because("the page is being left")),
+            Some(()) = self.await_leaving() => Err(Code::FrameGone.because("the page is being left")),
         }
     }
 
     /// Chrome holds back all exchange with a page for as long as a slow server keeps its navigation waiting.
-    async fn hear_leaving(&mut self) -> Option<()> {
-        self.hear(|heard, navigating| heard >= Progress::Begun && navigating).await
+    async fn await_leaving(&mut self) -> Option<()> {
+        self.await_progress(|heard, navigating| heard >= Progress::Begun && navigating).await
     }
 
     /// Follows the guard's messages until they are enough, or the tab is gone.
-    async fn hear(&mut self, enough: impl Fn(Progress, bool) -> bool) -> Option<()> {
+    async fn await_progress(&mut self, enough: impl Fn(Progress, bool) -> bool) -> Option<()> {
         while !enough(self.heard, self.navigating) {
             match self.events.recv().await? {
                 TabEvent::Message { message, .. } if message.kind == "input" && message.data["guard"] == *self.id => {
@@ -304,16 +304,16 @@ impl<T> Verdict<T> {
     }
 }
 
-impl<'a> Orders<'a> {
-    pub fn new(guard: Act, target: &'a str, args: Value) -> Orders<'a> {
-        Orders { guard, args, node: None, target, first_event: None, heeds_entries: true }
+impl<'a> GuardOptions<'a> {
+    pub fn new(guard: Act, target: &'a str, args: Value) -> GuardOptions<'a> {
+        GuardOptions { guard, args, node: None, target, first_event: None, heeds_entries: true }
     }
 
-    pub fn only_looking(self) -> Orders<'a> {
-        Orders { heeds_entries: false, ..self }
+    pub fn only_looking(self) -> GuardOptions<'a> {
+        GuardOptions { heeds_entries: false, ..self }
     }
 
-    pub fn starting_with(self, event: FirstEvent) -> Orders<'a> {
-        Orders { first_event: Some(event), ..self }
+    pub fn starting_with(self, event: FirstEvent) -> GuardOptions<'a> {
+        GuardOptions { first_event: Some(event), ..self }
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::delivery::{FirstEvent, Orders, Progress};
+use super::delivery::{FirstEvent, GuardOptions, Progress};
 use super::route::{Aim, Entry, Nothing, Route, Use};
 use super::{Actor, Point, Subject};
 use crate::bidi::input::Action;
@@ -52,12 +52,12 @@ impl Actor {
     pub async fn drag(&self, from: &Subject, to: &Subject) -> Result<(String, String, Option<Dragged>)> {
         self.confirm_drag(from, to).await?;
         // Nothing is picked up that has nowhere to go.
-        let end = self.persist(to, || async {
+        let end = self.retry(to, || async {
             let route = self.route_to(to).await?;
             self.aim(&route, Use::Point).await.map(|(_, aim)| (route, aim))
         });
         let end = end.await?;
-        let grip = self.persist(from, || self.pick_up(from, &end)).await?;
+        let grip = self.retry(from, || self.pick_up(from, &end)).await?;
         let destination = match &grip.cargo {
             Some(cargo) if !self.devices.abilities.drops => self.play_drag(&grip, cargo, to).await,
             _ => self.carry(&grip, to).await,
@@ -90,7 +90,10 @@ impl Actor {
         }
         let args = json!({"point": aim.in_frame, "replays": !self.devices.abilities.drops});
         let guard = self
-            .post(&route, Orders::new(Act::GuardPickUp, &source, args).starting_with(FirstEvent::PointerDown))
+            .arm_guard(
+                &route,
+                GuardOptions::new(Act::GuardPickUp, &source, args).starting_with(FirstEvent::PointerDown),
+            )
             .await?;
         let Entry { context, point: start } = aim.entry;
         let length = way.distance_to(Point::default());
@@ -114,7 +117,7 @@ impl Actor {
 
     /// Takes the real pointer to the destination, and releases it there.
     async fn carry(&self, grip: &Grip, to: &Subject) -> Result<String> {
-        let route = self.persist(to, || self.route_to(to)).await?;
+        let route = self.retry(to, || self.route_to(to)).await?;
         let (destination, aim) = self.aim(&route, Use::Release).await?;
         let Entry { context, point: end } = aim.entry;
         let relayed = context != grip.pointer.context;
@@ -129,8 +132,8 @@ impl Actor {
         // A page that has captured the pointer gets the release in the frame of the press.
         let arrived = html || script::read(&self.tab, &route.node.frame, Read::PointerHasArrived, &()).await?;
         let args = json!({"html": html, "relayed": relayed});
-        let orders = Orders::new(Act::GuardRelease, &destination, args).starting_with(FirstEvent::Drop);
-        let guard = self.post(if arrived { &route } else { &grip.route }, orders).await?;
+        let options = GuardOptions::new(Act::GuardRelease, &destination, args).starting_with(FirstEvent::Drop);
+        let guard = self.arm_guard(if arrived { &route } else { &grip.route }, options).await?;
         let actions = relayed.then_some(DOWN).into_iter().chain([self.devices.move_to(end), UP]).collect();
         let verdict = guard.deliver::<Nothing>(self.devices.work_buttons(&context, actions, &[])).await;
         if html && verdict.progress == Progress::None && verdict.stopped.is_none() && verdict.cut_off.is_none() {
@@ -141,7 +144,7 @@ impl Actor {
     }
 
     async fn play_drag(&self, grip: &Grip, cargo: &Value, to: &Subject) -> Result<String> {
-        let dropped = self.persist(to, || async {
+        let dropped = self.retry(to, || async {
             let route = self.route_to(to).await?;
             let (destination, aim) = self.aim(&route, Use::Release).await?;
             self.play_drop(&route, &destination, aim, Some(cargo)).await.map(|()| destination)
@@ -161,8 +164,9 @@ impl Actor {
         aim: Aim,
         cargo: Option<&Value>,
     ) -> Result<()> {
-        let orders = Orders::new(Act::GuardPlayedDrop, destination, json!({"point": aim.in_frame, "cargo": cargo}));
-        match self.post(route, orders).await?.stand_in().await.outcome()? {
+        let options =
+            GuardOptions::new(Act::GuardPlayedDrop, destination, json!({"point": aim.in_frame, "cargo": cargo}));
+        match self.arm_guard(route, options).await?.stand_in().await.outcome()? {
             Some(false) => Err(refused_drop(destination)),
             _ => Ok(()),
         }

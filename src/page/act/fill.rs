@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::delivery::{FirstEvent, Orders};
+use super::delivery::{FirstEvent, GuardOptions};
 use super::route::Route;
 use super::{Actor, Subject};
 use crate::bidi::{ContextId, trace};
@@ -63,7 +63,7 @@ impl Actor {
         let value = &value.replace("\r\n", "\n").replace('\r', "\n");
         trace::conceal(value);
         let frame = Mutex::new(None);
-        let filled = self.persist(subject, || async {
+        let filled = self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             *frame.locked() = Some(route.node.frame.clone());
             self.fill_once(route, value, from_file).await
@@ -104,7 +104,8 @@ impl Actor {
         }
         let first_event = if value.is_empty() { FirstEvent::KeyDown } else { FirstEvent::BeforeInput };
         let args = json!({"value": value, "selected": kind == Kind::Editor});
-        let guard = self.post(&route, Orders::new(Act::GuardFill, &target, args).starting_with(first_event)).await?;
+        let guard =
+            self.arm_guard(&route, GuardOptions::new(Act::GuardFill, &target, args).starting_with(first_event)).await?;
         let verdict = if kind != Kind::Picked && value.is_empty() {
             // In an empty search box, Backspace would remove the tag before it.
             let erase = [if kind == Kind::Typed { "Delete" } else { "Backspace" }.parse()?];

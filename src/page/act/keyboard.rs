@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::delivery::{FirstEvent, Orders, Progress, Verdict};
+use super::delivery::{FirstEvent, GuardOptions, Progress, Verdict};
 use super::route::{Nothing, Route, Sighting};
 use super::{Actor, Chord, Subject};
 use crate::bidi::trace;
@@ -35,7 +35,7 @@ struct Struck {
 impl Actor {
     /// Returns what got the key.
     pub async fn press_key(&self, subject: &Subject, chord: &Chord) -> Result<String> {
-        self.persist(subject, || async {
+        self.retry(subject, || async {
             let (route, Sighting { target, .. }, focus) = self.aim_keys(subject).await?;
             self.strike(&route, &target, focus, std::slice::from_ref(chord), false).await?.outcome()?;
             Ok(target)
@@ -47,7 +47,7 @@ impl Actor {
     pub async fn type_text(&self, subject: &Subject, text: &str) -> Result<(String, Option<String>)> {
         trace::conceal(text);
         let chords = Chord::typing(text)?;
-        self.persist(subject, || async {
+        self.retry(subject, || async {
             let (mut route, Sighting { target, secret, .. }, mut focus) = self.aim_keys(subject).await?;
             if secret {
                 self.tab.recorder().note_secret(text);
@@ -115,36 +115,36 @@ impl Actor {
         chords: &[Chord],
         types: bool,
     ) -> Result<Verdict<Struck>> {
-        let guard = self.post(route, key_orders(target, focus, chords, types)).await?;
+        let guard = self.arm_guard(route, key_orders(target, focus, chords, types)).await?;
         Ok(guard.deliver(self.devices.strike(&route.node.frame, chords)).await)
     }
 
     /// Has an editor select all of its own document, of which the page may hold only a part.
     pub(super) async fn select_all(&self, route: &Route, target: &str) -> Result<()> {
         let chords = ["Mod+a".parse()?];
-        let guard = self.post(route, key_orders(target, Focus::Take, &chords, true)).await?;
+        let guard = self.arm_guard(route, key_orders(target, Focus::Take, &chords, true)).await?;
         guard.watch::<Struck>(self.devices.strike(&route.node.frame, &chords)).await.outcome().map(drop)
     }
 
     /// Gives the element the focus, or takes it away. Returns what the element is.
     pub async fn set_focus(&self, subject: &Subject, wanted: bool) -> Result<String> {
-        self.persist(subject, || async {
+        self.retry(subject, || async {
             let (route, Sighting { target, .. }, _) = self.aim_keys(subject).await?;
-            let mut orders = Orders::new(Act::GuardFocus, &target, json!({"wanted": wanted}));
-            orders.first_event = wanted.then_some(FirstEvent::KeyDown);
-            self.post(&route, orders).await?.stand_in::<Nothing>().await.outcome()?;
+            let mut options = GuardOptions::new(Act::GuardFocus, &target, json!({"wanted": wanted}));
+            options.first_event = wanted.then_some(FirstEvent::KeyDown);
+            self.arm_guard(&route, options).await?.stand_in::<Nothing>().await.outcome()?;
             Ok(target)
         })
         .await
     }
 }
 
-fn key_orders<'a>(target: &'a str, focus: Focus, chords: &[Chord], types: bool) -> Orders<'a> {
+fn key_orders<'a>(target: &'a str, focus: Focus, chords: &[Chord], types: bool) -> GuardOptions<'a> {
     let keys: Vec<_> = chords.iter().flat_map(Chord::names).collect();
     // Spelt out in a list, typed text would slip past the masking of traces.
     let keys = keys.join("\u{1f}");
     trace::conceal(&keys);
-    Orders::new(Act::GuardKeys, target, json!({"focus": focus, "keys": keys, "types": types}))
+    GuardOptions::new(Act::GuardKeys, target, json!({"focus": focus, "keys": keys, "types": types}))
         .starting_with(FirstEvent::KeyDown)
 }
 

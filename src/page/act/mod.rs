@@ -1,4 +1,4 @@
-//! Acting on a page. All input takes one path: resolve the target, aim, post a guard, send, and ask the guard what it saw.
+//! Acting on a page. All input takes one path: resolve the target, aim, arm a guard, send, and ask the guard what it saw.
 
 mod aftermath;
 pub mod checkpoint;
@@ -112,7 +112,7 @@ impl Actor {
 
     /// Repeats an attempt until the deadline while it is refused for a reason that may pass, but never once its
     /// input has reached the page.
-    async fn persist<T, F>(&self, subject: &Subject, mut attempt: impl FnMut() -> F) -> Result<T>
+    async fn retry<T, F>(&self, subject: &Subject, mut attempt: impl FnMut() -> F) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::delivery::{FirstEvent, Orders, Progress, Verdict};
+use super::delivery::{FirstEvent, GuardOptions, Progress, Verdict};
 use super::route::{Aim, Nothing, Route, Use};
 use super::{Actor, Modifier, Point, Subject};
 use crate::bidi::input::Action;
@@ -52,7 +52,7 @@ struct Turned {
 impl Actor {
     /// Returns what was clicked.
     pub async fn click(&self, subject: &Subject, click: &Click) -> Result<String> {
-        self.persist(subject, || async { self.click_once(&self.route_to(subject).await?, click).await }).await
+        self.retry(subject, || async { self.click_once(&self.route_to(subject).await?, click).await }).await
     }
 
     /// Whether the page acted on the last click's press, and took the target away before a click event could follow.
@@ -83,7 +83,7 @@ impl Actor {
         let (target, aim) = self.approach(route).await?;
         let args = json!({"point": aim.in_frame, "button": click.button, "count": click.count, "resumed": resumed});
         let guard = self
-            .post(route, Orders::new(Act::GuardClick, &target, args).starting_with(FirstEvent::PointerDown))
+            .arm_guard(route, GuardOptions::new(Act::GuardClick, &target, args).starting_with(FirstEvent::PointerDown))
             .await?;
         let button = click.button as u8;
         let strokes = (0..click.count).flat_map(|_| [Action::PointerDown { button }, Action::PointerUp { button }]);
@@ -95,7 +95,7 @@ impl Actor {
 
     /// Brings the pointer onto the element, ready for a press. Whatever hovering brings up is then there to be seen.
     pub(super) async fn approach(&self, route: &Route) -> Result<(String, Aim)> {
-        let (target, aim) = tokio::join!(self.aim(route, Use::Press), self.tab.shield()).0?;
+        let (target, aim) = tokio::join!(self.aim(route, Use::Press), self.tab.protect_focus()).0?;
         self.devices.move_through(&aim.entry.context, &[aim.entry.point]).await?;
         self.confirm_frames(route, &target, &aim).await?;
         Ok((target, aim))
@@ -104,12 +104,12 @@ impl Actor {
     /// Returns what the pointer is on.
     pub async fn hover(&self, subject: &Subject) -> Result<String> {
         // Or the press that follows would change tabs, and so undo this.
-        self.tab.shield().await;
-        self.persist(subject, || async {
+        self.tab.protect_focus().await;
+        self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
-            let orders = Orders::new(Act::GuardHover, &target, json!({"point": aim.in_frame})).only_looking();
-            let guard = self.post(&route, orders).await?;
+            let options = GuardOptions::new(Act::GuardHover, &target, json!({"point": aim.in_frame})).only_looking();
+            let guard = self.arm_guard(&route, options).await?;
             guard.deliver::<Nothing>(self.devices.hover(&aim.entry)).await.outcome()?;
             Ok(target)
         })
@@ -118,12 +118,12 @@ impl Actor {
 
     /// Returns what the wheel was turned over, and how far that scrolled if it can be told.
     pub async fn wheel(&self, subject: &Subject, delta: (i32, i32)) -> Result<(String, Option<Point>)> {
-        self.persist(subject, || async {
+        self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
-            let orders =
-                Orders::new(Act::GuardWheel, &target, json!({"point": aim.in_frame})).starting_with(FirstEvent::Wheel);
-            let guard = self.post(&route, orders.only_looking()).await?;
+            let options = GuardOptions::new(Act::GuardWheel, &target, json!({"point": aim.in_frame}))
+                .starting_with(FirstEvent::Wheel);
+            let guard = self.arm_guard(&route, options.only_looking()).await?;
             let turned = guard.deliver::<Turned>(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
             Ok((target, turned.and_then(|turned| turned.scrolled)))
         })

@@ -140,8 +140,8 @@ impl Actor {
     /// Puts both ends of a drag to the person in one question, where they are to be asked.
     pub(super) async fn confirm_drag(&self, from: &Subject, to: &Subject) -> Result<()> {
         if self.tab.frames().iter().any(|(frame, _)| self.tab.needs_allow(frame)) {
-            let from = self.persist(from, || self.locate(from)).await?;
-            let to = self.persist(to, || self.locate(to)).await?;
+            let from = self.retry(from, || self.locate(from)).await?;
+            let to = self.retry(to, || self.locate(to)).await?;
             confirmation::on_element(&self.tab, &from.node, Some(&to.node)).await?;
         }
         Ok(())
@@ -245,7 +245,7 @@ impl Actor {
 
     /// Scrolls the element to the middle. Returns what it is, and the part of it that shows in the tab's viewport.
     pub async fn scroll_to(&self, subject: &Subject) -> Result<(String, Area)> {
-        self.persist(subject, || async {
+        self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             self.expectations.check(&self.tab).await?;
             self.tab.effect().dispatching();

@@ -10,7 +10,7 @@ use serde_json::json;
 use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
-use super::delivery::Orders;
+use super::delivery::GuardOptions;
 use super::route::{Route, Use};
 use super::{Actor, Click, Subject};
 use crate::bidi::input::SetFiles;
@@ -44,7 +44,7 @@ pub struct Way {
 impl Actor {
     /// `paths` must have passed the upload policy.
     pub async fn upload(&self, subject: &Subject, paths: &[PathBuf], mode: Option<UploadMode>) -> Result<Way> {
-        self.persist(subject, || async {
+        self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             let args = json!({"handle": route.node.handle, "mode": mode});
             let (way, remote): (Way, _) =
@@ -64,9 +64,11 @@ impl Actor {
         if !by_path {
             self.stage(frame, paths).await?;
         }
-        let orders =
-            Orders { node: Some(&input), ..Orders::new(Act::GuardUpload, target, json!({"count": paths.len()})) };
-        let guard = self.post(route, orders).await?;
+        let options = GuardOptions {
+            node: Some(&input),
+            ..GuardOptions::new(Act::GuardUpload, target, json!({"count": paths.len()}))
+        };
+        let guard = self.arm_guard(route, options).await?;
         let verdict = if by_path {
             let files = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
             let set = SetFiles { context: frame.clone(), element: input.clone(), files };

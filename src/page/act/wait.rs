@@ -224,7 +224,9 @@ mod tests {
         for pattern in ["/orders/", "*", "https://*/orders/*", "*paid", "**/17?*", url] {
             assert!(url_matches(pattern, url), "{pattern}");
         }
-        for pattern in ["/Orders/", "*/orders", "orders*", "*17*orders*", "https://shop.example/orders/17?paid*paid"] {
+        for pattern in
+            ["/GuardOptions/", "*/orders", "orders*", "*17*orders*", "https://shop.example/orders/17?paid*paid"]
+        {
             assert!(!url_matches(pattern, url), "{pattern}");
         }
     }

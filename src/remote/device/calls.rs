@@ -11,7 +11,7 @@ use crate::caller::{Caller, Environment, FileReply};
 use crate::error::{Code, Result};
 use crate::ipc::{MAX_REQUEST_BYTES, Peer, Served, ToClient, ToDaemon, attend};
 use crate::remote::line::Outbox;
-use crate::remote::wire::{CALL_BACKLOG, Run, ToGateway, skew, tame};
+use crate::remote::wire::{CALL_BACKLOG, Run, ToGateway, sanitize, skew};
 use crate::session::EffectState;
 use crate::verbs::{Invocation, Outcome, Reach};
 
@@ -55,7 +55,7 @@ impl Calls {
                 let caller = caller.acting_for(uplink.principal.clone());
                 let mut served = Served::from(uplink.runner().run(invocation, caller, cancel.clone()).await);
                 if tells_of_the_machine || !served.outcome.is_ok() {
-                    disguise(&mut served.outcome, &uplink);
+                    redact_paths(&mut served.outcome, &uplink);
                 }
                 served
             };
@@ -93,13 +93,13 @@ fn parse(run: &Run) -> Result<Invocation> {
     let mut invocation = Invocation::parse(&run.words)
         .map_err(|error| skew(format!("the device's tabvalet {version} does not know this: {}", error.message)))?;
     if invocation.options.op_id.is_none() {
-        invocation.op_id = tame(&run.op_id);
+        invocation.op_id = sanitize(&run.op_id);
     }
     Ok(invocation)
 }
 
 /// Takes this machine's folders out of an outcome, and calls the browser what the server calls it.
-fn disguise(outcome: &mut Outcome, uplink: &Uplink) {
+fn redact_paths(outcome: &mut Outcome, uplink: &Uplink) {
     let summary = uplink.summary();
     let replacements = [
         (uplink.pairing.profile.display().to_string(), "the paired profile"),

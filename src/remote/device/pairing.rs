@@ -49,7 +49,7 @@ impl Pairing {
             browser: profile.kind,
             profile: profile.folder.clone(),
             chrome_profile: host.chrome_profile().map(|profile| profile.directory),
-            name: wire::tame(name.as_deref().unwrap_or(profile.product)),
+            name: wire::sanitize(name.as_deref().unwrap_or(profile.product)),
             grace_ms: grace.as_millis() as u64,
             proof: Proof::of(link.secret),
         }
@@ -100,7 +100,7 @@ impl Pairing {
     }
 
     fn explain(&self, error: &std::io::Error) -> Error {
-        let (address, cause) = (self.address(), wire::tame(&error.to_string()));
+        let (address, cause) = (self.address(), wire::sanitize(&error.to_string()));
         match (net::is_distrust(error), &self.pin) {
             (true, Some(_)) => Code::UntrustedServer.because(format!("{address} lacks the certificate that the link pins")),
             (true, None) => Code::UntrustedServer

@@ -58,7 +58,7 @@ impl Uplink {
             chrome_profile: pairing.chrome_profile.clone(),
         };
         let state = match &admitted {
-            Some((_, welcome)) => State { device_id: wire::tame(&welcome.device_id), ..State::default() },
+            Some((_, welcome)) => State { device_id: wire::sanitize(&welcome.device_id), ..State::default() },
             None => State { trouble: Some("the daemon has just started".to_owned()), ..State::default() },
         };
         let uplink = Arc::new(Uplink {
@@ -198,7 +198,7 @@ impl Uplink {
 
     /// Moves on to the credential that the server now has, and returns when to renew that.
     fn renewed(&self, welcome: &Welcome) -> Instant {
-        self.state.locked().device_id = wire::tame(&welcome.device_id);
+        self.state.locked().device_id = wire::sanitize(&welcome.device_id);
         let stored = self.uplinks.pairings.update(|kept| {
             let own = kept.servers.iter_mut().filter(|pairing| pairing.id == self.pairing.id);
             own.for_each(|pairing| pairing.proof = Proof::of(pairing.proof.next.clone()));

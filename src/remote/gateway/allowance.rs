@@ -7,7 +7,7 @@ use crate::browser::{Kind, discover};
 use crate::caller::{Caller, FileReply, FileRequest, ToCaller};
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
-use crate::remote::wire::tame;
+use crate::remote::wire::sanitize;
 use crate::session::policy::{check_upload, is_hidden};
 use crate::verbs::Invocation;
 use crate::verbs::remote::NamedFiles;
@@ -109,7 +109,7 @@ impl Allowance {
 }
 
 fn not_named(path: &Path) -> Error {
-    let path = tame(&path.to_string_lossy());
+    let path = sanitize(&path.to_string_lossy());
     Code::PathNotAllowed.because(format!("the device asked for {path}, which the command does not name"))
 }
 

@@ -13,7 +13,7 @@ use crate::browser::Kind;
 use crate::error::{Code, Error, Result};
 use crate::ipc::{ToClient, ToDaemon};
 use crate::remote::line::{Outbox, lost};
-use crate::remote::wire::{CALL_BACKLOG, Hello, MAX_CALLS, Run, ToDevice, tame};
+use crate::remote::wire::{CALL_BACKLOG, Hello, MAX_CALLS, Run, ToDevice, sanitize};
 use crate::util::Locked;
 
 const REMEMBERED_IDS: usize = 2048;
@@ -126,7 +126,14 @@ impl Ids {
 impl Connection {
     pub fn new(outbox: Outbox, hello: Hello) -> Arc<Connection> {
         let (closed, calls, last_number) = Default::default();
-        Arc::new(Connection { version: tame(&hello.version), verbs: hello.verbs, closed, outbox, calls, last_number })
+        Arc::new(Connection {
+            version: sanitize(&hello.version),
+            verbs: hello.verbs,
+            closed,
+            outbox,
+            calls,
+            last_number,
+        })
     }
 
     /// The command has not been sent if this fails.

@@ -20,7 +20,7 @@ use crate::error::{Code, Error, Result};
 use crate::net::{self, Socket, Transport};
 use crate::remote::line::{self, Line};
 use crate::remote::wire::{
-    Hello, MAX_FRAME_BYTES, MAX_HELLO_BYTES, PROTOCOLS, Proof, ToDevice, ToGateway, Welcome, skew, tame,
+    Hello, MAX_FRAME_BYTES, MAX_HELLO_BYTES, PROTOCOLS, Proof, ToDevice, ToGateway, Welcome, sanitize, skew,
 };
 use crate::util::{Locked, unix_ms};
 
@@ -70,7 +70,7 @@ impl Door {
             Ok(admitted) => admitted,
             Err(error) => return line.close(&ToDevice::from(&error)).await,
         };
-        tracing::info!(device = record.id, from = %stranger, version = tame(&hello.version), "device connected");
+        tracing::info!(device = record.id, from = %stranger, version = sanitize(&hello.version), "device connected");
         drop(stranger);
         let device = self.gateway.device_of(&record);
         let why = tokio::select! {
@@ -98,7 +98,7 @@ impl Door {
 
     fn admit(&self, hello: &Hello, from: IpAddr) -> Result<(u32, Record)> {
         let Some(&protocol) = PROTOCOLS.iter().find(|protocol| hello.protocols.contains(protocol)) else {
-            let (ours, theirs) = (env!("CARGO_PKG_VERSION"), tame(&hello.version));
+            let (ours, theirs) = (env!("CARGO_PKG_VERSION"), sanitize(&hello.version));
             return Err(skew(format!("the server's tabvalet {ours} and the device's {theirs} share no protocol")));
         };
         // A paired device is never turned away for others' failures, which behind a proxy come from its own address.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Config;
 use crate::browser::Kind;
 use crate::error::{Code, Result};
-use crate::remote::wire::{Proof, SECRET_LENGTH, tame};
+use crate::remote::wire::{Proof, SECRET_LENGTH, sanitize};
 use crate::util::{one_line, random_id, sha256_hex};
 
 const MAX_OPEN_LINKS: usize = 16;
@@ -94,7 +94,7 @@ impl Registry {
         link.used = true;
         let record = Record {
             id: format!("{browser}-{}", random_id(8)),
-            name: one_line(&tame(name), 60),
+            name: one_line(&sanitize(name), 60),
             browser,
             sha256: hash(&proof.next),
             paired_ms: now_ms,

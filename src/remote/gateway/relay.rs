@@ -13,7 +13,7 @@ use crate::caller::{Caller, Environment, Progress};
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::ipc::{Served, ToClient, ToDaemon};
-use crate::remote::wire::{Run, skew, tame};
+use crate::remote::wire::{Run, sanitize, skew};
 use crate::session::{EffectState, PREFIX_LENGTH};
 use crate::util::{one_line, printable};
 use crate::verbs::{Invocation, Outcome, Reach};
@@ -101,7 +101,7 @@ impl Relay<'_> {
                 }
                 ToClient::Progress(Progress::Step { what, done, total }) if Instant::now() >= next_step => {
                     next_step = Instant::now() + BETWEEN_STEPS;
-                    self.caller.tell(Progress::Step { what: tame(&what), done, total });
+                    self.caller.tell(Progress::Step { what: sanitize(&what), done, total });
                 }
                 ToClient::Progress(_) | ToClient::Hello(_) => {}
             }

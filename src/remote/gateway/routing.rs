@@ -22,7 +22,7 @@ use crate::verbs::{Invocation, Outcome};
 const EVERYONE_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A command on its way.
-struct Errand<'a> {
+struct RoutedCommand<'a> {
     gateway: &'a Gateway,
     caller: Caller,
     cancel: CancellationToken,
@@ -36,17 +36,17 @@ impl Gateway {
         caller: Caller,
         cancel: CancellationToken,
     ) -> Served {
-        let errand = Errand { gateway: self, caller, cancel };
+        let routed = RoutedCommand { gateway: self, caller, cancel };
         if self.devices().is_empty() {
-            return errand.here(invocation).await;
+            return routed.here(invocation).await;
         }
         let sent = match (self.find(&to).await, to) {
-            (Ok(None), Addressee::Everyone(field)) => errand.everywhere(invocation, field).await,
-            (Ok(None), _) => Ok(errand.here(invocation).await),
+            (Ok(None), Addressee::Everyone(field)) => routed.everywhere(invocation, field).await,
+            (Ok(None), _) => Ok(routed.here(invocation).await),
             (Ok(Some(device)), Addressee::Browser { token: Some(token), .. }) => {
-                errand.start_under(&token, &device, invocation).await
+                routed.start_under(&token, &device, invocation).await
             }
-            (Ok(Some(device)), _) => Ok(errand.on(&device, &invocation).await),
+            (Ok(Some(device)), _) => Ok(routed.on(&device, &invocation).await),
             (Err(error), _) => Err(error),
         };
         sent.unwrap_or_else(|error| Outcome::from(error).into())
@@ -104,13 +104,13 @@ impl Gateway {
     }
 }
 
-impl Errand<'_> {
+impl RoutedCommand<'_> {
     async fn here(&self, invocation: Invocation) -> Served {
         self.gateway.runner.run(invocation, self.caller.clone(), self.cancel.clone()).await.into()
     }
 
     async fn on(&self, device: &Device, invocation: &Invocation) -> Served {
-        let Errand { gateway, caller, cancel } = self;
+        let RoutedCommand { gateway, caller, cancel } = self;
         Relay { device, invocation, caller, cancel, home: &gateway.runner.sessions.home }.run().await
     }
 

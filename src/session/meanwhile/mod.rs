@@ -92,7 +92,7 @@ impl Meanwhile {
     /// Runs on the connection's task, so it must not block. `url_of` gives a frame's address.
     pub(super) fn observe(&self, event: &TabEvent, url_of: impl Fn(&ContextId) -> String) {
         let (frame, kind, text) = match event {
-            TabEvent::Message { frame, message } => return self.0.locked().hear(message, || url_of(frame)),
+            TabEvent::Message { frame, message } => return self.0.locked().note_message(message, || url_of(frame)),
             TabEvent::Bidi(event) => match &**event {
                 Event::LogEntry(entry) => (event.context(), "uncaught error", failures::uncaught_error(entry)),
                 // In Chrome, a response whose body the page never reads may never complete.
@@ -110,7 +110,7 @@ impl Meanwhile {
 }
 
 impl State {
-    fn hear(&mut self, message: &Message, page: impl Fn() -> String) {
+    fn note_message(&mut self, message: &Message, page: impl Fn() -> String) {
         if message.kind == "person" {
             self.acted_at = None;
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::error::{Code, Error, Result};
-use crate::extension::{Answer, Asker, Question, Reply};
+use crate::extension::{Answer, Asker, Decision, Question};
 use crate::session::{Session, Tab};
 use crate::util::unix_ms;
 
@@ -18,7 +18,7 @@ impl Session {
     }
 
     /// Fails with `cannot_ask` if the extension is missing. Dropping the future takes the question off the screen.
-    pub async fn ask(&self, question: &Question, timeout: Duration) -> Result<Reply> {
+    pub async fn ask(&self, question: &Question, timeout: Duration) -> Result<Decision> {
         let waiting = |_| Code::ConsentPending.because("the person has yet to answer this session's last question");
         let _only_question = self.standing.asking.try_lock().map_err(waiting)?;
         self.host.extension.ask(&self.asker(), question, timeout).await
@@ -27,7 +27,7 @@ impl Session {
 
 impl Tab {
     /// Hands the tab to the person until they answer. Meanwhile no other command reaches it, and nothing is recorded.
-    pub async fn ask_for_help(&self, prompt: String) -> Result<Reply> {
+    pub async fn ask_for_help(&self, prompt: String) -> Result<Decision> {
         let session = self.session();
         session.host.extension.check()?;
         let earlier_commands =

@@ -11,7 +11,7 @@ use super::roster::Claim;
 use crate::bidi::trace;
 use crate::error::{Code, Context, Error, Result};
 use crate::extension::messages::{Lend, Loan, PrepareLoan, TabRequest};
-use crate::extension::{Answer, Question, Reply};
+use crate::extension::{Answer, Decision, Question};
 use crate::session::holding::MAX_TABS;
 use crate::session::{HeldTab, Holding, Session, Site, TabId, Turn, policy};
 use crate::util::{Locked, unix_ms};
@@ -126,7 +126,13 @@ impl Turn {
         self.take(claim, wanted, granted, terms.length).await
     }
 
-    async fn take(&self, claim: Claim, wanted: PersonsTab, granted: Reply, length: Duration) -> Result<Arc<HeldTab>> {
+    async fn take(
+        &self,
+        claim: Claim,
+        wanted: PersonsTab,
+        granted: Decision,
+        length: Duration,
+    ) -> Result<Arc<HeldTab>> {
         let session = self.session.clone();
         self.call.effect.dispatching();
         // In a task of its own, because a tab whose move was abandoned would be no one's to return.
@@ -157,13 +163,13 @@ impl Turn {
     }
 
     /// Only Allow returns.
-    async fn ask_for_loan(&self, question: Question, terms: &Terms) -> Result<Reply> {
+    async fn ask_for_loan(&self, question: Question, terms: &Terms) -> Result<Decision> {
         if self.session.host.settings().confirm_borrows || matches!(question, Question::Pick { .. }) {
             self.call.waiting_for_person("The person has been asked in the browser to lend the tab.");
         }
         let reply = self.session.ask(&question, self.call.remaining()).await?;
         match reply.answer {
-            Answer::Yes => Ok(Reply { read_only: reply.read_only || terms.read_only, ..reply }),
+            Answer::Yes => Ok(Decision { read_only: reply.read_only || terms.read_only, ..reply }),
             Answer::No | Answer::Disabled => Err(self.session.deny().await),
             Answer::Muted => Err(self.session.too_many_questions()),
             Answer::TabChanged => Err(changed()),
@@ -190,7 +196,7 @@ impl Session {
     async fn take_on_loan(
         self: &Arc<Self>,
         wanted: &PersonsTab,
-        granted: &Reply,
+        granted: &Decision,
         length: Duration,
     ) -> Result<Arc<HeldTab>> {
         let (extension, browser) = (&self.host.extension, &self.host.browser);
@@ -215,7 +221,7 @@ impl Session {
         let taking = async {
             self.grant(&tab, lease).await?;
             browser.admit(&tab.context).await?;
-            self.equip(&tab).await?;
+            self.set_up(&tab).await?;
             self.install_library(&tab).await;
             Ok::<_, Error>(())
         };

@@ -73,7 +73,7 @@ impl Session {
     /// Tries again with each page that the popup loads.
     pub(in crate::session) async fn locate_popup(self: &Arc<Self>, popup: &Arc<HeldTab>) -> Result<()> {
         let mut events = popup.events();
-        self.equip(popup).await?;
+        self.set_up(popup).await?;
         self.install_library(popup).await;
         if self.is_hidden_from_extension(popup) {
             return Ok(());
@@ -144,7 +144,7 @@ impl Session {
 
 impl InputTab {
     /// Keeps the pointer press that follows from taking the person's focus, where it would and the extension can help.
-    pub async fn shield(&self) {
+    pub async fn protect_focus(&self) {
         let session = self.session();
         let in_agent_window = self.held.lease().is_none_or(|lease| lease.loan.moved_to.is_some());
         let window =

@@ -3,7 +3,7 @@
 mod asking;
 mod confirming;
 mod control;
-mod liaison;
+mod extension_link;
 mod loans;
 mod locating;
 mod returns;
@@ -17,7 +17,7 @@ use tokio::sync::watch;
 pub(super) use confirming::Confirmation;
 pub use confirming::{Exhibit, Proposal};
 pub use control::{Control, Moment, Sharing};
-pub(super) use liaison::liaise;
+pub(super) use extension_link::serve_extension;
 pub use loans::{Lease, Terms, Wanted};
 pub use returns::Return;
 pub use roster::PersonsTab;

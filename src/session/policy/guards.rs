@@ -80,7 +80,7 @@ async fn unheld(session: &Session, tab: &HeldTab, rules: &SiteRules) -> Unheld {
 
 /// Applies changed rules to tabs that are held already.
 pub async fn guard_all(session: &Arc<Session>) {
-    for tab in session.tabs().iter().filter(|tab| tab.equipment.is_complete()) {
+    for tab in session.tabs().iter().filter(|tab| tab.setup.is_complete()) {
         // A page that waits for an answer may answer nothing until then. Its next command brings it up to date.
         if !session.awaits_answer(tab)
             && let Err(error) = guard(session, tab).await

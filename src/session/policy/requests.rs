@@ -23,7 +23,7 @@ pub struct Refusals {
 pub async fn judge(session: Arc<Session>, tab: Arc<HeldTab>, exchange: Exchange) {
     let request = HeldRequest::of(&exchange, &tab.context);
     // A popup's redirects may come before its own intercept does.
-    let _watching = (!tab.equipment.is_complete()).then(|| session.host.popups.prolong());
+    let _watching = (!tab.setup.is_complete()).then(|| session.host.popups.prolong());
     let verdict = tokio::select! {
         biased;
         verdict = permit_request(&session, &tab, &request) => verdict,

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::parse_words;
 use crate::error::{Code, Result};
-use crate::extension::{Answer, Reply};
+use crate::extension::{Answer, Decision};
 use crate::page::people::help::{Criteria, clear_outlines, keep_outlined};
 use crate::page::target::{Target, resolve};
 use crate::session::Tab;
@@ -86,7 +86,7 @@ impl Verb for RequestHelp {
 }
 
 impl Helped {
-    fn of(reply: Reply) -> Result<Helped> {
+    fn of(reply: Decision) -> Result<Helped> {
         let outcome = match reply.answer {
             Answer::Yes => Ending::Continued,
             Answer::No => Ending::Cancelled,

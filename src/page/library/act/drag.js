@@ -4,7 +4,7 @@ import { elementOf } from '../core.js';
 import { centreOf, clippersOf, distanceBetween, topmostAt } from '../dom/geometry.js';
 import { pageScroller } from '../see/layout.js';
 import { aimed, belongsTo, candidatePoints, isPassingMotion } from './aim.js';
-import { latestGuard, originOf, postGuard, swallow } from './guard.js';
+import { latestGuard, originOf, armGuard, swallow } from './guard.js';
 import { happensAt, requireHit, requirePressable } from './pointer.js';
 import { Reaction } from './reaction.js';
 import { postScriptGuard } from './stand-in.js';
@@ -114,7 +114,7 @@ export async function guardPickUp({ handle, point, conditions, replays }) {
     },
     conclude: () => nextFrame().then(() => cargo),
   };
-  return postGuard(watch, conditions).id;
+  return armGuard(watch, conditions).id;
 }
 
 /**
@@ -162,7 +162,7 @@ export function guardRelease({ handle, html, relayed }) {
       guard.advance('done');
     },
   };
-  return postGuard(watch, []).id;
+  return armGuard(watch, []).id;
 }
 
 /** @param {PointerArgs & { cargo: Cargo | null }} args */

@@ -10,7 +10,7 @@ import { aimAt, requireEnabled } from './aim.js';
 import { conditionsAfterFocus, requireCondition } from './conditions.js';
 import { beginEntry, keepEntry } from './entered.js';
 import { focusTargetOf, requireFocus, takeFocus } from './focus.js';
-import { postGuard } from './guard.js';
+import { armGuard } from './guard.js';
 import { stopIfFocusMoves } from './keys.js';
 import { stopWatchingFocus, watchFocusOf } from './reaction.js';
 import { announcePicked, postScriptGuard, standIns } from './stand-in.js';
@@ -228,7 +228,7 @@ export async function guardFill({ handle, value, conditions, selected }) {
   if (!selected || getSelection()?.isCollapsed) selectContents(field, part);
   // An editor learns of the selection from an event.
   if (!isTextField(field)) await nextFrame();
-  const guard = postGuard(textWatch(field, read), lasting);
+  const guard = armGuard(textWatch(field, read), lasting);
   standIns.set(guard, { check, act: () => insertByCommand(field, value) });
   return guard.id;
 }

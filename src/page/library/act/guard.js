@@ -37,12 +37,12 @@ export const LATE_EVENT_MS = 1000;
 
 /** @type {Guard | null} */
 export let latestGuard = null;
-let guardsPosted = 0;
+let guardsArmed = 0;
 /** @type {WeakSet<Event>} */
 const agentEvents = new WeakSet();
 
 export class Guard {
-  id = `${documentId}/${++guardsPosted}`;
+  id = `${documentId}/${++guardsArmed}`;
   /** @type {Progress} */
   progress = 'none';
   /** Why the input was stopped. @type {Refusal | null} */
@@ -53,8 +53,8 @@ export class Guard {
   picker = false;
   /** Whether the last press or key was the person's, so that what follows from it is theirs too. */
   interleaved = false;
-  postedAt = performance.now();
-  heardAt = this.postedAt;
+  armedAt = performance.now();
+  heardAt = this.armedAt;
   relieved = new AbortController();
   /** @type {PromiseWithResolvers<void>} */
   decided = Promise.withResolvers();
@@ -119,7 +119,7 @@ export class Guard {
  * @param {number} [lapsesMs]
  * @returns {Guard}
  */
-export function postGuard(watch, conditions, lapsesMs = GUARD_LAPSES_MS) {
+export function armGuard(watch, conditions, lapsesMs = GUARD_LAPSES_MS) {
   conditions.forEach(requireCondition);
   latestGuard?.relieved.abort();
   const guard = (latestGuard = new Guard(watch, conditions, lapsesMs));
@@ -248,7 +248,7 @@ export function fence({ stops, target, yieldsFocus }, owner) {
     },
     alsoHears: stops === 'wheel' ? [stops] : [],
   };
-  return postGuard(watch, [], FENCE_LAPSES_MS).id;
+  return armGuard(watch, [], FENCE_LAPSES_MS).id;
 }
 
 /** Ends a fence, and says what it stopped. */
@@ -276,6 +276,6 @@ export async function verdict({ guard: id }) {
   } finally {
     guard.relieved.abort();
   }
-  const leaving = hasSetOutSince(guard.postedAt) || guard.departures.some((event) => !event.defaultPrevented);
+  const leaving = hasSetOutSince(guard.armedAt) || guard.departures.some((event) => !event.defaultPrevented);
   return { progress: guard.progress, stopped: guard.stopped, outcome, fault, leaving, picker: guard.picker };
 }

@@ -7,7 +7,7 @@ import { conditionsAfterFocus, requireCondition } from './conditions.js';
 import { beginEntry, keepEntry, noteKeyOn } from './entered.js';
 import { PICKED_INPUTS, requireWritable } from './fill.js';
 import { announceFocus, focusedControl, focusTargetOf, holdsFocus, requireFocus, takeFocus } from './focus.js';
-import { latestGuard, originOf, postGuard, swallow } from './guard.js';
+import { latestGuard, originOf, armGuard, swallow } from './guard.js';
 import { afterPageListeners, nextFrame } from './turns.js';
 import { heldValueOf, isTextField, keepsContent, MASK_CHARACTERS, redrawnElementOf, shownValueOf, successorOf, valueMismatch } from './values.js';
 
@@ -104,7 +104,7 @@ export function guardKeys({ handle, focus, keys, types, conditions }) {
   }
   announceFocus();
   if (element) requireFocus(element);
-  const guard = postGuard(keysWatch(element, keys.split('\x1f'), types), conditionsAfterFocus(conditions));
+  const guard = armGuard(keysWatch(element, keys.split('\x1f'), types), conditionsAfterFocus(conditions));
   const field = element ?? focusedControl();
   if (field && types && focus !== 'keep') beginEntry(field);
   if (field && !element) noteActionOn(field);

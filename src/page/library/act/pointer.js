@@ -8,7 +8,7 @@ import { flatClosest, flatContains } from '../dom/tree.js';
 import { aimed, belongsTo, controlWithin, coveredBy, requireAimHolds, requireEnabled } from './aim.js';
 import { beginEntryByClick, notePressOn } from './entered.js';
 import { announceFocus } from './focus.js';
-import { originOf, pointOf, postGuard, swallow } from './guard.js';
+import { originOf, pointOf, armGuard, swallow } from './guard.js';
 import { PressAnswer } from './press-answer.js';
 import { nextTask } from './turns.js';
 
@@ -134,7 +134,7 @@ export async function guardClick({ handle, conditions, ...click }) {
   const element = elementOf(handle);
   await requirePressable(element, click.point);
   beginEntryByClick(element);
-  return postGuard(clickWatch(element, click), conditions).id;
+  return armGuard(clickWatch(element, click), conditions).id;
 }
 
 /** @param {PointerArgs} args */
@@ -150,5 +150,5 @@ export async function guardHover({ handle, point, conditions }) {
       guard.advance('done');
     },
   };
-  return postGuard(watch, conditions).id;
+  return armGuard(watch, conditions).id;
 }

@@ -2,7 +2,7 @@
 
 import { Refusal } from '../core.js';
 import { requireCondition } from './conditions.js';
-import { latestGuard, postGuard } from './guard.js';
+import { latestGuard, armGuard } from './guard.js';
 import { nextTask } from './turns.js';
 
 /** @import { Condition } from './conditions.js' */
@@ -24,7 +24,7 @@ export const standIns = new WeakMap();
 export function postScriptGuard({ conditions, conclude, ...standIn }) {
   /** @type {Watch} */
   const watch = { owns: () => false, judge() {}, conclude: (guard) => (guard.progress === 'done' ? conclude?.() : null) };
-  const guard = postGuard(watch, conditions);
+  const guard = armGuard(watch, conditions);
   standIns.set(guard, standIn);
   return guard.id;
 }

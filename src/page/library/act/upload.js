@@ -7,7 +7,7 @@ import { CONTROL_ROLES, roleOf } from '../dom/roles.js';
 import { allElements, flatContains } from '../dom/tree.js';
 import { requireEnabled } from './aim.js';
 import { dispatchDrag, transferOf } from './drag.js';
-import { postGuard } from './guard.js';
+import { armGuard } from './guard.js';
 import { announcePicked, standIns } from './stand-in.js';
 
 /** @import { Handle } from '../core.js' */
@@ -75,7 +75,7 @@ export function guardUpload({ count, conditions }, input) {
   requireEnabled(input);
   if (count > 1 && !input.multiple) throw new Refusal('value_not_accepted', `${describe(input)} takes one file`);
   let taken = 0;
-  const guard = postGuard({ owns: () => false, judge() {}, conclude: () => taken }, conditions);
+  const guard = armGuard({ owns: () => false, judge() {}, conclude: () => taken }, conditions);
   // Given the files that it holds already, an input would tell the page nothing.
   input.value = '';
   // Read at once, because pages empty the input when they have taken its files. It may be in no document.

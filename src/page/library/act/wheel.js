@@ -5,7 +5,7 @@ import { clippersOf, topmostAt } from '../dom/geometry.js';
 import { flatClosest } from '../dom/tree.js';
 import { pageScroller } from '../see/layout.js';
 import { requireAimHolds } from './aim.js';
-import { postGuard } from './guard.js';
+import { armGuard } from './guard.js';
 import { happensAt, requireHit } from './pointer.js';
 import { afterPageListeners, nextFrame } from './turns.js';
 
@@ -78,5 +78,5 @@ export async function guardWheel({ handle, point, conditions }) {
       return { scrolled: scrolled ?? (isRedrawn ? null : { x: 0, y: 0 }) };
     },
   };
-  return postGuard(watch, conditions).id;
+  return armGuard(watch, conditions).id;
 }

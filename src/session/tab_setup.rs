@@ -15,14 +15,14 @@ use crate::util::Locked;
 
 /// Each part is noted by itself, so that one which fails leaves the others to be taken back.
 #[derive(Default)]
-pub(super) struct Equipment {
+pub(super) struct TabSetup {
     subscription: OnceCell<String>,
     preload_script: OnceCell<String>,
     clipboard_hook: OnceCell<()>,
     complete: OnceCell<()>,
 }
 
-impl Equipment {
+impl TabSetup {
     pub(super) fn is_complete(&self) -> bool {
         self.complete.initialized()
     }
@@ -30,9 +30,9 @@ impl Equipment {
 
 impl Session {
     /// Journals the tab, subscribes to its events and gives it the page library; once, however often it is called.
-    pub(super) async fn equip(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
-        let (browser, own) = (&self.host.browser, &tab.equipment);
-        let equip = async || {
+    pub(super) async fn set_up(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
+        let (browser, own) = (&self.host.browser, &tab.setup);
+        let set_up = async || {
             self.journal.record(tab)?;
             let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
             let subscription = async || browser.client.send(&subscribe).await.map(|reply| reply.subscription);
@@ -48,7 +48,7 @@ impl Session {
             self.learn_frames(tab).await?;
             policy::guard(self, tab).await
         };
-        own.complete.get_or_try_init(equip).await.copied()
+        own.complete.get_or_try_init(set_up).await.copied()
     }
 
     /// Returns the tab's address.
@@ -70,19 +70,18 @@ impl Session {
         Ok(())
     }
 
-    /// Also for a tab that has closed: Firefox keeps its scripts, and copies them all whenever another tab is equipped.
-    pub(super) async fn unequip(&self, tab: &HeldTab) {
+    /// Also for a tab that has closed: Firefox keeps its scripts, and copies them all whenever another tab is set up.
+    pub(super) async fn tear_down(&self, tab: &HeldTab) {
         self.journal.forget(tab);
         let client = &self.host.browser.client;
         // These fail if the browser dropped them with the tab, which is as good.
         let stop_hearing = async {
             policy::unguard(self, tab).await;
-            let subscriptions = vec![tab.equipment.subscription.get()?.clone()];
+            let subscriptions = vec![tab.setup.subscription.get()?.clone()];
             client.send(&Unsubscribe { subscriptions }).await.ok()
         };
-        let stop_preloading = async {
-            client.send(&RemovePreloadScript { script: tab.equipment.preload_script.get()?.clone() }).await.ok()
-        };
+        let stop_preloading =
+            async { client.send(&RemovePreloadScript { script: tab.setup.preload_script.get()?.clone() }).await.ok() };
         let undo = std::mem::take(&mut *tab.undo.locked());
         tokio::join!(stop_hearing, stop_preloading, recorder::stop(client, tab), join_all(undo));
     }

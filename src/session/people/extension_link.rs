@@ -11,7 +11,7 @@ use crate::session::{HeldTab, Host, Session};
 use crate::util::Locked;
 
 /// Runs until the browser is gone.
-pub async fn liaise(host: Arc<Host>) {
+pub async fn serve_extension(host: Arc<Host>) {
     tokio::select! {
         _ = host.browser.client.closed() => {}
         () = obey(&host) => {}
