@@ -70,7 +70,7 @@ type Question = { asker: Asker; until_ms: number } & (
   | ({ kind: 'borrow'; tab: number; renewal: boolean } & TabRequest)
   | ({ kind: 'pick'; tabs: number[] } & TabRequest)
   | { kind: 'sign_in'; sites: string[]; reason: string; from: string }
-  | { kind: 'help'; tab: number; prompt: string; scripted: boolean }
+  | { kind: 'help'; tab?: number; url: string; prompt: string; scripted: boolean }
   | { kind: 'action'; addresses: string[]; verb: string; target: string; input: string; words: string; picture: string }
   | { kind: 'confirm'; title: string; subject: string; detail: string }
 );

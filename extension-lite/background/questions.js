@@ -46,7 +46,7 @@ export async function ask(question, withdrawn) {
   const settings = await readSettings();
   if (question.kind === 'borrow' && !settings.confirm_borrows) return { answer: 'yes' };
   if (question.kind === 'help' && !settings.allow_help) return { answer: 'disabled' };
-  if (question.kind === 'help') await bringForward(question.tab);
+  if (question.kind === 'help' && question.tab !== undefined) await bringForward(question.tab);
   if (question.kind === 'help' || question.kind === 'confirm') return show(question, withdrawn);
   const reply = lastRequest.then(() => askUnlessAnswered(question, withdrawn));
   lastRequest = reply.catch(() => {});
@@ -73,7 +73,7 @@ async function askUnlessAnswered(question, withdrawn) {
  * @returns {Promise<Decision>}
  */
 async function show(question, withdrawn) {
-  const origin = 'tab' in question ? originOf((await api.tabs.get(question.tab)).url) : undefined;
+  const origin = question.kind === 'borrow' ? originOf((await api.tabs.get(question.tab)).url) : undefined;
   withdrawn.throwIfAborted();
 
   const id = crypto.randomUUID();

@@ -113,6 +113,7 @@ function wording(question, tab) {
     case 'help':
       return {
         ...site,
+        subject: originOf(tab?.url ?? question.url),
         title: 'An agent needs your help',
         warning: question.scripted
           ? 'The agent has run its own script on this site. That script could see what you type: enter no secrets here.'
@@ -186,7 +187,7 @@ async function offerTabs(ids) {
 
 /** @param {Question} question */
 async function show(question) {
-  const tab = 'tab' in question ? await api.tabs.get(question.tab) : undefined;
+  const tab = 'tab' in question && question.tab !== undefined ? await api.tabs.get(question.tab) : undefined;
   const { session, name } = question.asker;
   const texts = wording(question, tab);
   const who = session ? `Session ${session}` : 'A command on this computer';

@@ -128,7 +128,10 @@ pub enum Question {
         from: String,
     },
     Help {
-        tab: TabNumber,
+        /// Absent for a tab that the extension cannot see.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tab: Option<TabNumber>,
+        url: String,
         prompt: String,
         scripted: bool,
     },

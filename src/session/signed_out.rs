@@ -5,6 +5,7 @@ use tokio::sync::{Mutex, OnceCell};
 
 use super::library::StartPage;
 use super::{HeldTab, Session};
+use crate::bidi::browsing_context::Activate;
 use crate::bidi::{ContextId, UserContext};
 use crate::error::{Code, Context, Result};
 use crate::home::Home;
@@ -50,6 +51,13 @@ impl Session {
     /// Whether the tab is in a private window, so that the extension has no number for it.
     pub(super) fn is_hidden_from_extension(&self, tab: &HeldTab) -> bool {
         tab.signed_out && self.host.browser.hides_user_contexts()
+    }
+
+    /// Puts the cover page back in front, after the person has been shown a tab.
+    pub(super) async fn show_cover(&self) {
+        if let Some(context) = self.signed_out.cover.lock().await.clone() {
+            let _ = self.host.browser.client.send(&Activate { context }).await;
+        }
     }
 
     /// Opens a tab behind a cover page. A press on the selected tab would take the focus from the person's window, and

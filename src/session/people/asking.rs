@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::bidi::browsing_context::Activate;
 use crate::error::{Code, Error, Result};
 use crate::extension::{Answer, Asker, Decision, Question};
 use crate::session::{Session, Tab};
@@ -34,13 +35,23 @@ impl Tab {
             async { Ok(if self.call().is_step { None } else { Some(session.queue.reach_front().await) }) };
         let nothing_runs = self.call().within("the session's earlier commands", earlier_commands).await?;
         self.control().permit_reading()?;
-        let tab = session.number_of(&self.held).await?;
+        let is_hidden = session.is_hidden_from_extension(&self.held);
+        let tab = if is_hidden { None } else { Some(session.number_of(&self.held).await?) };
         let _hand_over = self.control().hand_over();
         drop(nothing_runs);
 
-        let question = Question::Help { tab, prompt, scripted: self.control().was_scripted_at(&self.url()) };
+        // The extension shows any other tab itself.
+        let is_ours_to_show = is_hidden && session.host.settings().allow_help;
+        if is_ours_to_show {
+            session.host.browser.client.send(&Activate { context: self.context().clone() }).await?;
+        }
+        let question =
+            Question::Help { tab, url: self.url(), prompt, scripted: self.control().was_scripted_at(&self.url()) };
         self.call().waiting_for_person("The person has been asked for help in the browser.");
         let reply = session.ask(&question, self.call().remaining()).await?;
+        if is_ours_to_show {
+            session.show_cover().await;
+        }
         if reply.answer == Answer::Yes {
             self.control().handed_back();
         }

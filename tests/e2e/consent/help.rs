@@ -5,7 +5,7 @@ use serde_json::json;
 use super::person::*;
 use crate::support::{Browser, Running, Session, until};
 
-on_both_browsers!(a_request_for_help_has_five_outcomes);
+on_both_browsers!(a_request_for_help_has_five_outcomes, the_person_helps_in_a_signed_out_tab);
 
 fn ask(session: &Session, flags: &[&str]) -> Running {
     session.spawn(&[&["request-help", "--prompt", "Please write the notes", "--target", "#save"], flags].concat())
@@ -85,4 +85,23 @@ fn a_request_for_help_has_five_outcomes(browser: Browser) {
     assert_ne!(asking.finish().status, 0);
     person.server.await_report("plain");
     until("the request to leave the screen", || !person.has_question());
+}
+
+fn the_person_helps_in_a_signed_out_tab(browser: Browser) {
+    let person = Person::shared(browser);
+    let session = person.adopt(&person.run(&["session", "start", "--signed-out"]).ok());
+    session.navigate(&person.page("captcha"));
+    let asking = ask(&session, &[]);
+    person.screen.window(HELP);
+    person.click_into_field("captcha");
+    person.screen.xdotool(&["type", "42"]);
+    person.server.await_report("typed 42");
+    person.answer(HELP, YES);
+    assert_eq!(asking.finish().ok()["outcome"], "continued");
+
+    session.ok(&["cooperate", "sync"]);
+    let saving = session.spawn(&["click", "#save", "--confirm", "Send the answer"]);
+    person.answer("Allow this action", YES);
+    saving.finish().ok();
+    person.server.await_report("saved");
 }

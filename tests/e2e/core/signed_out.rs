@@ -39,8 +39,6 @@ fn a_signed_out_tab_has_cookies_of_its_own(browser: Browser) {
     research.ok(&["download", "a", "--out", "signed-out.js", "--timeout", "15s"]);
     assert_eq!(desk.screen.windows().len(), 2);
     desk.assert_person_has_focus();
-    let help = research.run(&["request-help", "--prompt", "Solve it", "--timeout", "1s"]);
-    assert_eq!(help.json["code"], if browser == Browser::Chrome { "unsupported" } else { "help_timed_out" });
 
     // Another session has neither the person's cookies in such a tab, nor the first session's.
     let mixed = desk.session();
