@@ -36,7 +36,8 @@ fn the_audit_holds_what_was_done_and_nothing_that_was_typed(browser: Browser) {
     assert_eq!(desk.run(&["activity"]).ok()["records"], records);
 
     desk.run(&["audit", "export", "--out", "audit.jsonl"]).ok();
-    desk.run(&["audit", "export", "--out", "audit.jsonl"]).fails("file_exists", 1);
+    desk.write("work/notes.txt", "mine");
+    desk.run(&["audit", "export", "--out", "notes.txt"]).fails("file_exists", 1);
     let exported = std::fs::read_to_string(desk.path("work/audit.jsonl")).unwrap();
     assert_eq!(Value::from_iter(exported.lines().map(|line| serde_json::from_str::<Value>(line).unwrap())), records);
     for text in [exported, desk.run_plain(&["logs"]).stdout] {

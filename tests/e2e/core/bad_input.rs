@@ -9,7 +9,9 @@ fn a_browser_that_cannot_be_reached_says_why() {
     let home = ScratchHome::default();
     let start = |flags: &[&str]| home.run(&[&["session", "start"], flags].concat());
     assert!(start(&[]).fails("no_browser", 2)["hint"].as_str().unwrap().contains("chrome://inspect"));
-    assert!(start(&["--browser", "firefox"]).fails("no_browser", 2)["hint"].as_str().unwrap().contains("--marionette"));
+    assert!(
+        start(&["--browser", "firefox"]).fails("no_browser", 2)["hint"].as_str().unwrap().contains("start-firefox")
+    );
     start(&["--browser", "netscape"]).fails("no_browser", 2);
     start(&["--profile", "."]).fails("no_browser", 2);
     home.run(&["doctor"]).fails("no_browser", 2);
