@@ -38,6 +38,10 @@ export class Eyes {
   concealed = new Set();
   /** @type {Map<Element, Surface>} */
   #surfaces = new Map();
+  /** Highlighted code has hundreds of texts in one element. @type {Map<Element, Sight>} */
+  #sights = new Map();
+  /** Reading the window's width checks the layout each time. @type {number | undefined} */
+  #farRight;
 
   /**
    * @param {Element} element one that has text of its own
@@ -45,12 +49,22 @@ export class Eyes {
    * @returns {Sight}
    */
   sightOf(element, style) {
+    let sight = this.#sights.get(element);
+    if (!sight) this.#sights.set(element, (sight = this.#judge(element, style)));
+    if (sight === 'concealed') this.concealed.add(element);
+    return sight;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @returns {Sight}
+   */
+  #judge(element, style) {
     const surface = this.#surfaceOf(element, style);
-    if (this.isConcealed(element, style)) return 'concealed';
-    if (!surface.fader) return isCutOff(element, style, surface) ? 'unseen' : 'seen';
-    if (mayFadeIn(surface.fader)) return 'unseen';
-    this.concealed.add(element);
-    return 'concealed';
+    if (this.#isIllegible(element, style)) return 'concealed';
+    if (surface.fader) return mayFadeIn(surface.fader) ? 'unseen' : 'concealed';
+    return isCutOff(element, style, surface, (this.#farRight ??= 2 * innerWidth)) ? 'unseen' : 'seen';
   }
 
   /**
@@ -165,9 +179,10 @@ function openingOnto(placed) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {Surface} surface
+ * @param {number} farRight beyond which a box is parked out of sight
  * @returns {boolean} whether its text is clipped away, squashed, or where no scrolling reaches
  */
-function isCutOff(element, style, { opening }) {
+function isCutOff(element, style, { opening }, farRight) {
   const boxed = element.localName === 'slot' ? flatClosest(element, (outer) => getComputedStyle(outer).display !== 'contents') : null;
   if (boxed) return hasExtent(boxed.getBoundingClientRect()) && opening !== null && !hasExtent(overlapOf(boxed.getBoundingClientRect(), opening));
   const own = element.getBoundingClientRect();
@@ -179,10 +194,10 @@ function isCutOff(element, style, { opening }) {
   const shown = opening ? overlapOf(box, opening) : box;
   if (shown.width <= 1 || shown.height < SMALLEST_READABLE_PX) return true;
   const isBeforeStart = box.y + box.height <= 0 || box.x + box.width <= 0;
-  if (!isBeforeStart && box.x < 2 * innerWidth) return false;
+  if (!isBeforeStart && box.x < farRight) return false;
   const scrollers = [...clippersOf(element), pageScroller()];
   const [left, top] = [scrollers.reduce((sum, own) => sum + Math.abs(own.scrollLeft), 0), scrollers.reduce((sum, own) => sum + Math.abs(own.scrollTop), 0)];
-  const isParked = isOutOfFlow(style) && Math.abs(box.x) >= 2 * innerWidth && scrollers.length === 1;
+  const isParked = isOutOfFlow(style) && Math.abs(box.x) >= farRight && scrollers.length === 1;
   const startsElsewhere = style.direction === 'rtl' || scrollers.some((own) => getComputedStyle(own).flexDirection.endsWith('reverse'));
   return isParked || (!startsElsewhere && (box.y + box.height + top <= 0 || box.x + box.width + left <= 0));
 }
