@@ -150,11 +150,11 @@ function wording(question, tab) {
 
 /**
  * A request for help must stay in sight while the person works in the page: beside its window if there is room.
- * @param {chrome.tabs.Tab} tab
+ * @param {chrome.tabs.Tab | undefined} tab absent in a private window, whose place is not known
  */
 async function standAside(tab) {
-  const [page, own] = await Promise.all([api.windows.get(tab.windowId), api.windows.getCurrent()]);
-  const { left = 0, top = 0, width = 0 } = page;
+  const [page, own] = await Promise.all([tab && api.windows.get(tab.windowId), api.windows.getCurrent()]);
+  const { left = 0, top = 0, width = screen.availWidth } = page ?? {};
   const beside = left >= SIZE.width ? left - SIZE.width : Math.min(left + width, screen.availWidth - SIZE.width);
   await api.windows.update(Number(own.id), { ...SIZE, left: beside, top: top + TOOLBAR_HEIGHT });
 }
@@ -222,7 +222,7 @@ async function show(question) {
   document.body.hidden = false;
   find('main', HTMLElement).focus();
   // Some window managers place windows themselves and refuse.
-  if (tab && question.kind === 'help') await standAside(tab).catch(() => {});
+  if (question.kind === 'help') await standAside(tab).catch(() => {});
   document.title = `${texts.title} – tabvalet`;
 }
 

@@ -8,7 +8,8 @@ use crate::support::{Browser, Page, until};
 on_both_browsers!(only_allow_grants_a_loan, the_loan_is_of_the_approved_tab_on_the_persons_terms);
 
 fn only_allow_grants_a_loan(browser: Browser) {
-    let person = Person::shared(browser);
+    // Not a shared one: its run of questions without a yes would count against the next test.
+    let person = Person::at(browser);
     let tab = person.open("secret");
     let (session, rival) = (person.session_with(&["--name", "Tester"]), person.session());
     let id = person.id_of(&session, &tab);

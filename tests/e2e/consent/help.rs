@@ -92,10 +92,11 @@ fn the_person_helps_in_a_signed_out_tab(browser: Browser) {
     let session = person.adopt(&person.run(&["session", "start", "--signed-out"]).ok());
     session.navigate(&person.page("captcha"));
     let asking = ask(&session, &[]);
-    person.screen.window(HELP);
+    let question = person.screen.window(HELP);
     person.click_into_field("captcha");
     person.screen.xdotool(&["type", "42"]);
     person.server.await_report("typed 42");
+    person.screen.activate(&question);
     person.answer(HELP, YES);
     assert_eq!(asking.finish().ok()["outcome"], "continued");
 

@@ -56,7 +56,8 @@ fn no_cookie_leaves_before_the_answer(browser: Browser) {
         customer.await_signed_in("www.bank.test?history");
         session.ok(&["site", "return", "bank.test"]);
     } else {
-        assert!(!back.finish().stdout.contains("Ada"));
+        let reply = back.finish();
+        assert!(!reply.stdout.contains("Ada") && !reply.stdout.contains("about:blank"), "{reply:?}");
     }
     session.run(&["snapshot"]).fails("site_not_lent", 1);
 
