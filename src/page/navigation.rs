@@ -36,7 +36,7 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
     let mut aftermath = Aftermath::begin(tab);
     tab.effect().dispatching();
     let sent = tab.call().within("the page to load", send(tab, way)).await;
-    let arrived = match sent {
+    let mut arrived = match sent {
         Ok(()) => true,
         Err(error) => match error.code {
             Code::NoHistory => {
@@ -59,6 +59,8 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
     if matches!(way, Move::Back | Move::Forward) {
         // A page from the back-forward cache may come unannounced, and so may its frames.
         let _ = tab.catch_up().await;
+        // Firefox answers after a second, whether or not the page has come.
+        arrived &= !aftermath.is_on_its_way();
     }
     Ok(aftermath.after_navigation(arrived).await)
 }

@@ -44,6 +44,8 @@ pub struct Aftermath {
     stirred: bool,
     /// The ids of the tab's navigations, as they started.
     started: Vec<Option<String>>,
+    /// Of the last of those.
+    destination: Option<String>,
 }
 
 impl Aftermath {
@@ -61,6 +63,7 @@ impl Aftermath {
             arrived: false,
             stirred: false,
             started: Vec::new(),
+            destination: None,
         }
     }
 
@@ -93,6 +96,12 @@ impl Aftermath {
             self.under_way |= !self.stirred;
         }
         self.settle().await
+    }
+
+    /// Whether the tab has set out for another address, and is not there yet.
+    pub fn is_on_its_way(&mut self) -> bool {
+        self.catch_up();
+        self.under_way && self.destination.as_ref().is_some_and(|url| *url != self.tab.url())
     }
 
     pub fn has_moved(&mut self) -> bool {
@@ -224,6 +233,7 @@ impl Aftermath {
             Event::NavigationStarted(info) if of_tab => {
                 self.under_way = true;
                 self.started.push(info.navigation.clone());
+                self.destination = Some(info.url.clone());
             }
             Event::NavigationCommitted(info) if of_tab => {
                 (self.under_way, self.arrived) = (false, true);

@@ -9,6 +9,7 @@ use crate::support::{Browser, Desk, Page};
 on_both_browsers!(
     history_and_failures,
     frames_go_and_come_back_with_their_page,
+    going_back_waits_for_a_slow_server,
     a_slow_page_is_reported_and_awaited,
     a_page_without_content_gets_its_first_input,
     a_sign_in_popup,
@@ -153,4 +154,17 @@ fn scripts_and_observation(browser: Browser) {
     session.ok(&["dialog", "dismiss"]);
     assert_eq!(session.ok(&["evaluate", "location.search = 'next'"])["url"], format!("{url}?next"));
     session.run(&["evaluate", "new Promise(() => {})", "--timeout", "300ms"]).fails("timeout", 6);
+}
+
+fn going_back_waits_for_a_slow_server(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let slow = desk.server.route("slow-to-return", |_| {
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        Page::html("<title>Slow</title>").header("Cache-Control", "no-store")
+    });
+    session.navigate(&slow);
+    session.navigate(&desk.server.url("core/form.html"));
+    let back = session.ok(&["navigate-back"]);
+    assert_eq!([&back["url"], &back["title"]], [&slow, "Slow"]);
 }
