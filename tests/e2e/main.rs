@@ -11,3 +11,4 @@ mod flows;
 mod front;
 mod remote;
 mod seeing;
+mod widgets;

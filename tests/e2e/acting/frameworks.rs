@@ -1,7 +1,7 @@
 //! What React and Vue do to refs and values: index keys, controlled inputs and virtual lists.
 
-use super::apps::open;
 use crate::support::{Browser, Desk, Session, until};
+use crate::widgets::open;
 
 on_both_browsers!(react_and_vue_cannot_turn_an_action_into_another, a_value_file_is_the_same_however_it_was_saved);
 
@@ -51,7 +51,7 @@ fn react_and_vue_cannot_turn_an_action_into_another(browser: Browser) {
 fn a_value_file_is_the_same_however_it_was_saved(browser: Browser) {
     let desk = Desk::shared(browser);
     let session = desk.session();
-    open(&desk, &session, "react");
+    open(&desk, &session, "react-form");
     let fill = |field, bytes: &[u8]| {
         desk.write("work/value.txt", bytes);
         session.run(&["fill", field, "--value-file", "value.txt"])

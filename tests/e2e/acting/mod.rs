@@ -9,4 +9,4 @@ mod files;
 mod frameworks;
 mod jupyter;
 mod moving;
-mod runner;
+pub mod runner;

@@ -22,7 +22,7 @@ struct Case {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Step {
+pub struct Step {
     r#do: String,
     on: Option<String>,
     to: Option<String>,
@@ -96,7 +96,7 @@ fn run_case(desk: &Desk, session: &Session, folder: &str, case: &Case) -> Result
     if opened.status != 0 || !opened.json["dialog"].is_null() {
         return Err(format!("opening it gave {}", opened.stdout));
     }
-    let mut run = Run { session, mark: String::new(), heir: String::new(), transcript: String::new() };
+    let mut run = Run::new(session);
     for (index, step) in case.steps.iter().enumerate() {
         run.step(step).map_err(|fault| format!("step {} ({}): {fault}", index + 1, step.r#do))?;
     }
@@ -110,17 +110,21 @@ fn run_case(desk: &Desk, session: &Session, folder: &str, case: &Case) -> Result
     if reports == case.reports { Ok(()) } else { Err(format!("the page saw {reports:?}, and not {:?}", case.reports)) }
 }
 
-struct Run<'a> {
+pub struct Run<'a> {
     session: &'a Session<'a>,
     mark: String,
     /// The ref that a refusal last offered in place of a changed one.
     heir: String,
     /// Every text in the replies so far.
-    transcript: String,
+    pub transcript: String,
 }
 
-impl Run<'_> {
-    fn step(&mut self, step: &Step) -> Result<(), String> {
+impl<'a> Run<'a> {
+    pub fn new(session: &'a Session<'a>) -> Run<'a> {
+        Run { session, mark: String::new(), heir: String::new(), transcript: String::new() }
+    }
+
+    pub fn step(&mut self, step: &Step) -> Result<(), String> {
         let on = step.on.as_deref().unwrap_or_default();
         match step.r#do.as_str() {
             "mark" => self.target(on).map(|target| self.mark = target),
@@ -202,7 +206,7 @@ fn judge(step: &Step, reply: &Reply) -> Result<(), String> {
     if fits { Ok(()) } else { Err(format!("exit {}: {}{}", reply.status, reply.stdout.trim(), reply.stderr)) }
 }
 
-fn holds(whole: &Value, part: &Value) -> bool {
+pub fn holds(whole: &Value, part: &Value) -> bool {
     match part {
         Value::Object(fields) => fields.iter().all(|(name, field)| holds(&whole[name], field)),
         Value::Number(number) => whole.as_f64() == number.as_f64(),
