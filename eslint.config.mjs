@@ -5,7 +5,11 @@ export default [
   { ignores: ['target/', 'dist/', 'src/page/bundle.js'] },
   js.configs.recommended,
   { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' } },
-  { files: ['src/page/library/**/*.js'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['src/page/library/**/*.js'],
+    languageOptions: { globals: globals.browser },
+    rules: { 'no-restricted-syntax': ['error', { selector: 'ExportNamedDeclaration > [kind=let]', message: 'A module owns its state: export a function.' }] },
+  },
   { files: ['src/{browser,session,page/act}/**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
   { files: ['extension-lite/**/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.webextensions } } },
   {

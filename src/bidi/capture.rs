@@ -2,11 +2,12 @@
 //! <https://www.w3.org/TR/webdriver-bidi/#command-browsingContext-captureScreenshot>
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::{ContextId, Reads, command};
 
 /// A rectangle in CSS pixels.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Area {
     pub x: f64,
     pub y: f64,

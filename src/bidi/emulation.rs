@@ -2,11 +2,12 @@
 //! <https://www.w3.org/TR/webdriver-bidi/#module-emulation>
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::script::PreloadScript;
 use super::{ContextId, Empty, command};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Size {
     pub width: u32,
     pub height: u32,

@@ -1,14 +1,16 @@
 //! A ref stands for its element and for what the agent was last shown of it: its role, its name and its row.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::{Handle, Node, refs, script};
+use super::script::{self, function};
+use super::{Handle, Node, refs};
 use crate::bidi::ContextId;
 use crate::error::{Error, Result};
-use crate::session::{Read, Tab};
+use crate::session::Tab;
 
 /// A ref's element, and which of the page library's readings of it the agent knows.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, TS)]
 pub struct Shown {
     #[serde(skip)]
     pub frame: ContextId,
@@ -17,12 +19,20 @@ pub struct Shown {
 }
 
 /// An element as it is now, for a reply that is about to show it.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 pub struct Described {
     pub handle: Handle,
     version: u32,
     text: String,
 }
+
+#[derive(Serialize, TS)]
+struct RequireMeaning<'a>(&'a Shown);
+function!(RequireMeaning<'_>, reads "requireMeaning" => ());
+
+#[derive(Serialize, TS)]
+struct RenamedByAction<'a>(&'a Shown);
+function!(RenamedByAction<'_>, reads "renamedByAction" => Option<Described>);
 
 impl Described {
     pub(super) fn into_shown(self, frame: &ContextId) -> Shown {
@@ -44,12 +54,12 @@ impl Shown {
     }
 
     pub async fn require(&self, tab: &Tab) -> Result<()> {
-        script::read(tab, &self.frame, Read::RequireMeaning, self).await
+        script::read(tab, &self.frame, &RequireMeaning(self)).await
     }
 
     /// The new name that the agent's own action has given the element. The ref then stands for that.
     pub async fn renamed(&self, tab: &Tab) -> Option<String> {
-        let now: Option<Described> = script::read(tab, &self.frame, Read::RenamedByAction, self).await.ok()?;
+        let now = script::read(tab, &self.frame, &RenamedByAction(self)).await.ok()?;
         now.inspect(|now| drop(now.show(tab, &self.frame))).map(|now| now.text)
     }
 }

@@ -12,11 +12,12 @@ pub mod target;
 mod wakefulness;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::bidi::ContextId;
 
 /// An element, as the page library names it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 pub struct Handle {
     pub document: String,
     pub id: u32,
@@ -31,21 +32,3 @@ pub struct Node {
 
 /// The page library: `library/`, bundled so that building needs no npm.
 pub const BUNDLE: &str = include_str!("bundle.js");
-
-#[cfg(test)]
-mod tests {
-    use strum::VariantNames;
-
-    use crate::session::{Act, Read};
-
-    fn table(name: &str) -> Vec<&'static str> {
-        let (_, rest) = include_str!("library/main.js").split_once(&format!("const {name} = {{")).unwrap();
-        rest.split_once('}').unwrap().0.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()
-    }
-
-    #[test]
-    fn the_library_has_the_functions_that_rust_names() {
-        assert_eq!(table("reads"), Read::VARIANTS);
-        assert_eq!(table("acts"), Act::VARIANTS);
-    }
-}

@@ -1,13 +1,15 @@
 //! What a caller writes to mean an element.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::meaning::Described;
-use super::see::survey;
-use super::{Node, refs, script};
+use super::script::{self, function};
+use super::see::survey::{self, Pass};
+use super::{Node, refs};
 use crate::bidi::ContextId;
 use crate::error::{Code, Error, Result};
-use crate::session::{Read, Tab};
+use crate::session::Tab;
 
 const MOST_CANDIDATES: usize = 10;
 
@@ -30,34 +32,44 @@ impl std::fmt::Display for Target {
 #[derive(Debug, PartialEq)]
 enum Meaning {
     Ref(u64),
-    Query(Query),
+    Css(String),
+    Locator(Locator),
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "by", rename_all = "lowercase")]
-enum Query {
-    Css { selector: String },
+pub(super) enum Locator {
     Role { role: String, name: Option<Sought> },
     Label { sought: Sought },
     Text { sought: Sought },
 }
 
-#[derive(Debug, PartialEq, Serialize)]
-struct Sought {
+#[derive(Debug, PartialEq, Serialize, Deserialize, TS)]
+pub(super) struct Sought {
     text: String,
     /// Whether a match of only a part is ruled out.
     whole: bool,
 }
 
 /// One document's best matches.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct Matches {
     /// Less is better.
     #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
     rank: u64,
     count: usize,
     candidates: Vec<Described>,
 }
+
+/// Matches a CSS selector.
+#[derive(Serialize, TS)]
+struct Select<'a>(&'a str);
+function!(Select<'_>, reads "select" => Matches);
+
+#[derive(Serialize, TS)]
+struct Locate<'a>(&'a Locator);
+function!(Locate<'_>, reads "locate" => Pass<Matches>);
 
 impl Target {
     /// Refuses a malformed ref or locator. Only a page can judge a CSS selector.
@@ -77,21 +89,21 @@ impl Target {
         let malformed = |expected: &str| Code::InvalidSelector.because(format!("{:?} is not {expected}", self.0));
         // The pictures of `screenshot --annotate` show refs without their `@`, and no HTML tag looks like that.
         let number = self.0.trim_start_matches('@').strip_prefix('e').and_then(|number| number.parse().ok());
-        let query = match (number, self.0.split_once('=')) {
+        let locator = match (number, self.0.split_once('=')) {
             (Some(number), _) => return Ok(Meaning::Ref(number)),
             _ if self.0.starts_with('@') => return Err(malformed("a ref such as @e4")),
             (_, Some(("role", rest))) => {
-                role_query(rest).ok_or_else(|| malformed(r#"like role=button[name="Save"]"#))?
+                role_locator(rest).ok_or_else(|| malformed(r#"like role=button[name="Save"]"#))?
             }
-            (_, Some(("label", rest))) => Query::Label { sought: sought(rest).ok_or_else(|| malformed("a label"))? },
-            (_, Some(("text", rest))) => Query::Text { sought: sought(rest).ok_or_else(|| malformed("a text"))? },
-            _ => Query::Css { selector: self.0.clone() },
+            (_, Some(("label", rest))) => Locator::Label { sought: sought(rest).ok_or_else(|| malformed("a label"))? },
+            (_, Some(("text", rest))) => Locator::Text { sought: sought(rest).ok_or_else(|| malformed("a text"))? },
+            _ => return Ok(Meaning::Css(self.0.clone())),
         };
-        Ok(Meaning::Query(query))
+        Ok(Meaning::Locator(locator))
     }
 }
 
-fn role_query(text: &str) -> Option<Query> {
+fn role_locator(text: &str) -> Option<Locator> {
     let (role, filter) = text.split_once('[').map_or((text, None), |(role, filter)| (role, Some(filter)));
     let name = match filter {
         None => None,
@@ -102,7 +114,8 @@ fn role_query(text: &str) -> Option<Query> {
         }
     };
     let role = role.trim().to_ascii_lowercase();
-    (!role.is_empty() && role.chars().all(|c| c.is_ascii_lowercase() || c == '-')).then_some(Query::Role { role, name })
+    (!role.is_empty() && role.chars().all(|c| c.is_ascii_lowercase() || c == '-'))
+        .then_some(Locator::Role { role, name })
 }
 
 /// Quotes ask for the whole text.
@@ -119,11 +132,11 @@ pub async fn resolve(tab: &Tab, target: &Target) -> Result<Node> {
     let top = tab.context();
     let documents: Vec<(_, Matches)> = match target.meaning()? {
         Meaning::Ref(number) => return refs::node_of(tab, number),
-        Meaning::Query(Query::Css { selector }) => {
-            vec![(top.clone(), script::read(tab, top, Read::Select, &selector).await?)]
+        Meaning::Css(selector) => {
+            vec![(top.clone(), script::read(tab, top, &Select(&selector)).await?)]
         }
-        Meaning::Query(query) => {
-            let surveyed = survey::whole_page(tab, Read::Locate, &query).await?.into_documents();
+        Meaning::Locator(locator) => {
+            let surveyed = survey::whole_page(tab, &Locate(&locator)).await?.into_documents();
             surveyed.into_iter().map(|document| (document.frame, document.found)).collect()
         }
     };
@@ -169,12 +182,14 @@ mod tests {
             ("role=main", json!({"by": "role", "role": "main", "name": null})),
             ("label=a=b", json!({"by": "label", "sought": name("a=b", false)})),
             (r#"text="Sign in""#, json!({"by": "text", "sought": name("Sign in", true)})),
-            ("[role=button]", json!({"by": "css", "selector": "[role=button]"})),
         ];
         for (text, expected) in cases {
-            let Meaning::Query(query) = Target::from(text).meaning().unwrap() else { panic!("{text} is no ref") };
-            assert_eq!(json!(query), expected);
+            let Meaning::Locator(locator) = Target::from(text).meaning().unwrap() else {
+                panic!("{text} is no locator")
+            };
+            assert_eq!(json!(locator), expected);
         }
+        assert_eq!(Target::from("[role=button]").meaning().unwrap(), Meaning::Css("[role=button]".into()));
         assert_eq!(Target::from(" @e12 ").meaning().unwrap(), Meaning::Ref(12));
     }
 

@@ -8,14 +8,11 @@ use url::Url;
 use super::people::Confirmation;
 use super::recorder::Recorder;
 use super::{
-    Act, Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Read, Returned, Session, TabEvents, TabId,
-    Turn, policy,
+    Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Session, TabEvents, TabId, Turn, policy,
 };
 use crate::bidi::browsing_context::UserPrompt;
-use crate::bidi::script::LocalValue;
 use crate::bidi::{ContextId, Reads, Targeted};
 use crate::browser::gaps::input::Abilities;
-use crate::browser::gaps::script::Order;
 use crate::browser::gaps::{Gap, ReadingGap};
 use crate::error::{Code, Error, Result};
 use crate::util::{Locked, one_line};
@@ -24,17 +21,31 @@ use crate::util::{Locked, one_line};
 ///
 /// It can read:
 /// ```
-/// # use tabvalet::{page::script, session::{Read, Tab}};
-/// # async fn verb(tab: Tab) {
-/// script::read::<()>(&tab, tab.context(), Read::Identify, &()).await;
+/// # use tabvalet::{page::script::{self, ReadingFunction}, session::Tab};
+/// # async fn verb(tab: Tab, function: impl ReadingFunction) {
+/// let _ = script::read(&tab, tab.context(), &function).await;
 /// let _ = tab.session().host.kind();
 /// # }
 /// ```
-/// It cannot send input:
+/// An `InputTab` can also call a function that sends input:
+/// ```
+/// # use tabvalet::{page::script::{self, ActingFunction}, session::InputTab};
+/// # async fn verb(tab: InputTab, function: impl ActingFunction) {
+/// let _ = script::act(&tab, tab.context(), &function).await;
+/// # }
+/// ```
+/// A `Tab` cannot:
 /// ```compile_fail,E0308
-/// # use tabvalet::{page::script, session::{Act, Tab}};
-/// # async fn verb(tab: Tab) {
-/// script::act::<()>(&tab, tab.context(), Act::StandIn, &()).await;
+/// # use tabvalet::{page::script::{self, ActingFunction}, session::Tab};
+/// # async fn verb(tab: Tab, function: impl ActingFunction) {
+/// let _ = script::act(&tab, tab.context(), &function).await;
+/// # }
+/// ```
+/// Nor can it pass such a function off as one that reads:
+/// ```compile_fail,E0277
+/// # use tabvalet::{page::script::{self, ActingFunction}, session::Tab};
+/// # async fn verb(tab: Tab, function: impl ActingFunction) {
+/// let _ = script::read(&tab, tab.context(), &function).await;
 /// # }
 /// ```
 /// Nor can it reach the connection:
@@ -162,18 +173,13 @@ impl Tab {
         self.guarded(frame, false, gap.fill(&self.session().host.browser, frame)).await
     }
 
-    /// `page::script` encodes the arguments and decodes the result.
-    pub fn reading(&self, function: Read) -> LibraryCall<'_> {
-        LibraryCall { tab: self, name: function.into() }
-    }
-
     async fn send_any<C: Targeted>(&self, command: &C) -> Result<C::Reply> {
         let exchange = self.session().host.browser.client.send(command);
         self.guarded(command.context(), C::PASSES_DIALOG, exchange).await
     }
 
     /// Runs an exchange with a frame of this tab, if the frame may be used.
-    async fn guarded<T>(
+    pub(super) async fn guarded<T>(
         &self,
         frame: &ContextId,
         passes_dialog: bool,
@@ -269,10 +275,6 @@ impl InputTab {
         InputTab(Tab { reaches_all_frames: true, ..self.0.clone() })
     }
 
-    pub fn acting(&self, function: Act) -> LibraryCall<'_> {
-        LibraryCall { tab: self, name: function.into() }
-    }
-
     /// Has this done when the session lets go of the tab, open or closed, to undo a change that would outlast that.
     pub fn when_released(&self, gap: impl Gap + 'static) {
         let (host, context) = (self.session().host.clone(), self.context().clone());
@@ -281,35 +283,6 @@ impl InputTab {
 
     pub async fn act_by_gap<G: Gap>(&self, frame: &ContextId, gap: G) -> Result<G::Output> {
         self.0.guarded(frame, false, gap.fill(&self.session().host.browser, frame)).await
-    }
-}
-
-/// A function of the page library that its tab may call.
-#[derive(Clone, Copy)]
-pub struct LibraryCall<'a> {
-    tab: &'a Tab,
-    name: &'static str,
-}
-
-impl<'a> LibraryCall<'a> {
-    pub fn tab(self) -> &'a Tab {
-        self.tab
-    }
-
-    pub fn name(self) -> &'static str {
-        self.name
-    }
-
-    pub async fn send(
-        self,
-        frame: &ContextId,
-        json: String,
-        remote: Vec<LocalValue>,
-        order: Order,
-    ) -> Result<Returned> {
-        let texts = [self.name.to_owned(), json].map(LocalValue::String);
-        let (host, arguments) = (&self.tab.session().host, Vec::from_iter(texts.into_iter().chain(remote)));
-        self.tab.guarded(frame, false, host.library.call(&host.browser, frame, &arguments, order)).await
     }
 }
 

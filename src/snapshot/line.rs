@@ -3,17 +3,29 @@
 use std::fmt::{self, Write};
 
 use serde::Deserialize;
+use ts_rs::TS;
 
 use crate::util::push_printable;
 
 /// A line as the page library reports it: depth, fork, role, name, element id (0 for none) and details.
-#[derive(Debug, Deserialize)]
-pub struct Item(usize, usize, String, String, u64, #[serde(default)] Details);
+#[derive(Debug, Deserialize, TS)]
+pub struct Item(
+    usize,
+    usize,
+    String,
+    String,
+    u64,
+    #[serde(default)]
+    #[ts(as = "Option<_>", optional)]
+    Details,
+);
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(default)]
+#[ts(optional_fields, rename = "ItemDetails")]
 pub struct Details {
     pub value: Option<String>,
+    #[ts(as = "Option<_>", optional)]
     pub states: Vec<String>,
     pub url: Option<String>,
     /// The same for a document's links that lead to the same place.
@@ -22,14 +34,19 @@ pub struct Details {
     pub clue: Option<String>,
     /// The entries that hovering shows.
     pub menu: Option<String>,
+    #[ts(as = "Option<_>", optional)]
     pub may_hover: bool,
+    #[ts(as = "Option<_>", optional)]
     pub on_screen: bool,
     /// Whether this is a dialog, menu or the like that nothing covers.
+    #[ts(as = "Option<_>", optional)]
     pub on_top: bool,
     pub frame: Option<usize>,
     /// Which of the page library's readings of the element this line shows.
+    #[ts(as = "Option<_>", optional)]
     pub version: u32,
     /// About how many lines it stands in for, in an outline that passed over them.
+    #[ts(as = "Option<_>", optional)]
     pub unread: usize,
 }
 

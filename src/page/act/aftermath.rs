@@ -4,16 +4,17 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use serde_json::json;
+use serde::Serialize;
 use tokio::time::{Instant, timeout_at};
+use ts_rs::TS;
 
 use super::followed::{Dialog, Download, DownloadState, Followed, OpenedTab};
 use crate::bidi::Event;
 use crate::browser::own_pages::is_error_page;
 use crate::error::{Code, Error};
-use crate::page::script::{self, Identity};
+use crate::page::script::{self, Identity, function};
 use crate::secrets::mask_url;
-use crate::session::{Read, Tab, TabEvent, TabEvents, TabId, policy};
+use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
 use crate::util::{Locked, one_line};
 
 /// How long the browser has to confirm what the page was seen to start. Only a link to nothing waits it out.
@@ -28,6 +29,18 @@ const MAX_URL_CHARS: usize = 2000;
 /// Where the tab stood when its last action began, for `wait-for-navigation`.
 #[derive(Default)]
 pub(super) struct Departure(pub Mutex<Option<(String, Instant)>>);
+
+/// Whether the page has begun to navigate or to close.
+#[derive(Serialize, TS)]
+struct HasSetOut {
+    /// How far to look back.
+    ms: u128,
+}
+function!(HasSetOut, reads "hasSetOut" => bool);
+
+#[derive(Serialize, TS)]
+struct IdentifyWhenParsed;
+function!(IdentifyWhenParsed, reads "identifyWhenParsed" => Identity);
 
 /// Follows a tab's events from before an action until what it started has come to rest.
 pub struct Aftermath {
@@ -77,9 +90,9 @@ impl Aftermath {
 
     /// After something that no guard has watched, such as a script. The page is asked whether it has set out.
     pub async fn after_script(mut self) -> Followed {
-        let (tab, args) = (self.tab.clone(), json!({"ms": self.began.elapsed().as_millis() + 1}));
+        let (tab, has_set_out) = (self.tab.clone(), HasSetOut { ms: self.began.elapsed().as_millis() + 1 });
         let leaving = tokio::select! {
-            leaving = script::read_after_events(&tab, tab.context(), Read::HasSetOut, &args) => leaving.unwrap_or(true),
+            leaving = script::read_after_events(&tab, tab.context(), &has_set_out) => leaving.unwrap_or(true),
             _ = self.until(tab.call().deadline(), |seen| seen.under_way) => false,
         };
         self.after_input(leaving).await
@@ -176,7 +189,7 @@ impl Aftermath {
 
     async fn look_at_new_page(&mut self, deadline: Instant) {
         let tab = self.tab.clone();
-        let parsed = script::read_after_events::<Identity>(&tab, tab.context(), Read::IdentifyWhenParsed, &());
+        let parsed = script::read_after_events(&tab, tab.context(), &IdentifyWhenParsed);
         let identity = tokio::select! {
             identity = timeout_at(deadline, parsed) => identity,
             true = self.until(deadline, |seen| seen.under_way) => return,

@@ -1,22 +1,22 @@
 //! Checking boxes and choosing options.
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::delivery::{FirstEvent, GuardOptions};
-use super::route::Route;
+use super::delivery::{FirstEvent, GuardId, GuardOptions, Guarded};
+use super::route::{Route, Sighting};
 use super::wait::ElementStates;
 use super::{Actor, Click, Subject};
 use crate::error::{Code, Result};
-use crate::page::{Handle, Node, script};
-use crate::session::{Act, Read};
+use crate::page::script::{self, function};
+use crate::page::{Handle, Node};
 
 /// Bounds the work on a list whose choices cannot be taken out.
 const MOST_CHOICES_REMOVED: usize = 50;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
+#[ts(rename = "ListKind")]
 enum Kind {
     /// A `<select>`.
     Native,
@@ -28,13 +28,13 @@ enum Kind {
     List,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct List {
     list: Handle,
     kind: Kind,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct ListState {
     open: bool,
     /// Of the option that the value names, as far as that is known before the list is open.
@@ -43,13 +43,71 @@ struct ListState {
     held: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct AriaOption {
     option: Handle,
     label: String,
     /// Part of a multiple choice already, so that a click would take it out.
     kept: bool,
 }
+
+#[derive(Serialize, TS)]
+struct RequireChecked<'a> {
+    handle: &'a Handle,
+    wanted: bool,
+}
+function!(RequireChecked<'_>, reads "requireChecked" => ());
+
+#[derive(Serialize, TS)]
+struct AimForSelect<'a> {
+    handle: &'a Handle,
+    values: &'a [String],
+}
+function!(AimForSelect<'_>, acts "aimForSelect" => Sighting<List>);
+
+#[derive(Serialize, TS)]
+struct GuardSelect<'a> {
+    #[serde(flatten)]
+    guarded: Guarded,
+    values: &'a [String],
+}
+function!(GuardSelect<'_>, acts "guardSelect" => GuardId<Vec<String>>);
+
+#[derive(Serialize, TS)]
+struct AriaListState<'a> {
+    handle: &'a Handle,
+    value: &'a str,
+}
+function!(AriaListState<'_>, reads "ariaListState" => ListState);
+
+#[derive(Serialize, TS)]
+struct FindAriaOption<'a> {
+    handle: &'a Handle,
+    value: &'a str,
+}
+function!(FindAriaOption<'_>, reads "ariaOption" => AriaOption);
+
+#[derive(Serialize, TS)]
+struct RequireChosen<'a> {
+    handle: &'a Handle,
+    label: &'a str,
+}
+function!(RequireChosen<'_>, reads "requireChosen" => ());
+
+/// Returns what to click to remove a choice that is not among the labels.
+#[derive(Serialize, TS)]
+struct SurplusChoice<'a> {
+    handle: &'a Handle,
+    labels: &'a [String],
+}
+function!(SurplusChoice<'_>, reads "surplusChoice" => Option<Handle>);
+
+#[derive(Serialize, TS)]
+struct RequireOnlyChosen<'a> {
+    handle: &'a Handle,
+    labels: &'a [String],
+}
+function!(RequireOnlyChosen<'_>, reads "requireOnlyChosen" => Vec<String>);
 
 impl Actor {
     /// Returns what the box is, and whether it could be read back. One that is as wanted already is left alone.
@@ -60,7 +118,8 @@ impl Actor {
             self.retry(subject, || self.toggle(subject, wanted)).await?;
         }
         let known = Subject::Known(node.clone());
-        let taken = self.retry(&known, || self.ask_about(&node, Read::RequireChecked, json!({"wanted": wanted})));
+        let require = RequireChecked { handle: &node.handle, wanted };
+        let taken = self.retry(&known, || script::read(&self.tab, &node.frame, &require));
         Ok((before.target, was_read_back(taken.await)?))
     }
 
@@ -87,15 +146,14 @@ impl Actor {
     pub async fn select(&self, subject: &Subject, values: &[String]) -> Result<(String, Option<Vec<String>>)> {
         self.retry(subject, || async {
             let route = self.route_to(subject).await?;
-            let args = json!({"handle": route.node.handle, "values": values});
-            let sighting = self.sight::<List>(&route, Act::AimForSelect, &args).await?;
+            let sighting = self.sight(&route, &AimForSelect { handle: &route.node.handle, values }).await?;
             let (target, List { list, kind }) = (sighting.target, sighting.more);
             let route = Route { node: Node { handle: list, ..route.node }, ..route };
             let labels = match kind {
                 Kind::Native => {
-                    let options = GuardOptions::new(Act::GuardSelect, &target, json!({"values": values}))
-                        .starting_with(FirstEvent::KeyDown);
-                    self.arm_guard(&route, options).await?.stand_in().await.outcome()?
+                    let options = GuardOptions::new(&target).starting_with(FirstEvent::KeyDown);
+                    let guard = self.arm_guard(&route, options, |guarded| GuardSelect { guarded, values }).await?;
+                    guard.stand_in().await.outcome()?
                 }
                 _ => self.select_by_hand(&route.node, kind, values).await?,
             };
@@ -107,9 +165,10 @@ impl Actor {
     async fn select_by_hand(&self, list: &Node, kind: Kind, values: &[String]) -> Result<Option<Vec<String>>> {
         let subject = &Subject::Known(list.clone());
         let part = |handle| Subject::Known(Node { handle, frame: list.frame.clone() });
+        let (tab, frame, handle) = (&self.tab, &list.frame, &list.handle);
         let mut labels = Vec::new();
         for value in values {
-            let state: ListState = self.ask_about(list, Read::AriaListState, json!({"value": value})).await?;
+            let state = script::read(tab, frame, &AriaListState { handle, value }).await?;
             if state.held {
                 labels.push(state.label);
                 continue;
@@ -121,36 +180,32 @@ impl Actor {
             }
             // Options come and go while a list loads, so each attempt looks for its option anew.
             let picked = self.retry(&Subject::Middle, || async {
-                let option: AriaOption = self.ask_about(list, Read::AriaOption, json!({"value": value})).await?;
+                let option = script::read(tab, frame, &FindAriaOption { handle, value }).await?;
                 if !option.kept {
                     self.click_once(&self.route_to(&part(option.option)).await?, &Click::PLAIN).await?;
                 }
                 Ok(option.label)
             });
             let label = picked.await?;
-            let shown = self.retry(subject, || self.ask_about(list, Read::RequireChosen, json!({"label": label})));
+            let require = RequireChosen { handle, label: &label };
+            let shown = self.retry(subject, || script::read(tab, frame, &require));
             if !was_read_back(shown.await)? && labels.len() + 1 == values.len() {
                 return Ok(None);
             }
             labels.push(label);
         }
-        let wanted = || json!({"labels": labels});
         let mut last_removed = None;
         for _ in 0..MOST_CHOICES_REMOVED {
             let surplus =
-                self.ask_about::<Option<Handle>>(list, Read::SurplusChoice, wanted()).await.unwrap_or_default();
+                script::read(tab, frame, &SurplusChoice { handle, labels: &labels }).await.unwrap_or_default();
             let Some(remover) = surplus.filter(|remover| last_removed.as_ref() != Some(remover)) else { break };
             self.click(&part(last_removed.insert(remover).clone()), &Click::PLAIN).await?;
         }
-        match self.retry(subject, || self.ask_about(list, Read::RequireOnlyChosen, wanted())).await {
+        let require = RequireOnlyChosen { handle, labels: &labels };
+        match self.retry(subject, || script::read(tab, frame, &require)).await {
             Ok(chosen) => Ok(Some(chosen)),
             Err(error) => was_read_back(Err(error)).map(|_| None),
         }
-    }
-
-    async fn ask_about<T: DeserializeOwned>(&self, node: &Node, function: Read, mut args: Value) -> Result<T> {
-        args["handle"] = json!(node.handle);
-        script::read(&self.tab, &node.frame, function, &args).await
     }
 }
 

@@ -2,20 +2,35 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::error::Result;
 use crate::page::meaning::{Described, Shown};
+use crate::page::script::{self, function};
 use crate::page::see::screenshot::Camera;
-use crate::page::{Node, script};
-use crate::session::{Exhibit, InputTab, Read};
+use crate::page::{Handle, Node};
+use crate::session::{Exhibit, InputTab};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct Proposed {
     text: String,
     secret: bool,
 }
+
+#[derive(Serialize, TS)]
+struct NoteProposed<'a> {
+    handle: &'a Handle,
+    op: &'a str,
+}
+function!(NoteProposed<'_>, reads "noteProposed" => Proposed);
+
+#[derive(Serialize, TS)]
+struct RequireAsProposed<'a> {
+    handle: &'a Handle,
+    op: &'a str,
+}
+function!(RequireAsProposed<'_>, reads "requireAsProposed" => Described);
 
 /// Asks about an action on an element, which a drag takes onto another. Returns whether there was a need to.
 pub(super) async fn on_element(tab: &InputTab, node: &Node, onto: Option<&Node>) -> Result<bool> {
@@ -43,16 +58,13 @@ pub async fn on_page(tab: &InputTab) -> Result<()> {
 
 /// Refuses an element that is not what the person allowed the action on. Returns it for the guard to hold it to that.
 pub(super) async fn require_as_allowed(tab: &InputTab, node: &Node) -> Result<Shown> {
-    let now: Described = script::read(tab, &node.frame, Read::RequireAsProposed, &args(tab, node)).await?;
+    let now =
+        script::read(tab, &node.frame, &RequireAsProposed { handle: &node.handle, op: &tab.call().op_id }).await?;
     Ok(now.into_shown(&node.frame))
 }
 
 async fn note(tab: &InputTab, node: &Node) -> Result<Proposed> {
-    script::read(tab, &node.frame, Read::NoteProposed, &args(tab, node)).await
-}
-
-fn args(tab: &InputTab, node: &Node) -> Value {
-    json!({"handle": node.handle, "op": tab.call().op_id})
+    script::read(tab, &node.frame, &NoteProposed { handle: &node.handle, op: &tab.call().op_id }).await
 }
 
 async fn picture(tab: &InputTab, target: Option<&Node>) -> Result<String> {

@@ -1,21 +1,25 @@
 //! Sending input under guard, and moving the effect state by what the guard saw.
 
+use std::marker::PhantomData;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::time::{sleep, timeout};
+use ts_rs::TS;
 
 use super::Actor;
-use super::frames::call_on;
+use super::preconditions::Precondition;
 use super::route::Route;
 use crate::bidi::script::SharedReference;
 use crate::bidi::{ContextId, Event};
-use crate::error::{Code, Error, Result};
-use crate::page::script::{self, Refusal};
-use crate::session::{Act, Read, TabEvent, TabEvents};
+use crate::error::{Code, Context, Error, Result};
+use crate::page::Handle;
+use crate::page::meaning::name_heir;
+use crate::page::script::{self, ActingFunction, Refusal, function};
+use crate::session::{TabEvent, TabEvents};
 use crate::util::Locked;
 
 /// A frame that is not the target's, such as a busy advert, may hold an action up no longer than this.
@@ -24,7 +28,7 @@ pub(super) const BYSTANDER_TIMEOUT: Duration = Duration::from_millis(250);
 const LAST_WORD_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How much of the input was seen to reach its target.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Progress {
     #[default]
@@ -34,10 +38,11 @@ pub(super) enum Progress {
 }
 
 /// The event with which a piece of input starts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum FirstEvent {
     PointerDown,
+    PointerUp,
     KeyDown,
     BeforeInput,
     Wheel,
@@ -55,12 +60,50 @@ impl FirstEvent {
     }
 }
 
-/// Which guard to arm for one piece of input.
+/// The arguments that every function which arms a guard takes.
+#[derive(Serialize, TS)]
+pub(super) struct Guarded {
+    handle: Handle,
+    conditions: Vec<Precondition>,
+}
+
+/// Names a guard that is armed in the page, and that will read back a `T`.
+#[derive(Deserialize, TS)]
+#[serde(transparent)]
+#[ts(type = "string & { outcome?: T | null | void }", bound = "T: TS")]
+pub(super) struct GuardId<T>(String, PhantomData<T>);
+
+/// Stops input that is meant for another frame, should it come to this one.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Fence<'a> {
+    pub stops: FirstEvent,
+    pub target: &'a str,
+    pub yields_focus: bool,
+}
+function!(Fence<'_>, acts "fence" => ());
+
+/// Returns why the fence stopped input, if it did.
+#[derive(Serialize, TS)]
+struct LiftFence;
+function!(LiftFence, acts "liftFence" => Option<Refusal>);
+
+/// Does by script what the guard was armed for.
+#[derive(Serialize, TS)]
+struct StandIn<'a> {
+    guard: &'a str,
+}
+function!(StandIn<'_>, acts "standIn" => Progress);
+
+#[derive(Serialize, TS)]
+struct EndGuard<'a> {
+    guard: &'a str,
+}
+function!(EndGuard<'_>, reads "verdict" => Report);
+
+/// How to guard one piece of input.
 pub(super) struct GuardOptions<'a> {
-    /// The page library's function that arms the guard.
-    pub guard: Act,
-    pub args: Value,
-    /// A node for that function.
+    /// A node for the function that arms the guard.
     pub node: Option<&'a SharedReference>,
     pub target: &'a str,
     /// It is stopped in every other frame.
@@ -70,7 +113,7 @@ pub(super) struct GuardOptions<'a> {
 }
 
 /// A guard on duty in the target's frame, and fences in the others.
-pub(super) struct Guard<'a> {
+pub(super) struct Guard<'a, T> {
     actor: &'a Actor,
     frame: ContextId,
     id: String,
@@ -80,6 +123,7 @@ pub(super) struct Guard<'a> {
     heard: Progress,
     /// The guard's page, or the tab, has begun to navigate.
     navigating: bool,
+    outcome: PhantomData<fn() -> T>,
 }
 
 pub(super) struct Verdict<T> {
@@ -96,10 +140,11 @@ pub(super) struct Verdict<T> {
     target: String,
 }
 
-#[derive(Deserialize)]
-struct Report<T> {
+#[derive(Deserialize, TS)]
+struct Report {
     progress: Progress,
-    outcome: Option<T>,
+    #[ts(type = "unknown")]
+    outcome: Option<Value>,
     stopped: Option<Refusal>,
     fault: Option<Refusal>,
     leaving: bool,
@@ -107,9 +152,14 @@ struct Report<T> {
 }
 
 impl Actor {
-    /// Checks the caller's expectations and arms a guard. Its function gets the element's handle too.
-    pub(super) async fn arm_guard(&self, route: &Route, options: GuardOptions<'_>) -> Result<Guard<'_>> {
-        let GuardOptions { guard, mut args, node, target, first_event, heeds_entries } = options;
+    /// Checks the caller's expectations and arms a guard. `function` makes the call that does so.
+    pub(super) async fn arm_guard<F: ActingFunction<Reply = GuardId<T>>, T>(
+        &self,
+        route: &Route,
+        options: GuardOptions<'_>,
+        function: impl FnOnce(Guarded) -> F,
+    ) -> Result<Guard<'_, T>> {
+        let GuardOptions { node, target, first_event, heeds_entries } = options;
         let frame = route.node.frame.clone();
         if first_event.is_some_and(FirstEvent::needs_first_paint) {
             self.await_first_paint(&route.node).await?;
@@ -119,15 +169,14 @@ impl Actor {
             0 => self.preconditions(route, heeds_entries).await?,
             _ => Vec::new(),
         };
-        args["conditions"] = json!(conditions);
-        args["handle"] = json!(route.node.handle);
+        let function = function(Guarded { handle: route.node.handle.clone(), conditions });
         let fenced = match first_event {
             Some(event) => self.fence(route, event, target).await,
             None => Vec::new(),
         };
         let events = self.tab.events();
-        match call_on(&self.tab, &frame, guard, &args, node).await {
-            Ok(id) => Ok(Guard {
+        match script::act_on(&self.tab, &frame, &function, node).await {
+            Ok(GuardId(id, _)) => Ok(Guard {
                 actor: self,
                 frame,
                 id,
@@ -136,6 +185,7 @@ impl Actor {
                 events,
                 heard: Progress::None,
                 navigating: false,
+                outcome: PhantomData,
             }),
             Err(refusal) => {
                 self.lift_fences(&fenced).await;
@@ -149,11 +199,11 @@ impl Actor {
         others.retain(|frame| *frame != route.node.frame);
         others.sort();
         let yields_focus = !self.devices.abilities.moves_focus && first_event.involves_focus();
-        let args = json!({"stops": first_event, "target": target, "yieldsFocus": yields_focus});
+        let fence = Fence { stops: first_event, target, yields_focus };
         let all_frames = self.tab.for_fences();
         let fences = others.iter().map(|frame| {
             let owner = route.hops.iter().find(|hop| hop.frame == *frame).map(|hop| &hop.owner);
-            timeout(BYSTANDER_TIMEOUT, call_on::<String>(&all_frames, frame, Act::Fence, &args, owner))
+            timeout(BYSTANDER_TIMEOUT, script::act_on(&all_frames, frame, &fence, owner))
         });
         join_all(fences).await;
         others
@@ -162,16 +212,14 @@ impl Actor {
     /// Returns what one of them stopped.
     pub(super) async fn lift_fences(&self, frames: &[ContextId]) -> Option<Error> {
         let all_frames = self.tab.for_fences();
-        let lifts = frames.iter().map(|frame| {
-            timeout(BYSTANDER_TIMEOUT, script::act::<Option<Refusal>>(&all_frames, frame, Act::LiftFence, &()))
-        });
+        let lifts = frames.iter().map(|frame| timeout(BYSTANDER_TIMEOUT, script::act(&all_frames, frame, &LiftFence)));
         join_all(lifts).await.into_iter().find_map(|stopped| stopped.ok()?.ok()?).map(Error::from)
     }
 }
 
-impl Guard<'_> {
+impl<T: DeserializeOwned> Guard<'_, T> {
     /// Sends the input. The effect is in doubt until the guard has seen it arrive whole, or stopped all of it.
-    pub async fn deliver<T: DeserializeOwned>(self, input: impl Future<Output = Result<()>>) -> Verdict<T> {
+    pub async fn deliver(self, input: impl Future<Output = Result<()>>) -> Verdict<T> {
         let actor = self.actor;
         actor.tab.effect().dispatching();
         let verdict = self.watch(input).await;
@@ -180,10 +228,10 @@ impl Guard<'_> {
     }
 
     /// Has the page library do what the guard was armed for, where the browser has no input for it.
-    pub async fn stand_in<T: DeserializeOwned>(mut self) -> Verdict<T> {
+    pub async fn stand_in(mut self) -> Verdict<T> {
         let actor = self.actor;
         actor.tab.effect().dispatching();
-        let acted = script::act(&actor.tab, &self.frame, Act::StandIn, &json!({"guard": self.id})).await;
+        let acted = script::act(&actor.tab, &self.frame, &StandIn { guard: &self.id }).await;
         self.heard = *acted.as_ref().unwrap_or(&Progress::None);
         let verdict = self.watch(async { acted.map(drop) }).await;
         verdict.record(actor);
@@ -191,21 +239,22 @@ impl Guard<'_> {
     }
 
     /// Sends input that changes nothing by itself, and so leaves the effect state alone.
-    pub async fn watch<T: DeserializeOwned>(mut self, input: impl Future<Output = Result<()>>) -> Verdict<T> {
+    pub async fn watch(mut self, input: impl Future<Output = Result<()>>) -> Verdict<T> {
         let sent = tokio::select! {
             biased;
             sent = input => sent,
             Some(()) = async { self.await_leaving().await?; sleep(LAST_WORD_TIMEOUT).await; Some(()) } => Ok(()),
         };
         let (actor, fenced) = (self.actor, std::mem::take(&mut self.fenced));
-        let (report, stopped_elsewhere) = tokio::join!(self.report::<T>(), actor.lift_fences(&fenced));
+        let (report, stopped_elsewhere) = tokio::join!(self.report(), actor.lift_fences(&fenced));
         let target = self.target.clone();
         match report {
-            Ok(Report { progress, outcome, stopped, fault, leaving, picker }) => {
+            Ok((Report { progress, stopped, fault, leaving, picker, .. }, outcome)) => {
                 let mut trail = actor.trail.locked();
                 trail.leaving |= leaving;
                 trail.file_picker |= picker;
-                let stopped = stopped.map(|refusal| refusal.into_error(&actor.tab, &self.frame)).or(stopped_elsewhere);
+                let stopped =
+                    stopped.map(|refusal| name_heir(&actor.tab, &self.frame, refusal.into())).or(stopped_elsewhere);
                 Verdict {
                     progress,
                     outcome,
@@ -233,13 +282,17 @@ impl Guard<'_> {
         }
     }
 
-    async fn report<T: DeserializeOwned>(&mut self) -> Result<Report<T>> {
-        let (tab, frame, args) = (&self.actor.tab, self.frame.clone(), json!({"guard": self.id}));
-        tokio::select! {
+    /// Ends the guard. Returns its report, and what it read back.
+    async fn report(&mut self) -> Result<(Report, Option<T>)> {
+        let (tab, frame, id) = (&self.actor.tab, self.frame.clone(), self.id.clone());
+        let end = EndGuard { guard: &id };
+        let mut report = tokio::select! {
             biased;
-            report = script::read_after_events(tab, &frame, Read::Verdict, &args) => report,
-            Some(()) = self.await_leaving() => Err(Code::FrameGone.because("the page is being left")),
-        }
+            report = script::read_after_events(tab, &frame, &end) => report?,
+            Some(()) = self.await_leaving() => return Err(Code::FrameGone.because("the page is being left")),
+        };
+        let outcome = report.outcome.take().map(serde_json::from_value).transpose();
+        Ok((report, outcome.or_code(Code::Internal, "what a guard read back")?))
     }
 
     /// Chrome holds back all exchange with a page for as long as a slow server keeps its navigation waiting.
@@ -305,8 +358,8 @@ impl<T> Verdict<T> {
 }
 
 impl<'a> GuardOptions<'a> {
-    pub fn new(guard: Act, target: &'a str, args: Value) -> GuardOptions<'a> {
-        GuardOptions { guard, args, node: None, target, first_event: None, heeds_entries: true }
+    pub fn new(target: &'a str) -> GuardOptions<'a> {
+        GuardOptions { node: None, target, first_event: None, heeds_entries: true }
     }
 
     pub fn only_looking(self) -> GuardOptions<'a> {

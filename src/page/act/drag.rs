@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use ts_rs::TS;
 
-use super::delivery::{FirstEvent, GuardOptions, Progress};
-use super::route::{Aim, Entry, Nothing, Route, Use};
+use super::delivery::{Fence, FirstEvent, GuardId, GuardOptions, Guarded, Progress};
+use super::route::{Aim, Entry, Route, Use};
 use super::{Actor, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Error, Result};
-use crate::page::script;
-use crate::session::{Act, Read};
+use crate::page::Handle;
+use crate::page::script::{self, function};
 
 /// Moves that take a press past the distance at which browsers and libraries start a drag.
 const PULLS: [f64; 3] = [4.0, 10.0, 16.0];
@@ -23,7 +23,7 @@ const UP: Action = Action::PointerUp { button: 0 };
 const RESULT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What a drag did to the page.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
 #[serde(tag = "result", rename_all = "snake_case")]
 pub enum Dragged {
     Moved {
@@ -38,13 +38,73 @@ pub enum Dragged {
     Nothing,
 }
 
+/// What an HTML drag carries.
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Cargo {
+    /// Each media type with its text.
+    data: Vec<(String, String)>,
+    effect_allowed: String,
+}
+
+#[derive(Serialize, TS)]
+struct DragEnd<'a> {
+    handle: &'a Handle,
+    offset: Option<Point>,
+}
+function!(DragEnd<'_>, reads "dragEnd" => Point);
+
+#[derive(Serialize, TS)]
+struct GuardPickUp {
+    #[serde(flatten)]
+    guarded: Guarded,
+    point: Point,
+    /// Whether an HTML drag is to be cancelled, and played by script instead.
+    replays: bool,
+}
+function!(GuardPickUp, acts "guardPickUp" => GuardId<Cargo>);
+
+#[derive(Serialize, TS)]
+struct PointerHasArrived;
+function!(PointerHasArrived, reads "pointerHasArrived" => bool);
+
+#[derive(Serialize, TS)]
+struct GuardRelease {
+    #[serde(flatten)]
+    guarded: Guarded,
+    html: bool,
+    /// The button has to be pressed again in this frame, which the page must not see.
+    relayed: bool,
+}
+function!(GuardRelease, acts "guardRelease" => GuardId<()>);
+
+/// Reads back whether the element took the drop.
+#[derive(Serialize, TS)]
+struct GuardPlayedDrop<'a> {
+    #[serde(flatten)]
+    guarded: Guarded,
+    point: Point,
+    cargo: Option<&'a Cargo>,
+}
+function!(GuardPlayedDrop<'_>, acts "guardPlayedDrop" => GuardId<bool>);
+
+#[derive(Serialize, TS)]
+struct EndPlayedDrag<'a> {
+    cargo: &'a Cargo,
+    dropped: bool,
+}
+function!(EndPlayedDrag<'_>, acts "endPlayedDrag" => ());
+
+#[derive(Serialize, TS)]
+struct DragResult;
+function!(DragResult, reads "dragResult" => Option<Dragged>);
+
 /// A drag that has started.
 struct Grip {
     route: Route,
     source: String,
     pointer: Entry,
-    /// What an HTML drag carries.
-    cargo: Option<Value>,
+    cargo: Option<Cargo>,
 }
 
 impl Actor {
@@ -64,7 +124,7 @@ impl Actor {
         };
         self.let_go_unseen(&grip).await;
         let destination = destination?;
-        let result = script::read(&self.tab, &grip.route.node.frame, Read::DragResult, &());
+        let result = script::read(&self.tab, &grip.route.node.frame, &DragResult);
         let result = tokio::time::timeout(RESULT_TIMEOUT, result).await.ok().and_then(Result::ok).flatten();
         Ok((grip.source, destination, result))
     }
@@ -72,8 +132,8 @@ impl Actor {
     /// How far the destination lies from the source, now that the source has been scrolled into view.
     async fn way_to(&self, (to, aimed): &(Route, Aim), from: &Route, start: &Aim) -> Result<Point> {
         let (start, end) = if to.node.frame == from.node.frame {
-            let args = json!({"handle": to.node.handle, "offset": to.offset});
-            (start.in_frame, script::read(&self.tab, &to.node.frame, Read::DragEnd, &args).await?)
+            let drag_end = DragEnd { handle: &to.node.handle, offset: to.offset };
+            (start.in_frame, script::read(&self.tab, &to.node.frame, &drag_end).await?)
         } else {
             (start.in_tab, aimed.in_tab)
         };
@@ -88,13 +148,9 @@ impl Actor {
         if let Some(shown) = &end.0.shown {
             shown.require(&self.tab).await?;
         }
-        let args = json!({"point": aim.in_frame, "replays": !self.devices.abilities.drops});
-        let guard = self
-            .arm_guard(
-                &route,
-                GuardOptions::new(Act::GuardPickUp, &source, args).starting_with(FirstEvent::PointerDown),
-            )
-            .await?;
+        let (point, replays) = (aim.in_frame, !self.devices.abilities.drops);
+        let options = GuardOptions::new(&source).starting_with(FirstEvent::PointerDown);
+        let guard = self.arm_guard(&route, options, |guarded| GuardPickUp { guarded, point, replays }).await?;
         let Entry { context, point: start } = aim.entry;
         let length = way.distance_to(Point::default());
         let pulls = PULLS.map(|by| {
@@ -130,12 +186,12 @@ impl Actor {
 
         let html = grip.cargo.is_some();
         // A page that has captured the pointer gets the release in the frame of the press.
-        let arrived = html || script::read(&self.tab, &route.node.frame, Read::PointerHasArrived, &()).await?;
-        let args = json!({"html": html, "relayed": relayed});
-        let options = GuardOptions::new(Act::GuardRelease, &destination, args).starting_with(FirstEvent::Drop);
-        let guard = self.arm_guard(if arrived { &route } else { &grip.route }, options).await?;
+        let arrived = html || script::read(&self.tab, &route.node.frame, &PointerHasArrived).await?;
+        let options = GuardOptions::new(&destination).starting_with(FirstEvent::Drop);
+        let route = if arrived { &route } else { &grip.route };
+        let guard = self.arm_guard(route, options, |guarded| GuardRelease { guarded, html, relayed }).await?;
         let actions = relayed.then_some(DOWN).into_iter().chain([self.devices.move_to(end), UP]).collect();
-        let verdict = guard.deliver::<Nothing>(self.devices.work_buttons(&context, actions, &[])).await;
+        let verdict = guard.deliver(self.devices.work_buttons(&context, actions, &[])).await;
         if html && verdict.progress == Progress::None && verdict.stopped.is_none() && verdict.cut_off.is_none() {
             self.tab.effect().came_to_nothing();
             return Err(refused_drop(&destination));
@@ -143,16 +199,16 @@ impl Actor {
         verdict.outcome().map(|_| destination)
     }
 
-    async fn play_drag(&self, grip: &Grip, cargo: &Value, to: &Subject) -> Result<String> {
+    async fn play_drag(&self, grip: &Grip, cargo: &Cargo, to: &Subject) -> Result<String> {
         let dropped = self.retry(to, || async {
             let route = self.route_to(to).await?;
             let (destination, aim) = self.aim(&route, Use::Release).await?;
             self.play_drop(&route, &destination, aim, Some(cargo)).await.map(|()| destination)
         });
         let dropped = dropped.await;
-        let args = json!({"cargo": cargo, "dropped": dropped.is_ok()});
+        let end = EndPlayedDrag { cargo, dropped: dropped.is_ok() };
         // The drop stands even if it has taken the source's page away.
-        let _ = script::act::<()>(&self.tab, &grip.route.node.frame, Act::EndPlayedDrag, &args).await;
+        let _ = script::act(&self.tab, &grip.route.node.frame, &end).await;
         dropped
     }
 
@@ -162,11 +218,10 @@ impl Actor {
         route: &Route,
         destination: &str,
         aim: Aim,
-        cargo: Option<&Value>,
+        cargo: Option<&Cargo>,
     ) -> Result<()> {
-        let options =
-            GuardOptions::new(Act::GuardPlayedDrop, destination, json!({"point": aim.in_frame, "cargo": cargo}));
-        match self.arm_guard(route, options).await?.stand_in().await.outcome()? {
+        let guard = |guarded| GuardPlayedDrop { guarded, point: aim.in_frame, cargo };
+        match self.arm_guard(route, GuardOptions::new(destination), guard).await?.stand_in().await.outcome()? {
             Some(false) => Err(refused_drop(destination)),
             _ => Ok(()),
         }
@@ -175,8 +230,8 @@ impl Actor {
     /// Releases the button if it is still down in the source's frame, where the page must not take that for a click.
     async fn let_go_unseen(&self, grip: &Grip) {
         let frame = &grip.route.node.frame;
-        let args = json!({"stops": "pointerup", "target": grip.source, "yieldsFocus": false});
-        if script::act::<String>(&self.tab, frame, Act::Fence, &args).await.is_ok() {
+        let fence = Fence { stops: FirstEvent::PointerUp, target: &grip.source, yields_focus: false };
+        if script::act(&self.tab, frame, &fence).await.is_ok() {
             // If this fails, the tab's next action lets go.
             let _ = self.devices.abandon_drag(&grip.pointer.context).await;
             self.lift_fences(std::slice::from_ref(frame)).await;

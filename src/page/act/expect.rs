@@ -2,19 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use ts_rs::TS;
 
 use crate::bidi::{ContextId, trace};
 use crate::error::{Code, Error, Result};
+use crate::page::Handle;
+use crate::page::script::{self, function};
 use crate::page::target::{Target, resolve};
-use crate::page::{Handle, script};
-use crate::session::{Read, Tab};
+use crate::session::Tab;
 
 const MAX_CONDITIONS: usize = 16;
 const MAX_TARGET_CHARS: usize = 1024;
 const MAX_ATTRIBUTE_CHARS: usize = 256;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
+#[ts(rename = "ExpectedField")]
 enum Field {
     Text,
     Value,
@@ -23,7 +26,7 @@ enum Field {
     Exists,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 struct Condition {
     /// A ref, a CSS selector or a locator.
@@ -33,16 +36,21 @@ struct Condition {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     attribute: Option<String>,
     /// A boolean for `checked` and `exists`, otherwise a string; null for an attribute that is absent.
+    #[ts(type = "string | boolean | null")]
     equals: Value,
 }
 
 /// A condition whose target has been found, for the page library.
-#[derive(Serialize)]
-pub(super) struct Probe<'a> {
+#[derive(Serialize, TS)]
+pub(super) struct Probe {
     #[serde(flatten)]
-    condition: &'a Condition,
+    condition: Condition,
     handle: Handle,
 }
+
+#[derive(Serialize, TS)]
+struct RequireExpectation(Probe);
+function!(RequireExpectation, reads "requireExpectation" => ());
 
 #[derive(Debug, Default)]
 pub struct Expectations(Vec<(Target, Condition)>);
@@ -72,7 +80,7 @@ impl Expectations {
     }
 
     /// Checks all but the conditions in this frame. Those it returns, for the guard there to check as input arrives.
-    pub(super) async fn check_outside(&self, tab: &Tab, guarded: Option<&ContextId>) -> Result<Vec<Probe<'_>>> {
+    pub(super) async fn check_outside(&self, tab: &Tab, guarded: Option<&ContextId>) -> Result<Vec<Probe>> {
         let mut probes = Vec::new();
         for (target, condition) in &self.0 {
             trace::conceal(condition.equals.as_str().filter(|_| condition.field == Field::Value).unwrap_or_default());
@@ -89,11 +97,11 @@ impl Expectations {
                 }
                 Err(error) => return Err(error),
             };
-            let probe = Probe { condition, handle: node.handle };
+            let probe = Probe { condition: condition.clone(), handle: node.handle };
             if guarded == Some(&node.frame) {
                 probes.push(probe);
             } else {
-                script::read::<()>(tab, &node.frame, Read::CheckConditions, &json!({"conditions": [probe]})).await?;
+                script::read(tab, &node.frame, &RequireExpectation(probe)).await?;
             }
         }
         Ok(probes)

@@ -1,16 +1,16 @@
 //! Going down into frames after a point or the focus, and up from a frame to the tab.
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::Point;
 use crate::bidi::ContextId;
 use crate::bidi::browsing_context::LocateFrameOwner;
-use crate::bidi::script::{LocalValue, RemoteValue, SharedReference};
+use crate::bidi::script::{RemoteValue, SharedReference};
 use crate::error::{Code, Error, Result};
-use crate::page::{Handle, Node, script};
-use crate::session::{Act, InputTab, Read, Tab};
+use crate::page::script::{self, ActingFunction, LibraryCall, ReadingFunction, Returned, function};
+use crate::page::{Handle, Node};
+use crate::session::{InputTab, Tab};
 
 /// A document on the way to a frame, and its element that holds the next frame.
 pub(super) struct Hop {
@@ -20,8 +20,8 @@ pub(super) struct Hop {
 
 impl Hop {
     /// Calls a function of the page library in this document, on the frame's element.
-    pub async fn call<T: DeserializeOwned>(&self, tab: &InputTab, function: Act, args: &Value) -> Result<T> {
-        call_on(tab, &self.frame, function, args, Some(&self.owner)).await
+    pub async fn call<F: ActingFunction>(&self, tab: &InputTab, function: &F) -> Result<F::Reply> {
+        script::act_on(tab, &self.frame, function, Some(&self.owner)).await
     }
 }
 
@@ -52,41 +52,54 @@ impl From<Node> for Found {
     }
 }
 
-/// The element that has the focus, in whichever frame; a page's body if none has.
-pub async fn focused(tab: &Tab) -> Result<Node> {
-    Ok(descend(tab, Read::ElementInFocus, Value::Null).await?.node)
+/// An element of the document. Without a handle it is a frame, whose window comes with the reply.
+#[derive(Deserialize, TS)]
+#[ts(optional_fields = nullable)]
+struct Hit {
+    handle: Option<Handle>,
+    offset: Option<Point>,
+    point: Option<Point>,
 }
 
-/// Asks the page library for an element, and asks again inside for as long as it answers with a frame.
-pub(super) async fn descend(tab: &Tab, function: Read, mut args: Value) -> Result<Found> {
-    #[derive(Deserialize)]
-    struct Answer {
-        handle: Option<Handle>,
-        offset: Option<Point>,
-        point: Option<Point>,
-    }
+#[derive(Serialize, TS)]
+struct ElementInFocus;
+function!(ElementInFocus, reads "elementInFocus" => Hit);
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct ElementAtPoint {
+    /// The middle of the viewport, if there is none.
+    point: Option<Point>,
+    /// Whether the point is measured from the top of the document, and not of the viewport.
+    of_document: bool,
+}
+function!(ElementAtPoint, reads "elementAtPoint" => Hit);
+
+/// The element that has the focus, in whichever frame; a page's body if none has.
+pub async fn focused(tab: &Tab) -> Result<Node> {
+    Ok(descend(tab, ElementInFocus, |_| ElementInFocus).await?.node)
+}
+
+/// The element at a point of the tab, in whichever frame.
+pub(super) async fn at_point(tab: &Tab, point: Option<Point>, of_document: bool) -> Result<Found> {
+    descend(tab, ElementAtPoint { point, of_document }, |point| ElementAtPoint { point, of_document: false }).await
+}
+
+/// Asks the top document for an element. For as long as the answer is a frame, asks `in_frame` there.
+async fn descend<F>(tab: &Tab, mut function: F, in_frame: fn(Option<Point>) -> F) -> Result<Found>
+where
+    F: ReadingFunction<Reply = Hit>,
+{
     let mut frame = tab.context().clone();
     loop {
-        let (Answer { handle, offset, point }, remote) =
-            script::call(tab.reading(function), &frame, &args, Vec::new()).await?;
+        let Returned { value: Hit { handle, offset, point }, remote } =
+            tab.call_reading(&frame, LibraryCall::new(&function)).await?;
         if let Some(handle) = handle {
             return Ok(Found { node: Node { frame, handle }, offset, point });
         }
         frame = remote.first().and_then(RemoteValue::as_window).ok_or_else(frame_gone)?;
-        args = json!({"point": point});
+        function = in_frame(point);
     }
-}
-
-/// Calls a function of the page library that takes a node beside its arguments.
-pub(super) async fn call_on<T: DeserializeOwned>(
-    tab: &InputTab,
-    frame: &ContextId,
-    function: Act,
-    args: &Value,
-    node: Option<&SharedReference>,
-) -> Result<T> {
-    let remote = node.cloned().map(LocalValue::Node).into_iter().collect();
-    Ok(script::call(tab.acting(function), frame, args, remote).await?.0)
 }
 
 fn frame_gone() -> Error {

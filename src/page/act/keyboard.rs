@@ -1,21 +1,21 @@
 //! Keys, and the focus that decides where they go.
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::delivery::{FirstEvent, GuardOptions, Progress, Verdict};
+use super::delivery::{FirstEvent, Guard, GuardId, GuardOptions, Guarded, Progress, Verdict};
 use super::route::{Nothing, Route, Sighting};
 use super::{Actor, Chord, Subject};
 use crate::bidi::trace;
 use crate::error::{Code, Error, Result};
-use crate::page::script;
-use crate::session::{Act, Read};
+use crate::page::Handle;
+use crate::page::script::{self, function};
 
 /// Keys are sent in runs, so that a long text can be cancelled and a guard never lapses.
 const KEYS_IN_A_RUN: usize = 40;
 
 /// What a guard does about the focus.
-#[derive(Debug, Clone, Copy, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 enum Focus {
     /// Puts it in the element.
@@ -26,11 +26,53 @@ enum Focus {
     Follow,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct Struck {
     /// How many keys went down on the target.
     arrived: usize,
 }
+
+#[derive(Serialize, TS)]
+struct DescribeElement<'a> {
+    handle: &'a Handle,
+}
+function!(DescribeElement<'_>, reads "describeElement" => Sighting<Nothing>);
+
+#[derive(Serialize, TS)]
+struct AimForKeys<'a> {
+    handle: &'a Handle,
+}
+function!(AimForKeys<'_>, acts "aimForKeys" => Sighting<Nothing>);
+
+#[derive(Serialize, TS)]
+struct GuardKeys {
+    #[serde(flatten)]
+    guarded: Guarded,
+    focus: Focus,
+    /// Their names, joined by U+001F. As a list, typed text would escape the masking of traces.
+    keys: String,
+    /// Whether they are to enter text.
+    types: bool,
+}
+function!(GuardKeys, acts "guardKeys" => GuardId<Struck>);
+
+#[derive(Serialize, TS)]
+struct GuardFocus {
+    #[serde(flatten)]
+    guarded: Guarded,
+    wanted: bool,
+}
+function!(GuardFocus, acts "guardFocus" => GuardId<()>);
+
+#[derive(Serialize, TS)]
+struct ReadTyped<'a> {
+    handle: &'a Handle,
+    /// What the field must hold now, if that is known.
+    typed: Option<&'a str>,
+    /// Whether the keys included Enter.
+    sent: bool,
+}
+function!(ReadTyped<'_>, reads "readTyped" => Option<String>);
 
 impl Actor {
     /// Returns what got the key.
@@ -68,8 +110,8 @@ impl Actor {
             }
             // Keys that follow the focus may be spread over many fields, and Enter or Tab may empty one.
             let typed = Some(text).filter(|text| !matches!(focus, Focus::Follow) && !text.contains(['\n', '\t']));
-            let args = json!({"handle": field.handle, "typed": typed, "sent": text.contains('\n')});
-            match script::read(&self.tab, &field.frame, Read::ReadTyped, &args).await {
+            let read_typed = ReadTyped { handle: &field.handle, typed, sent: text.contains('\n') };
+            match script::read(&self.tab, &field.frame, &read_typed).await {
                 Err(error) if matches!(error.code, Code::DialogOpen | Code::StaleRef | Code::FrameGone) => {
                     Ok((target, None))
                 }
@@ -98,12 +140,12 @@ impl Actor {
 
     async fn aim_keys(&self, subject: &Subject) -> Result<(Route, Sighting<Nothing>, Focus)> {
         let route = self.route_to(subject).await?;
-        let args = json!({"handle": route.node.handle});
+        let handle = &route.node.handle;
         if let Subject::Focused = subject {
-            let sighting = script::read(&self.tab, &route.node.frame, Read::DescribeElement, &args).await?;
+            let sighting = script::read(&self.tab, &route.node.frame, &DescribeElement { handle }).await?;
             return Ok((route, sighting, Focus::Follow));
         }
-        let sighting = self.sight(&route, Act::AimForKeys, &args).await?;
+        let sighting = self.sight(&route, &AimForKeys { handle }).await?;
         Ok((route, sighting, Focus::Take))
     }
 
@@ -115,37 +157,43 @@ impl Actor {
         chords: &[Chord],
         types: bool,
     ) -> Result<Verdict<Struck>> {
-        let guard = self.arm_guard(route, key_orders(target, focus, chords, types)).await?;
+        let guard = self.guard_keys(route, target, focus, chords, types).await?;
         Ok(guard.deliver(self.devices.strike(&route.node.frame, chords)).await)
     }
 
     /// Has an editor select all of its own document, of which the page may hold only a part.
     pub(super) async fn select_all(&self, route: &Route, target: &str) -> Result<()> {
         let chords = ["Mod+a".parse()?];
-        let guard = self.arm_guard(route, key_orders(target, Focus::Take, &chords, true)).await?;
-        guard.watch::<Struck>(self.devices.strike(&route.node.frame, &chords)).await.outcome().map(drop)
+        let guard = self.guard_keys(route, target, Focus::Take, &chords, true).await?;
+        guard.watch(self.devices.strike(&route.node.frame, &chords)).await.outcome().map(drop)
     }
 
     /// Gives the element the focus, or takes it away. Returns what the element is.
     pub async fn set_focus(&self, subject: &Subject, wanted: bool) -> Result<String> {
         self.retry(subject, || async {
             let (route, Sighting { target, .. }, _) = self.aim_keys(subject).await?;
-            let mut options = GuardOptions::new(Act::GuardFocus, &target, json!({"wanted": wanted}));
+            let mut options = GuardOptions::new(&target);
             options.first_event = wanted.then_some(FirstEvent::KeyDown);
-            self.arm_guard(&route, options).await?.stand_in::<Nothing>().await.outcome()?;
+            let guard = self.arm_guard(&route, options, |guarded| GuardFocus { guarded, wanted }).await?;
+            guard.stand_in().await.outcome()?;
             Ok(target)
         })
         .await
     }
-}
 
-fn key_orders<'a>(target: &'a str, focus: Focus, chords: &[Chord], types: bool) -> GuardOptions<'a> {
-    let keys: Vec<_> = chords.iter().flat_map(Chord::names).collect();
-    // Spelt out in a list, typed text would slip past the masking of traces.
-    let keys = keys.join("\u{1f}");
-    trace::conceal(&keys);
-    GuardOptions::new(Act::GuardKeys, target, json!({"focus": focus, "keys": keys, "types": types}))
-        .starting_with(FirstEvent::KeyDown)
+    async fn guard_keys(
+        &self,
+        route: &Route,
+        target: &str,
+        focus: Focus,
+        chords: &[Chord],
+        types: bool,
+    ) -> Result<Guard<'_, Struck>> {
+        let keys = Vec::from_iter(chords.iter().flat_map(Chord::names)).join("\u{1f}");
+        trace::conceal(&keys);
+        let options = GuardOptions::new(target).starting_with(FirstEvent::KeyDown);
+        self.arm_guard(route, options, |guarded| GuardKeys { guarded, focus, keys, types }).await
+    }
 }
 
 fn after_keys(mut error: Error, typed: usize, total: usize) -> Error {

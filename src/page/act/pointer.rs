@@ -1,20 +1,20 @@
 //! Clicking, hovering and the wheel.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use ts_rs::TS;
 
-use super::delivery::{FirstEvent, GuardOptions, Progress, Verdict};
-use super::route::{Aim, Nothing, Route, Use};
+use super::delivery::{FirstEvent, GuardId, GuardOptions, Guarded, Progress, Verdict};
+use super::route::{Aim, Route, Use};
 use super::{Actor, Modifier, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Result};
-use crate::session::Act;
+use crate::page::script::function;
 use crate::util::Locked;
 
 /// How often a click is taken up again on an element that the press has moved. The first tries may find it in motion.
 const RESUMPTIONS: usize = 3;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Button {
     #[default]
@@ -34,7 +34,7 @@ impl Click {
     pub const PLAIN: Click = Click { button: Button::Left, count: 1, modifiers: Vec::new() };
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 struct Pressed {
     /// The press arrived, the release was stopped elsewhere, and the element is still there.
@@ -43,11 +43,39 @@ struct Pressed {
     on_press: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct Turned {
     /// Absent where the page drew other content, so that there is no distance to measure.
     scrolled: Option<Point>,
 }
+
+#[derive(Serialize, TS)]
+struct GuardClick {
+    #[serde(flatten)]
+    guarded: Guarded,
+    point: Point,
+    button: Button,
+    count: u8,
+    /// The page has had the press already, and then moved the element from under the pointer.
+    resumed: bool,
+}
+function!(GuardClick, acts "guardClick" => GuardId<Pressed>);
+
+#[derive(Serialize, TS)]
+struct GuardHover {
+    #[serde(flatten)]
+    guarded: Guarded,
+    point: Point,
+}
+function!(GuardHover, acts "guardHover" => GuardId<()>);
+
+#[derive(Serialize, TS)]
+struct GuardWheel {
+    #[serde(flatten)]
+    guarded: Guarded,
+    point: Point,
+}
+function!(GuardWheel, acts "guardWheel" => GuardId<Turned>);
 
 impl Actor {
     /// Returns what was clicked.
@@ -81,14 +109,14 @@ impl Actor {
 
     async fn press(&self, route: &Route, click: &Click, resumed: bool) -> Result<(String, Verdict<Pressed>)> {
         let (target, aim) = self.approach(route).await?;
-        let args = json!({"point": aim.in_frame, "button": click.button, "count": click.count, "resumed": resumed});
-        let guard = self
-            .arm_guard(route, GuardOptions::new(Act::GuardClick, &target, args).starting_with(FirstEvent::PointerDown))
-            .await?;
+        let options = GuardOptions::new(&target).starting_with(FirstEvent::PointerDown);
+        let guard =
+            |guarded| GuardClick { guarded, point: aim.in_frame, button: click.button, count: click.count, resumed };
+        let guard = self.arm_guard(route, options, guard).await?;
         let button = click.button as u8;
         let strokes = (0..click.count).flat_map(|_| [Action::PointerDown { button }, Action::PointerUp { button }]);
         let input = self.devices.work_buttons(&aim.entry.context, strokes.collect(), &click.modifiers);
-        let verdict: Verdict<Pressed> = guard.deliver(input).await;
+        let verdict = guard.deliver(input).await;
         self.trail.locked().pressed_only = verdict.outcome.as_ref().is_some_and(|seen| seen.on_press);
         Ok((target, verdict))
     }
@@ -108,9 +136,9 @@ impl Actor {
         self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
-            let options = GuardOptions::new(Act::GuardHover, &target, json!({"point": aim.in_frame})).only_looking();
-            let guard = self.arm_guard(&route, options).await?;
-            guard.deliver::<Nothing>(self.devices.hover(&aim.entry)).await.outcome()?;
+            let options = GuardOptions::new(&target).only_looking();
+            let guard = self.arm_guard(&route, options, |guarded| GuardHover { guarded, point: aim.in_frame }).await?;
+            guard.deliver(self.devices.hover(&aim.entry)).await.outcome()?;
             Ok(target)
         })
         .await
@@ -121,10 +149,9 @@ impl Actor {
         self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
-            let options = GuardOptions::new(Act::GuardWheel, &target, json!({"point": aim.in_frame}))
-                .starting_with(FirstEvent::Wheel);
-            let guard = self.arm_guard(&route, options.only_looking()).await?;
-            let turned = guard.deliver::<Turned>(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
+            let options = GuardOptions::new(&target).starting_with(FirstEvent::Wheel).only_looking();
+            let guard = self.arm_guard(&route, options, |guarded| GuardWheel { guarded, point: aim.in_frame }).await?;
+            let turned = guard.deliver(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
             Ok((target, turned.and_then(|turned| turned.scrolled)))
         })
         .await

@@ -4,15 +4,33 @@
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use ts_rs::TS;
 
 use super::Actor;
+use super::expect::Probe;
 use super::route::Route;
 use crate::bidi::ContextId;
 use crate::error::{Code, Result};
-use crate::page::script;
-use crate::session::Read;
+use crate::page::meaning::Shown;
+use crate::page::script::{self, function};
 use crate::util::Locked;
+
+/// What a guard checks as the first event arrives.
+#[derive(Serialize, TS)]
+#[serde(tag = "field", rename_all = "lowercase")]
+pub(super) enum Precondition {
+    /// The ref still means what the agent was shown.
+    Meaning(Shown),
+    /// The page has kept every value that the agent entered.
+    Entries,
+    #[serde(untagged)]
+    Expected(Probe),
+}
+
+#[derive(Serialize, TS)]
+struct RequireEntriesKept;
+function!(RequireEntriesKept, reads "requireEntriesKept" => ());
 
 /// The tab's frames in which the agent may have entered something.
 #[derive(Default)]
@@ -20,19 +38,17 @@ struct ActedFrames(Mutex<HashSet<ContextId>>);
 
 impl Actor {
     /// Checks those that lie in other frames, and returns the rest for the target's guard to check as input arrives.
-    pub(super) async fn preconditions(&self, route: &Route, heeds_entries: bool) -> Result<Vec<Value>> {
+    pub(super) async fn preconditions(&self, route: &Route, heeds_entries: bool) -> Result<Vec<Precondition>> {
         let frame = &route.node.frame;
         let probes = self.expectations.check_outside(&self.tab, Some(frame)).await?;
-        let mut conditions = Vec::from_iter(probes.iter().map(|probe| json!(probe)));
+        let mut conditions = Vec::from_iter(probes.into_iter().map(Precondition::Expected));
         if let Some(shown) = &route.shown {
-            let mut meaning = json!(shown);
-            meaning["field"] = json!("meaning");
-            conditions.push(meaning);
+            conditions.push(Precondition::Meaning(shown.clone()));
             *self.shown.locked() = Some(shown.clone());
         }
         if heeds_entries {
             self.require_entries_outside(frame).await?;
-            conditions.push(json!({"field": "entries"}));
+            conditions.push(Precondition::Entries);
         }
         Ok(conditions)
     }
@@ -47,7 +63,7 @@ impl Actor {
             Vec::from_iter(frames.iter().filter(|other| *other != frame).cloned())
         };
         for other in &others {
-            let asked = script::read::<()>(&self.tab, other, Read::RequireEntriesKept, &());
+            let asked = script::read(&self.tab, other, &RequireEntriesKept);
             match tokio::time::timeout(super::delivery::BYSTANDER_TIMEOUT, asked).await {
                 Ok(Err(lost)) if lost.code == Code::ValueLost => return Err(lost),
                 _ => {}

@@ -2,23 +2,23 @@
 
 use std::str::FromStr;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use ts_rs::TS;
 
 use super::checkpoint::{self, Intent};
-use super::frames::{Found, Hop, descend, focused, hops_to};
+use super::frames::{Found, Hop, at_point, focused, hops_to};
 use super::{Actor, confirmation};
 use crate::bidi::ContextId;
 use crate::bidi::capture::Area;
 use crate::error::{Code, Result};
 use crate::page::meaning::Shown;
+use crate::page::script::{self, ActingFunction, function};
 use crate::page::target::{Target, resolve};
-use crate::page::{Node, script};
-use crate::session::{Act, EffectState, Read};
+use crate::page::{Handle, Node};
+use crate::session::EffectState;
 
 /// In CSS pixels.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Point {
     pub x: f64,
     pub y: f64,
@@ -84,7 +84,7 @@ pub(super) struct Route {
 }
 
 /// The points at which the page library found the element open to input.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 pub(super) struct Sighting<T> {
     pub target: String,
     /// Whether it is a field whose value must not be shown.
@@ -108,7 +108,7 @@ pub(super) struct Entry {
     pub point: Point,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Use {
     Press,
@@ -117,8 +117,58 @@ pub(super) enum Use {
     Release,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
+#[ts(type = "unknown")]
 pub(super) struct Nothing {}
+
+#[derive(Serialize, TS)]
+struct AimAt<'a> {
+    handle: &'a Handle,
+    r#use: Use,
+    offset: Option<Point>,
+}
+function!(AimAt<'_>, acts "aim" => Sighting<Nothing>);
+
+/// Maps points of a frame to the document around it.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct AimThrough<'a> {
+    target: &'a str,
+    points: Vec<Option<Point>>,
+    ignore_covers: bool,
+    may_scroll: bool,
+}
+function!(AimThrough<'_>, acts "aimThrough" => Through);
+
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Through {
+    points: Vec<Option<Point>>,
+    same_origin: bool,
+}
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct ShownBounds<'a> {
+    handle: &'a Handle,
+    may_scroll: bool,
+}
+function!(ShownBounds<'_>, acts "shownBounds" => InView);
+
+#[derive(Deserialize, TS)]
+struct InView {
+    target: String,
+    bounds: Area,
+}
+
+/// Maps an area of a frame to the document around it.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct BoundsThrough {
+    bounds: Area,
+    may_scroll: bool,
+}
+function!(BoundsThrough, acts "boundsThrough" => Area);
 
 impl Actor {
     /// Finds the subject, and has the action let through, by the person too where they are to be asked.
@@ -149,18 +199,15 @@ impl Actor {
 
     async fn locate(&self, subject: &Subject) -> Result<Route> {
         let tab = &self.tab;
-        let at_point = |point: Option<Point>, of_document| {
-            descend(tab, Read::ElementAtPoint, json!({"point": point, "ofDocument": of_document}))
-        };
         let found = match subject {
             Subject::Named(target) => Found::from(resolve(tab, target).await?),
             Subject::Within(target, offset) => {
                 Found { offset: Some(*offset), ..Found::from(resolve(tab, target).await?) }
             }
             Subject::Known(node) => Found::from(node.clone()),
-            Subject::InView(point) => at_point(Some(*point), false).await?,
-            Subject::OnPage(point) => at_point(Some(*point), true).await?,
-            Subject::Middle => at_point(None, false).await?,
+            Subject::InView(point) => at_point(tab, Some(*point), false).await?,
+            Subject::OnPage(point) => at_point(tab, Some(*point), true).await?,
+            Subject::Middle => at_point(tab, None, false).await?,
             Subject::Focused => Found::from(focused(tab).await?),
         };
         let Found { node, offset, point } = found;
@@ -180,18 +227,18 @@ impl Actor {
 
     /// Scrolls the element into reach of the pointer. Returns what it is, and where.
     pub(super) async fn aim(&self, route: &Route, purpose: Use) -> Result<(String, Aim)> {
-        let args = json!({"handle": route.node.handle, "purpose": {"use": purpose, "offset": route.offset}});
-        let sighting: Sighting<Nothing> = script::act(&self.tab, &route.node.frame, Act::Aim, &args).await?;
+        let aim = AimAt { handle: &route.node.handle, r#use: purpose, offset: route.offset };
+        let sighting = script::act(&self.tab, &route.node.frame, &aim).await?;
         let aim = self.aim_through(route, &sighting.target, &sighting.points, purpose, true).await?;
         Ok((sighting.target, aim))
     }
 
     /// The same for input that needs no point, by a function of the page library that also checks the element's kind.
-    pub(super) async fn sight<T>(&self, route: &Route, function: Act, args: &serde_json::Value) -> Result<Sighting<T>>
+    pub(super) async fn sight<F, T>(&self, route: &Route, function: &F) -> Result<Sighting<T>>
     where
-        T: DeserializeOwned,
+        F: ActingFunction<Reply = Sighting<T>>,
     {
-        let sighting: Sighting<T> = script::act(&self.tab, &route.node.frame, function, args).await?;
+        let sighting = script::act(&self.tab, &route.node.frame, function).await?;
         let (target, points) = (&sighting.target, &sighting.points);
         self.aim_through(route, target, points, Use::Point, true).await?;
         Ok(sighting)
@@ -214,19 +261,11 @@ impl Actor {
         purpose: Use,
         may_scroll: bool,
     ) -> Result<Aim> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Through {
-            points: Vec<Option<Point>>,
-            same_origin: bool,
-        }
         let mut points = in_frame.to_vec();
         let (mut context, mut at_entry, mut routed) = (&route.node.frame, points.clone(), true);
         for hop in &route.hops {
             let ignore_covers = purpose == Use::Release;
-            let args =
-                json!({"target": target, "points": points, "ignoreCovers": ignore_covers, "mayScroll": may_scroll});
-            let through: Through = hop.call(&self.tab, Act::AimThrough, &args).await?;
+            let through = hop.call(&self.tab, &AimThrough { target, points, ignore_covers, may_scroll }).await?;
             points = through.points;
             routed &= through.same_origin || self.devices.abilities.routes_pointer;
             if routed {
@@ -271,16 +310,10 @@ impl Actor {
     }
 
     async fn shown_bounds(&self, route: &Route, may_scroll: bool) -> Result<(String, Area)> {
-        #[derive(Deserialize)]
-        struct InView {
-            target: String,
-            bounds: Area,
-        }
-        let args = json!({"handle": route.node.handle, "mayScroll": may_scroll});
-        let InView { target, mut bounds } = script::act(&self.tab, &route.node.frame, Act::ShownBounds, &args).await?;
+        let shown_bounds = ShownBounds { handle: &route.node.handle, may_scroll };
+        let InView { target, mut bounds } = script::act(&self.tab, &route.node.frame, &shown_bounds).await?;
         for hop in &route.hops {
-            bounds =
-                hop.call(&self.tab, Act::BoundsThrough, &json!({"bounds": bounds, "mayScroll": may_scroll})).await?;
+            bounds = hop.call(&self.tab, &BoundsThrough { bounds, may_scroll }).await?;
         }
         Ok((target, bounds))
     }

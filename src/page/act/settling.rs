@@ -4,13 +4,16 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use serde::Serialize;
 use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
+use ts_rs::TS;
 
-use super::wait::ask_frames;
+use super::wait::{ReportNextChange, ask_frames};
 use crate::bidi::Event;
 use crate::bidi::script::{CallFunction, LocalValue, Target};
-use crate::session::{InputTab, Read, TabEvent, TabEvents};
+use crate::page::script::function;
+use crate::session::{InputTab, TabEvent, TabEvents};
 
 pub const LONGEST_SETTLING: Duration = Duration::from_secs(3);
 /// A longer timer takes something away again, as a toast's does.
@@ -20,6 +23,11 @@ const QUIET: Duration = Duration::from_millis(100);
 const LONGEST_CHANGING: Duration = Duration::from_secs(1);
 /// A busy frame may hold the action up no longer than this.
 const FRAME_PATIENCE: Duration = Duration::from_millis(500);
+
+/// Returns whether there were any to wait for.
+#[derive(Serialize, TS)]
+struct AwaitTransitions;
+function!(AwaitTransitions, reads "awaitTransitions" => bool);
 
 pub struct Settling {
     tab: InputTab,
@@ -55,7 +63,7 @@ impl Settling {
         loop {
             self.await_quiet().await;
             let mut waited = timers(&self.tab, "wait", LONGEST_SETTLING).await;
-            let moved = ask_frames::<bool>(&self.tab, Read::AwaitTransitions, &Value::Null).await.unwrap_or_default();
+            let moved = ask_frames(&self.tab, &AwaitTransitions).await.unwrap_or_default();
             waited |= moved.contains(&Some(true));
             self.catch_up();
             waited |= !self.in_flight.is_empty();
@@ -72,7 +80,7 @@ impl Settling {
     async fn await_quiet(&mut self) {
         let deadline = Instant::now() + LONGEST_CHANGING;
         loop {
-            let _ = ask_frames::<()>(&self.tab, Read::ReportNextChange, &Value::Null).await;
+            let _ = ask_frames(&self.tab, &ReportNextChange).await;
             self.catch_up();
             match timeout_at(deadline.min(Instant::now() + QUIET), self.events.recv()).await {
                 Ok(Some(event)) if Instant::now() < deadline => self.note(&event),

@@ -6,25 +6,26 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
+use ts_rs::TS;
 
-use super::delivery::GuardOptions;
+use super::delivery::{GuardId, GuardOptions, Guarded};
 use super::route::{Route, Use};
 use super::{Actor, Click, Subject};
 use crate::bidi::input::SetFiles;
 use crate::bidi::script::{CallFunction, LocalValue, RemoteValue, SharedReference, Target};
 use crate::bidi::{ContextId, Event, trace};
 use crate::error::{Code, Context, Result};
-use crate::page::script;
-use crate::session::{Act, Read, TabEvent, TabEvents};
+use crate::page::Handle;
+use crate::page::script::{self, LibraryCall, Returned, function};
+use crate::session::{TabEvent, TabEvents};
 
 /// The least time that a page is given to open its picker after the click.
 const PICKER_TIMEOUT: Duration = Duration::from_secs(1);
 const CHUNK_BYTES: usize = 1 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum UploadMode {
     /// The target is, labels or wraps a file input
@@ -35,20 +36,54 @@ pub enum UploadMode {
     Drop,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, TS)]
 pub struct Way {
     pub target: String,
     pub mode: UploadMode,
 }
+
+/// Finds how the element takes files, if need be by dragging one over it. A file input comes with the reply.
+#[derive(Serialize, TS)]
+struct UploadWay<'a> {
+    handle: &'a Handle,
+    mode: Option<UploadMode>,
+}
+function!(UploadWay<'_>, acts "uploadWay" => Way);
+
+/// Reads back how many files the input took.
+#[derive(Serialize, TS)]
+struct GuardUpload {
+    #[serde(flatten)]
+    guarded: Guarded,
+    count: usize,
+}
+function!(GuardUpload, acts "guardUpload" => GuardId<usize>);
+
+#[derive(Serialize, TS)]
+struct StagedFile {
+    name: String,
+    r#type: &'static str,
+}
+
+#[derive(Serialize, TS)]
+struct StageFiles(Vec<StagedFile>);
+function!(StageFiles, acts "stageFiles" => ());
+
+/// Appends to one of the staged files.
+#[derive(Serialize, TS)]
+struct StageBytes {
+    index: usize,
+    base64: String,
+}
+function!(StageBytes, acts "stageBytes" => ());
 
 impl Actor {
     /// `paths` must have passed the upload policy.
     pub async fn upload(&self, subject: &Subject, paths: &[PathBuf], mode: Option<UploadMode>) -> Result<Way> {
         self.retry(subject, || async {
             let route = self.route_to(subject).await?;
-            let args = json!({"handle": route.node.handle, "mode": mode});
-            let (way, remote): (Way, _) =
-                script::call(self.tab.reading(Read::UploadWay), &route.node.frame, &args, Vec::new()).await?;
+            let call = LibraryCall::new(&UploadWay { handle: &route.node.handle, mode });
+            let Returned { value: way, remote } = self.tab.call_acting(&route.node.frame, call).await?;
             match (way.mode, remote.first().and_then(RemoteValue::as_node)) {
                 (_, Some(input)) => self.set_files(&route, &way.target, input, paths).await?,
                 (UploadMode::Drop, _) => self.drop_files(&route, paths).await?,
@@ -64,15 +99,12 @@ impl Actor {
         if !by_path {
             self.stage(frame, paths).await?;
         }
-        let options = GuardOptions {
-            node: Some(&input),
-            ..GuardOptions::new(Act::GuardUpload, target, json!({"count": paths.len()}))
-        };
-        let guard = self.arm_guard(route, options).await?;
+        let options = GuardOptions { node: Some(&input), ..GuardOptions::new(target) };
+        let guard = self.arm_guard(route, options, |guarded| GuardUpload { guarded, count: paths.len() }).await?;
         let verdict = if by_path {
             let files = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
             let set = SetFiles { context: frame.clone(), element: input.clone(), files };
-            guard.deliver::<usize>(async { self.tab.act(&set).await.map(drop) }).await
+            guard.deliver(async { self.tab.act(&set).await.map(drop) }).await
         } else {
             guard.stand_in().await
         };
@@ -94,21 +126,17 @@ impl Actor {
     async fn stage(&self, frame: &ContextId, paths: &[PathBuf]) -> Result<()> {
         // A page judges a file by its type, which a browser would derive from the extension.
         let files = Vec::from_iter(paths.iter().map(|path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            json!({"name": name, "type": mime_guess::from_path(path).first_raw().unwrap_or_default()})
+            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            StagedFile { name, r#type: mime_guess::from_path(path).first_raw().unwrap_or_default() }
         }));
-        script::act::<()>(&self.tab, frame, Act::StageFiles, &files).await?;
+        script::act(&self.tab, frame, &StageFiles(files)).await?;
         let mut chunk = vec![0; CHUNK_BYTES];
         for (index, path) in paths.iter().enumerate() {
             let mut file = tokio::fs::File::open(path).await.or_code(Code::FileError, path.display())?;
             while let length @ 1.. = file.read(&mut chunk).await.or_code(Code::FileError, path.display())? {
-                let args = json!({"index": index, "base64": BASE64_STANDARD.encode(&chunk[..length])});
+                let bytes = StageBytes { index, base64: BASE64_STANDARD.encode(&chunk[..length]) };
                 // Into a trace that nobody reads, since the caller's is no place for a file's contents.
-                trace::recording(
-                    Some(trace::Trace::start()),
-                    script::act::<()>(&self.tab, frame, Act::StageBytes, &args),
-                )
-                .await?;
+                trace::recording(Some(trace::Trace::start()), script::act(&self.tab, frame, &bytes)).await?;
             }
         }
         Ok(())

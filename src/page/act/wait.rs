@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
+use ts_rs::TS;
 
 use super::aftermath::{Departure, shown_url};
 use crate::bidi::{ContextId, Event};
 use crate::error::{Code, Result};
-use crate::page::Node;
-use crate::page::script::{self, Identity};
+use crate::page::script::{self, Identity, ReadingFunction, function};
 use crate::page::target::{Target, resolve};
-use crate::session::{Read, Tab, TabEvent, policy};
+use crate::page::{Handle, Node};
+use crate::session::{Tab, TabEvent, policy};
 use crate::util::{Locked, unix_ms};
 
 /// Some changes raise no event, such as a script setting a property or a style rule.
@@ -40,10 +41,11 @@ pub enum State {
     Focused,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 pub(super) struct ElementStates {
     pub target: String,
     /// True, false or "mixed"; null for what cannot be checked.
+    #[ts(type = "boolean | 'mixed' | null")]
     pub checked: Value,
     pub radio: bool,
     visible: bool,
@@ -51,9 +53,15 @@ pub(super) struct ElementStates {
     focused: bool,
 }
 
+#[derive(Serialize, TS)]
+struct ReadStates<'a> {
+    handle: &'a Handle,
+}
+function!(ReadStates<'_>, reads "elementStates" => ElementStates);
+
 impl ElementStates {
     pub async fn of(tab: &Tab, node: &Node) -> Result<ElementStates> {
-        script::read(tab, &node.frame, Read::ElementStates, &json!({"handle": node.handle})).await
+        script::read(tab, &node.frame, &ReadStates { handle: &node.handle }).await
     }
 
     fn is(&self, state: State) -> bool {
@@ -90,13 +98,19 @@ pub async fn is_in_state(tab: &Tab, target: &Target, state: State) -> Result<boo
     }
 }
 
+#[derive(Serialize, TS)]
+struct ShowsText<'a> {
+    text: &'a str,
+}
+function!(ShowsText<'_>, reads "showsText" => bool);
+
 /// Waits until some frame shows the text or, without `shown`, none does.
 pub async fn for_text(tab: &Tab, text: &str, shown: bool) -> Result<()> {
     until(tab, || shows_text(tab, text, shown)).await
 }
 
 pub async fn shows_text(tab: &Tab, text: &str, shown: bool) -> Result<bool> {
-    let answers = ask_frames::<bool>(tab, Read::ShowsText, &json!({"text": text})).await?;
+    let answers = ask_frames(tab, &ShowsText { text }).await?;
     Ok(if shown { answers.contains(&Some(true)) } else { answers.iter().all(|answer| *answer == Some(false)) })
 }
 
@@ -150,19 +164,24 @@ fn requests_in_flight(tab: &Tab, younger_than: Duration) -> bool {
     requests.iter().any(|request| request.entry.duration_ms.is_none() && request.entry.time_ms > since)
 }
 
+#[derive(Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+struct Arrival {
+    age_ms: f64,
+    loaded: bool,
+    #[serde(flatten)]
+    identity: Identity,
+}
+
+#[derive(Serialize, TS)]
+struct ReadArrival;
+function!(ReadArrival, reads "arrival" => Arrival);
+
 /// Waits until the tab has loaded another page than the one on which its last action began.
 pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Arrival {
-        age_ms: f64,
-        loaded: bool,
-        #[serde(flatten)]
-        identity: Identity,
-    }
     let departure = tab.memory::<Departure>();
     let (url, began) = departure.0.locked().clone().unwrap_or_else(|| (tab.url(), Instant::now()));
-    let look = || script::read::<Arrival>(tab, tab.context(), Read::Arrival, &());
+    let look = || script::read(tab, tab.context(), &ReadArrival);
     until(tab, || async {
         let elapsed_ms = began.elapsed().as_secs_f64() * 1000.0;
         let Arrival { age_ms, loaded, identity } = look().await?;
@@ -176,6 +195,11 @@ pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
     tab.permit_reading(tab.context()).await?;
     Ok(Identity { url: shown_url(&url), title })
 }
+
+/// Has the page send one message when it next changes.
+#[derive(Serialize, TS)]
+pub(super) struct ReportNextChange;
+function!(ReportNextChange, reads "reportNextChange" => ());
 
 /// Waits until the check holds, which is made again whenever the tab may have changed.
 pub async fn until<F: Future<Output = Result<bool>>>(tab: &Tab, mut holds: impl FnMut() -> F) -> Result<()> {
@@ -193,19 +217,14 @@ pub async fn until<F: Future<Output = Result<bool>>>(tab: &Tab, mut holds: impl 
             sleep(BETWEEN_LOOKS).await;
         }
         while events.try_recv().is_ok() {}
-        ask_frames::<()>(tab, Read::ReportNextChange, &Value::Null).await?;
+        ask_frames(tab, &ReportNextChange).await?;
     }
 }
 
 /// Each frame's answer, or nothing from one that is busy, being replaced or not to be read.
-pub(super) async fn ask_frames<T: serde::de::DeserializeOwned>(
-    tab: &Tab,
-    function: Read,
-    args: &Value,
-) -> Result<Vec<Option<T>>> {
+pub(super) async fn ask_frames<F: ReadingFunction>(tab: &Tab, function: &F) -> Result<Vec<Option<F::Reply>>> {
     let frames: Vec<ContextId> = tab.frames().into_iter().map(|(frame, _)| frame).collect();
-    let answers =
-        join_all(frames.iter().map(|frame| timeout(FRAME_TIMEOUT, script::read(tab, frame, function, args)))).await;
+    let answers = join_all(frames.iter().map(|frame| timeout(FRAME_TIMEOUT, script::read(tab, frame, function)))).await;
     let sorted = answers.into_iter().map(|answer| match answer {
         Ok(Err(error)) if policy::is_refusal(&error) => Ok(None),
         Ok(Err(error)) if !matches!(error.code, Code::FrameGone | Code::BrowserError) => Err(error),
@@ -224,9 +243,7 @@ mod tests {
         for pattern in ["/orders/", "*", "https://*/orders/*", "*paid", "**/17?*", url] {
             assert!(url_matches(pattern, url), "{pattern}");
         }
-        for pattern in
-            ["/GuardOptions/", "*/orders", "orders*", "*17*orders*", "https://shop.example/orders/17?paid*paid"]
-        {
+        for pattern in ["/Orders/", "*/orders", "orders*", "*17*orders*", "https://shop.example/orders/17?paid*paid"] {
             assert!(!url_matches(pattern, url), "{pattern}");
         }
     }

@@ -5,14 +5,15 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::json;
+use ts_rs::TS;
 
 use crate::error::{Code, Result};
+use crate::page::Handle;
 use crate::page::act::wait::{self, State};
-use crate::page::script;
+use crate::page::script::{self, function};
 use crate::page::target::{Target, resolve};
 use crate::secrets::mask_url;
-use crate::session::{Read, Tab};
+use crate::session::Tab;
 use crate::util::{Locked, one_line};
 
 /// However short the timeout, a claim gets one whole look; the runner stops a verb only later than this.
@@ -25,7 +26,7 @@ pub enum Claim {
     Element(Target, Trait),
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 #[serde(tag = "of", content = "is", rename_all = "snake_case")]
 pub enum Trait {
     #[serde(skip)]
@@ -43,6 +44,14 @@ pub enum Trait {
         value: String,
     },
 }
+
+/// Returns what the element has instead, unless it has the trait.
+#[derive(Serialize, TS)]
+struct Contradiction<'a> {
+    handle: &'a Handle,
+    wanted: &'a Trait,
+}
+function!(Contradiction<'_>, reads "contradiction" => Option<String>);
 
 /// Waits until the deadline for all claims to be true at once. Otherwise gives one that is not, and what was found.
 pub async fn first_untrue<'c>(tab: &Tab, claims: &'c [Claim]) -> Result<Option<(&'c Claim, String)>> {
@@ -99,8 +108,7 @@ impl Trait {
             Trait::Count(wanted) => Ok(Some(count(tab, target).await?).filter(|n| n != wanted).map(|n| n.to_string())),
             _ => {
                 let node = resolve(tab, target).await?;
-                script::read(tab, &node.frame, Read::Contradiction, &json!({"handle": node.handle, "wanted": self}))
-                    .await
+                script::read(tab, &node.frame, &Contradiction { handle: &node.handle, wanted: self }).await
             }
         }
     }

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
 
 use crate::bidi::{ContextId, Event};
-use crate::page::script;
-use crate::page::see::survey;
-use crate::session::{Read, Tab, TabEvent, TabEvents, TabId};
+use crate::page::script::{self, ReadingFunction, function};
+use crate::page::see::survey::{self, Pass};
+use crate::page::target::Locator;
+use crate::session::{Tab, TabEvent, TabEvents, TabId};
 use crate::util::unix_ms;
 
 /// A frame that is busy, or held up by a dialog, must not hold up the recording.
@@ -111,7 +111,7 @@ pub struct Subject {
 #[derive(Debug, Deserialize)]
 struct Designation {
     target: String,
-    locator: Option<Value>,
+    locator: Option<Locator>,
 }
 
 impl Subject {
@@ -136,6 +136,23 @@ impl Deed {
     }
 }
 
+#[derive(Serialize, TS)]
+struct StartRecording;
+function!(StartRecording, reads "startRecording" => ());
+
+#[derive(Serialize, TS)]
+struct StopRecording;
+function!(StopRecording, reads "stopRecording" => ());
+
+#[derive(Serialize, TS)]
+struct DiscoverClosedRoots;
+function!(DiscoverClosedRoots, reads "discoverClosedRoots" => Pass<()>);
+
+/// Whether the locator also matches something in this document.
+#[derive(Serialize, TS)]
+struct HasRival<'a>(&'a Locator);
+function!(HasRival<'_>, reads "hasRival" => bool);
+
 /// A tab whose documents report what is done in them.
 pub struct Listener {
     pub tab: Tab,
@@ -150,7 +167,7 @@ impl Listener {
         let listener =
             Listener { events: tab.events(), tab, question: String::new(), stopped: CancellationToken::new() };
         listener.tab.control().set_recorded(true);
-        listener.tell_frames(Read::StartRecording).await;
+        listener.tell_frames(&StartRecording).await;
         discover_closed_roots(&listener.tab).await;
         listener
     }
@@ -164,7 +181,7 @@ impl Listener {
     pub async fn stop(&mut self) -> Vec<Timed> {
         self.stopped.cancel();
         self.tab.control().set_recorded(false);
-        let (mut unheard_frames, mut deeds) = (self.tell_frames(Read::StopRecording).await, Vec::new());
+        let (mut unheard_frames, mut deeds) = (self.tell_frames(&StopRecording).await, Vec::new());
         let deadline = Instant::now() + FRAME_PATIENCE;
         while unheard_frames > 0 || !self.events.is_empty() {
             let Ok(Some(event)) = timeout_at(deadline, self.events.recv()).await else { break };
@@ -223,7 +240,7 @@ impl Listener {
     fn arm(&self, frame: &ContextId, is_whole: bool) {
         let (tab, frame) = (self.tab.clone(), frame.clone());
         tokio::spawn(self.stopped.clone().run_until_cancelled_owned(async move {
-            ask::<()>(&tab, &frame, Read::StartRecording, &Value::Null).await;
+            ask(&tab, &frame, &StartRecording).await;
             if is_whole {
                 discover_closed_roots(&tab).await;
             }
@@ -234,8 +251,9 @@ impl Listener {
     async fn rule_out_rivals(&self, subject: &mut Subject, own_frame: &ContextId) {
         let others = Vec::from_iter(self.tab.frames().into_iter().map(|(frame, _)| frame).filter(|f| f != own_frame));
         for (index, Designation { locator, .. }) in subject.targets.iter().enumerate() {
-            let asked = locator.iter().flat_map(|locator| others.iter().map(move |frame| (frame, locator)));
-            let answers = Vec::from_iter(asked.map(|(frame, locator)| ask(&self.tab, frame, Read::HasRival, locator)));
+            let rival = locator.as_ref().map(HasRival);
+            let asked = rival.iter().flat_map(|rival| others.iter().map(move |frame| ask(&self.tab, frame, rival)));
+            let answers = Vec::from_iter(asked);
             if !join_all(answers).await.contains(&Some(true)) {
                 subject.targets.drain(..index);
                 return;
@@ -245,17 +263,17 @@ impl Listener {
     }
 
     /// Returns how many answered.
-    async fn tell_frames(&self, function: Read) -> usize {
+    async fn tell_frames(&self, function: &impl ReadingFunction) -> usize {
         let frames = self.tab.frames();
-        let asked = Vec::from_iter(frames.iter().map(|(frame, _)| ask::<()>(&self.tab, frame, function, &Value::Null)));
+        let asked = Vec::from_iter(frames.iter().map(|(frame, _)| ask(&self.tab, frame, function)));
         join_all(asked).await.into_iter().flatten().count()
     }
 }
 
 async fn discover_closed_roots(tab: &Tab) {
-    let _ = timeout(FRAME_PATIENCE, survey::whole_page::<()>(tab, Read::DiscoverClosedRoots, &())).await;
+    let _ = timeout(FRAME_PATIENCE, survey::whole_page(tab, &DiscoverClosedRoots)).await;
 }
 
-async fn ask<T: DeserializeOwned>(tab: &Tab, frame: &ContextId, function: Read, args: &Value) -> Option<T> {
-    timeout(FRAME_PATIENCE, script::read(tab, frame, function, args)).await.ok()?.ok()
+async fn ask<F: ReadingFunction>(tab: &Tab, frame: &ContextId, function: &F) -> Option<F::Reply> {
+    timeout(FRAME_PATIENCE, script::read(tab, frame, function)).await.ok()?.ok()
 }

@@ -1,6 +1,8 @@
 // The base of the page library: how it refuses, how it sends the daemon events, and how elements are named.
 
-/** @typedef {{ document: string, id: number }} Handle An element, as the daemon names it. */
+/** @import * as Calls from './calls.js' */
+
+/** @typedef {Calls.Handle} Handle */
 
 /** The BiDi channel to the daemon. @type {(message: string) => void} */
 let channel;
@@ -12,9 +14,9 @@ export const lifetime = new AbortController();
 export const documentId = crypto.getRandomValues(new Uint32Array(2)).join('-');
 
 /** @type {WeakMap<Element, number>} */
-export const idsByElement = new WeakMap();
+const idsByElement = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
-export const elementsById = new Map();
+const elementsById = new Map();
 
 /** A reason not to go on, which reaches the caller under its code from the error table. */
 export class Refusal {
@@ -30,10 +32,13 @@ export class Refusal {
   }
 }
 
-/** A result that also carries what JSON cannot: nodes and windows, which BiDi serializes. */
+/**
+ * A result that also carries what JSON cannot: nodes and windows, which BiDi serializes.
+ * @template Value
+ */
 export class WithRemote {
   /**
-   * @param {unknown} value
+   * @param {Value} value
    * @param {unknown[]} remote
    */
   constructor(value, remote) {
@@ -73,6 +78,27 @@ export function idOf(element) {
 
 /**
  * @param {Element} element
+ * @returns {number | undefined} its number, if it has been given one
+ */
+export function knownIdOf(element) {
+  return idsByElement.get(element);
+}
+
+/** @returns {Element[]} all that have a number and still exist */
+export function numberedElements() {
+  return [...elementsById.values()].flatMap((reference) => reference.deref() ?? []);
+}
+
+/**
+ * @param {Handle} handle
+ * @returns {Element | undefined} its element, even if the page has removed that
+ */
+export function rememberedElementOf(handle) {
+  return handle.document === documentId ? elementsById.get(handle.id)?.deref() : undefined;
+}
+
+/**
+ * @param {Element} element
  * @returns {Handle}
  */
 export function handleOf(element) {
@@ -85,7 +111,7 @@ export function handleOf(element) {
  */
 export function elementOf(handle) {
   if (handle.document !== documentId) throw new Refusal('stale_ref', 'the page that held this element is gone');
-  const element = elementsById.get(handle.id)?.deref();
+  const element = rememberedElementOf(handle);
   if (!element?.isConnected || element.ownerDocument !== document) {
     throw new Refusal('stale_ref', 'the element is no longer in the page');
   }

@@ -1,13 +1,13 @@
 // The page library's entry: the functions that the daemon may call, and the listeners that start with a document.
 // It runs in a sandbox realm, which the page cannot see into. `npm run bundle` writes it to ../bundle.js.
 
-import { aim } from './act/aim.js';
+import { aim, pointerHasArrived } from './act/aim.js';
 import { arrival, hasSetOut, identifyWhenParsed, watchDepartures } from './act/arrival.js';
 import { awaitTransitions, reportNextChange } from './act/changes.js';
 import { aimForSelect, ariaListState, ariaOption, guardSelect, requireChecked, requireChosen, requireOnlyChosen, surplusChoice } from './act/choices.js';
 import { answerClipboardCalls, offerClipboard } from './act/clipboard.js';
-import { checkConditions, elementStates, showsText } from './act/conditions.js';
-import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease, pointerHasArrived } from './act/drag.js';
+import { elementStates, requireExpectation, showsText } from './act/conditions.js';
+import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease } from './act/drag.js';
 import { requireEntriesKept, watchEnteredFields } from './act/entered.js';
 import { aimForFill, guardFill } from './act/fill.js';
 import { awaitFirstPaint } from './act/first-paint.js';
@@ -44,22 +44,97 @@ import { outline } from './see/outline.js';
 import { hideFramesForPrint, maskForPrint, unmaskAfterPrint, unmaskOnLeave } from './see/print.js';
 import { bringIntoPicture, loadScreenAt, noteScroll, restoreScroll } from './see/scrolling.js';
 
-// src/session/library/functions.rs names the same three sets.
+/** @import * as Calls from './calls.js' */
+
+// Each `function!` in the Rust code gives one of these its name and its types.
+/** @type {Calls.Reads} */
 const reads = {
-  ariaListState, ariaOption, arrival, awaitFirstPaint, awaitTransitions, bringIntoPicture, checkConditions,
-  comparePoint, contradiction, describeElement, discoverClosedRoots, dragEnd, dragResult, elementAtPoint,
-  elementInFocus, elementStates, environment, extract, hasRival, hasSetOut, hideFramesForPrint, highlight, html,
-  identify, identifyWhenParsed, layout, listSecrets, loadScreenAt, locate, markdown, maskForPrint, meetsCriteria, noteProposed,
-  noteScroll, openedByFocus, outline, pointerHasArrived, readTyped, rememberLayout, renamedByAction, reportNextChange,
-  requireAsProposed, requireChecked, requireChosen, requireEntriesKept, requireMeaning, requireOnlyChosen,
-  restoreScroll, select, showsText, startRecording, stopRecording, surplusChoice, unmaskAfterPrint,
-  uploadWay, verdict,
+  ariaListState,
+  ariaOption,
+  arrival,
+  awaitFirstPaint,
+  awaitTransitions,
+  bringIntoPicture,
+  comparePoint,
+  contradiction,
+  describeElement,
+  discoverClosedRoots,
+  dragEnd,
+  dragResult,
+  elementAtPoint,
+  elementInFocus,
+  elementStates,
+  environment,
+  extract,
+  hasRival,
+  hasSetOut,
+  hideFramesForPrint,
+  highlight,
+  html,
+  identify,
+  identifyWhenParsed,
+  layout,
+  listSecrets,
+  loadScreenAt,
+  locate,
+  markdown,
+  maskForPrint,
+  meetsCriteria,
+  noteProposed,
+  noteScroll,
+  openedByFocus,
+  outline,
+  pointerHasArrived,
+  readTyped,
+  rememberLayout,
+  renamedByAction,
+  reportNextChange,
+  requireAsProposed,
+  requireChecked,
+  requireChosen,
+  requireEntriesKept,
+  requireExpectation,
+  requireMeaning,
+  requireOnlyChosen,
+  restoreScroll,
+  select,
+  showsText,
+  startRecording,
+  stopRecording,
+  surplusChoice,
+  unmaskAfterPrint,
+  verdict,
 };
+/** @type {Calls.Acts} */
 const acts = {
-  aim, aimForFill, aimForKeys, aimForSelect, aimThrough, boundsThrough, endPlayedDrag, fence, guardClick, guardFill,
-  guardFocus, guardHover, guardKeys, guardPickUp, guardPlayedDrop, guardRelease, guardSelect, guardUpload, guardWheel,
-  liftFence, offerClipboard, shownBounds, stageBytes, stageFiles, standIn,
+  aim,
+  aimForFill,
+  aimForKeys,
+  aimForSelect,
+  aimThrough,
+  boundsThrough,
+  endPlayedDrag,
+  fence,
+  guardClick,
+  guardFill,
+  guardFocus,
+  guardHover,
+  guardKeys,
+  guardPickUp,
+  guardPlayedDrop,
+  guardRelease,
+  guardSelect,
+  guardUpload,
+  guardWheel,
+  liftFence,
+  offerClipboard,
+  shownBounds,
+  stageBytes,
+  stageFiles,
+  standIn,
+  uploadWay,
 };
+/** @type {Calls.Upkeep} */
 const upkeep = { hasUnsentEdits, leave, retitle };
 
 /** @type {Record<string, (args: any, ...remote: any[]) => unknown>} */

@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::time::{Instant, sleep};
+use ts_rs::TS;
 
 use crate::bidi::ContextId;
 use crate::error::{Code, Result};
+use crate::page::Handle;
+use crate::page::script::{self, function};
 use crate::page::target::{Target, resolve};
-use crate::page::{Handle, script};
-use crate::session::{Read, Tab};
+use crate::session::Tab;
 
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 const RENEW_OUTLINES: Duration = Duration::from_millis(500);
@@ -22,7 +23,7 @@ const OUTLINE_LASTS: Duration = Duration::from_secs(2);
 const MAX_CRITERIA: usize = 16;
 
 /// `--completion-criteria`
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct Criteria {
     #[serde(default)]
@@ -32,7 +33,7 @@ pub struct Criteria {
     stable_for_ms: Option<u64>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 struct Criterion {
     url_contains: Option<String>,
@@ -41,6 +42,10 @@ struct Criterion {
     text_exists: Option<String>,
     text_missing: Option<String>,
 }
+
+#[derive(Serialize, TS)]
+struct MeetsCriteria<'a>(&'a Criteria);
+function!(MeetsCriteria<'_>, reads "meetsCriteria" => bool);
 
 impl FromStr for Criteria {
     type Err = String;
@@ -67,7 +72,7 @@ impl Criteria {
     }
 
     async fn hold_in(&self, tab: &Tab) -> Result<bool> {
-        script::read(tab, tab.context(), Read::MeetsCriteria, self).await
+        script::read(tab, tab.context(), &MeetsCriteria(self)).await
     }
 
     /// Returns once they have held for long enough. A page that cannot be asked, as between two others, meets none.
@@ -108,10 +113,18 @@ pub async fn clear_outlines(tab: &Tab) {
             .await;
 }
 
+#[derive(Serialize, TS)]
+struct Highlight<'a> {
+    elements: &'a [Handle],
+    for_ms: u128,
+    /// Whether to scroll to the first of them.
+    reveal: bool,
+}
+function!(Highlight<'_>, reads "highlight" => ());
+
 /// The person may be leaving the page, so a failure is no fault.
 async fn outline(tab: &Tab, frame: &ContextId, elements: &[Handle], reveal: bool) {
-    let request = json!({"elements": elements, "for_ms": OUTLINE_LASTS.as_millis(), "reveal": reveal});
-    let _ = script::read::<()>(tab, frame, Read::Highlight, &request).await;
+    let _ = script::read(tab, frame, &Highlight { elements, for_ms: OUTLINE_LASTS.as_millis(), reveal }).await;
 }
 
 #[cfg(test)]

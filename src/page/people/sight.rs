@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, join_all};
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::error::{Code, Result};
 use crate::page::act::{Point, focused};
-use crate::page::{Node, script};
-use crate::session::{EffectState, Moment, Read, Tab};
+use crate::page::script::{self, function};
+use crate::page::{Handle, Node};
+use crate::session::{EffectState, Moment, Tab};
 use crate::util::Locked;
 
 /// A snapshot of a larger page does not pay for remembering its layout. A screenshot always does.
@@ -67,13 +68,20 @@ pub fn conclude(tab: &Tab, began: Moment, succeeded: bool) -> News {
     News { observation_id: shown.map(|(id, ..)| id), new_page: new_page.then(|| tab.url()) }
 }
 
+#[derive(Serialize, TS)]
+struct RememberLayout {
+    /// A page with more elements is left out.
+    most: Option<usize>,
+}
+function!(RememberLayout, reads "rememberLayout" => ());
+
 /// In the background, so that the reply does not wait for it; only an action that relies on it does.
 fn remember(tab: &Tab, view: Option<View>) {
     let page = tab.clone();
     let noting = tokio::spawn(async move {
-        let most = json!({"most": (view == Some(View::Outline)).then_some(CHEAP_LAYOUT_ELEMENTS)});
+        let remember = RememberLayout { most: (view == Some(View::Outline)).then_some(CHEAP_LAYOUT_ELEMENTS) };
         let frames = if view.is_some() { page.frames() } else { Vec::new() };
-        let layouts = frames.iter().map(|(frame, _)| script::read::<()>(&page, frame, Read::RememberLayout, &most));
+        let layouts = frames.iter().map(|(frame, _)| script::read(&page, frame, &remember));
         // A frame that hangs holds up neither the focus nor the other frames for long.
         let layouts = tokio::time::timeout(LAYOUT_TIMEOUT, join_all(layouts));
         tokio::join!(focused(&page), layouts).0.ok()
@@ -95,7 +103,7 @@ pub async fn require_same_focus(tab: &Tab, now: &Node) -> Result<()> {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
 enum Comparison {
     Same,
@@ -103,12 +111,19 @@ enum Comparison {
     Unseen,
 }
 
+#[derive(Serialize, TS)]
+struct ComparePoint<'a> {
+    /// What lies under the point now.
+    element: &'a Handle,
+    x: f64,
+    y: f64,
+}
+function!(ComparePoint<'_>, reads "comparePoint" => Comparison);
+
 pub async fn require_same_view(tab: &Tab, hit: &Node, Point { x, y }: Point) -> Result<()> {
     // The layouts are noted together with the focus.
     remembered_focus(tab).await;
-    let why = match script::read(tab, &hit.frame, Read::ComparePoint, &json!({"element": hit.handle, "x": x, "y": y}))
-        .await?
-    {
+    let why = match script::read(tab, &hit.frame, &ComparePoint { element: &hit.handle, x, y }).await? {
         Comparison::Same => return Ok(()),
         Comparison::Changed => "what lies under that point has changed since the last observation",
         Comparison::Unseen => "the last observation did not show what lies under that point",

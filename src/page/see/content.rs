@@ -1,26 +1,32 @@
 //! A page's content as Markdown, as rows of data, and as HTML.
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::Omitted;
-use super::survey::{self, Survey};
+use super::survey::{self, Pass, Survey};
 use crate::bidi::trace;
 use crate::error::{Code, Result};
-use crate::page::Node;
-use crate::page::script::Identity;
-use crate::session::{Read, Tab};
+use crate::page::script::{Identity, function};
+use crate::page::{Handle, Node};
+use crate::session::Tab;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct Written {
     #[serde(flatten)]
     page: Identity,
     markdown: String,
 }
 
+#[derive(Serialize, TS)]
+struct Markdown {
+    scope: Option<Handle>,
+}
+function!(Markdown, reads "markdown" => Pass<Written>);
+
 /// The Markdown of an element, or else of the page's main content, frames included.
 pub async fn markdown(tab: &Tab, scope: Option<&Node>) -> Result<(Identity, String, Omitted)> {
-    let surveyed: Survey<Written> = survey::scoped(tab, scope, Read::Markdown, &json!({})).await?;
+    let surveyed = survey::scoped(tab, scope, |scope| Markdown { scope }).await?;
     let markdown = with_frames(&surveyed);
     Ok((surveyed.found.page, markdown, surveyed.omitted))
 }
@@ -40,19 +46,26 @@ fn with_frames(surveyed: &Survey<Written>) -> String {
     surveyed.found.markdown.split('\0').enumerate().map(piece).collect()
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 pub struct Extraction {
     /// `table` or `items`.
     pub kind: String,
     pub headers: Vec<String>,
     pub rows: Vec<Vec<String>>,
     /// How many rows a grid says it has, when it renders only some.
+    #[ts(optional)]
     pub declared_rows: Option<u64>,
 }
 
+#[derive(Serialize, TS)]
+struct Extract {
+    scope: Option<Handle>,
+}
+function!(Extract, reads "extract" => Pass<Option<Extraction>>);
+
 /// The largest table in an element or the page, or failing that the largest run of similar items.
 pub async fn extract(tab: &Tab, scope: Option<&Node>) -> Result<(Extraction, Omitted)> {
-    let surveyed: Survey<Option<Extraction>> = survey::scoped(tab, scope, Read::Extract, &json!({})).await?;
+    let surveyed = survey::scoped(tab, scope, |scope| Extract { scope }).await?;
     let omitted = surveyed.omitted.clone();
     let found = surveyed.into_documents().into_iter().filter_map(|document| document.found);
     let largest = found.max_by_key(|found| (found.kind == "table", found.rows.len() * found.headers.len()));
@@ -73,17 +86,27 @@ fn distinct_headers(headers: &[String]) -> Vec<String> {
     names
 }
 
+#[derive(Serialize, TS)]
+struct Html {
+    scope: Option<Handle>,
+}
+function!(Html, reads "html" => Pass<Option<String>>);
+
 pub async fn html(tab: &Tab, scope: Option<&Node>) -> Result<(String, Omitted)> {
-    let surveyed: Survey<Option<String>> = survey::scoped(tab, scope, Read::Html, &json!({})).await?;
+    let surveyed = survey::scoped(tab, scope, |scope| Html { scope }).await?;
     let omitted = surveyed.omitted.clone();
     Ok((surveyed.into_documents().into_iter().filter_map(|document| document.found).collect(), omitted))
 }
+
+#[derive(Serialize, TS)]
+struct ListSecrets;
+function!(ListSecrets, reads "listSecrets" => Pass<Vec<String>>);
 
 /// The secrets that are in the page's fields, or were typed there, for masking what the page has logged or sent.
 pub async fn known_secrets(tab: &Tab) -> Vec<String> {
     /// The logs of a page that hangs, or shows a dialog, must still be readable.
     const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
-    let surveyed = tokio::time::timeout(PATIENCE, survey::whole_page::<Vec<String>>(tab, Read::ListSecrets, &())).await;
+    let surveyed = tokio::time::timeout(PATIENCE, survey::whole_page(tab, &ListSecrets)).await;
     let in_fields = surveyed.into_iter().flatten().flat_map(Survey::into_documents).flat_map(|document| document.found);
     let mut secrets: Vec<_> = in_fields.chain(tab.recorder().typed_secrets()).collect();
     secrets.iter().for_each(|secret| trace::conceal(secret));

@@ -1,13 +1,14 @@
 //! Where things are on a page, through its frames, in the coordinates of the top document.
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::survey::{self, Survey};
+use super::survey::{self, Pass, Survey};
 use crate::bidi::capture::Area;
 use crate::error::{Code, Result};
-use crate::page::{Node, refs};
-use crate::session::{Read, Tab, policy};
+use crate::page::script::function;
+use crate::page::{Handle, Node, refs};
+use crate::session::{Tab, policy};
 
 #[derive(Default)]
 pub struct Layout {
@@ -23,7 +24,7 @@ pub struct Layout {
 }
 
 /// One document's part, in the coordinates of its own viewport.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct Measured {
     viewport: Area,
     page: Area,
@@ -35,15 +36,22 @@ struct Measured {
 }
 
 /// Where a viewport lies.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, TS)]
 struct Placement {
     area: Area,
     scale: f64,
 }
 
+#[derive(Serialize, TS)]
+struct MeasureLayout<'a> {
+    target: Option<&'a Handle>,
+    controls: bool,
+}
+function!(MeasureLayout<'_>, reads "layout" => Pass<Measured>);
+
 pub async fn measure(tab: &Tab, target: Option<&Node>, controls: bool) -> Result<Layout> {
-    let args = json!({"target": target.map(|node| &node.handle), "controls": controls});
-    let surveyed: Survey<Measured> = survey::whole_page(tab, Read::Layout, &args).await?;
+    let surveyed =
+        survey::whole_page(tab, &MeasureLayout { target: target.map(|node| &node.handle), controls }).await?;
     let Measured { viewport, page, pixel_ratio, .. } = surveyed.found;
     let mut layout = Layout { viewport, page, scale: pixel_ratio, ..Layout::default() };
     layout.add(tab, &surveyed, Placement { area: viewport, scale: 1.0 }, None);

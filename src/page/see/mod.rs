@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod content;
+mod environment;
 mod hover;
 mod layout;
 mod observation;
@@ -12,6 +13,7 @@ pub mod screenshot;
 mod scrolling;
 pub mod survey;
 
+pub use environment::Environment;
 pub use hover::probe_hover;
 pub use observation::{Observation, Wanted, observe};
 pub use omitted::Omitted;

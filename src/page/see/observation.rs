@@ -1,19 +1,20 @@
 //! Takes a page's outline.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use super::Omitted;
-use super::survey::{self, Survey};
+use super::survey::{self, Pass, Survey};
 use crate::bidi::ContextId;
 use crate::error::Result;
 use crate::page::people::sight::{View, observing};
-use crate::page::script::Identity;
-use crate::page::{Node, refs};
-use crate::session::{Read, Tab};
+use crate::page::script::{Identity, function};
+use crate::page::{Handle, Node, refs};
+use crate::session::Tab;
 use crate::snapshot::{Document, Item, Outline};
 
 /// How an outline should differ from the usual.
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, TS)]
 pub struct Wanted {
     /// Where each link leads.
     pub urls: bool,
@@ -33,12 +34,20 @@ pub struct Observation {
     pub scope: Option<Node>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 struct Outlined {
     title: String,
     url: String,
     items: Vec<Item>,
 }
+
+#[derive(Serialize, TS)]
+struct TakeOutline {
+    scope: Option<Handle>,
+    #[serde(flatten)]
+    wanted: Wanted,
+}
+function!(TakeOutline, reads "outline" => Pass<Outlined>);
 
 pub async fn observe(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<Observation> {
     observing(tab, View::Outline);
@@ -46,7 +55,7 @@ pub async fn observe(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<O
 }
 
 pub(super) async fn take_outline(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<Observation> {
-    let surveyed: Survey<Outlined> = survey::scoped(tab, scope.as_ref(), Read::Outline, &wanted).await?;
+    let surveyed = survey::scoped(tab, scope.as_ref(), |scope| TakeOutline { scope, wanted }).await?;
     let page = Identity { url: surveyed.found.url.clone(), title: surveyed.found.title.clone() };
     let (document, omitted) = (surveyed.document.clone(), surveyed.omitted.clone());
     let outline = refs::numbering(tab, |number_of| {

@@ -3,8 +3,9 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 pub struct Omitted {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     partial: Vec<PartlyDrawn>,
@@ -14,7 +15,7 @@ pub struct Omitted {
 }
 
 /// A list, a grid or an editor that keeps only the rows near the view in the page.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 struct PartlyDrawn {
     kind: String,
     drawn: u64,

@@ -5,30 +5,48 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures_util::future::join_all;
-use serde_json::json;
+use serde::Serialize;
+use ts_rs::TS;
 
-use super::survey::{self, Survey};
+use super::survey::{self, Pass, Survey};
 use crate::bidi::ContextId;
 use crate::bidi::capture::Print;
 use crate::error::{Code, Context, Result};
-use crate::page::script;
-use crate::session::{Read, Tab};
+use crate::page::script::{self, function};
+use crate::session::Tab;
 
 /// How long the masks outlast the command's deadline, should it end without taking them off.
 const MASKS_OUTLAST: Duration = Duration::from_secs(30);
 
+#[derive(Serialize, TS)]
+struct MaskForPrint {
+    for_ms: u64,
+}
+function!(MaskForPrint, reads "maskForPrint" => Pass<()>);
+
+#[derive(Serialize, TS)]
+struct HideFramesForPrint<'a> {
+    /// Among the frames that `MaskForPrint` listed.
+    indexes: &'a [usize],
+}
+function!(HideFramesForPrint<'_>, reads "hideFramesForPrint" => ());
+
+#[derive(Serialize, TS)]
+struct UnmaskAfterPrint;
+function!(UnmaskAfterPrint, reads "unmaskAfterPrint" => ());
+
 pub async fn to_pdf(tab: &Tab, print: &Print) -> Result<Vec<u8>> {
-    let args = json!({"for_ms": (tab.call().remaining() + MASKS_OUTLAST).as_millis() as u64});
-    let surveyed: Survey<()> = survey::whole_page(tab, Read::MaskForPrint, &args).await?;
+    let for_ms = (tab.call().remaining() + MASKS_OUTLAST).as_millis() as u64;
+    let surveyed = survey::whole_page(tab, &MaskForPrint { for_ms }).await?;
     let documents = unread_frames_by_document(&surveyed);
     let printed = async {
         for (frame, indexes) in documents.iter().filter(|(_, indexes)| !indexes.is_empty()) {
-            script::read::<()>(tab, frame, Read::HideFramesForPrint, &json!({"indexes": indexes})).await?;
+            script::read(tab, frame, &HideFramesForPrint { indexes }).await?;
         }
         tab.send(print).await
     };
     let printed = printed.await;
-    join_all(documents.iter().map(|(frame, _)| script::read::<()>(tab, frame, Read::UnmaskAfterPrint, &()))).await;
+    join_all(documents.iter().map(|(frame, _)| script::read(tab, frame, &UnmaskAfterPrint))).await;
     BASE64_STANDARD.decode(printed?.data).or_code(Code::ProtocolError, "the PDF")
 }
 

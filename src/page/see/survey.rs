@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use ts_rs::TS;
 
 use super::Omitted;
 use crate::bidi::ContextId;
 use crate::bidi::script::{LocalValue, RemoteValue, SharedReference};
 use crate::error::{Code, Result};
-use crate::page::{Node, script};
-use crate::session::{Read, Tab};
+use crate::page::script::{LibraryCall, ReadingFunction, Returned};
+use crate::page::{Handle, Node};
+use crate::session::Tab;
 
 /// Each pass opens one more level of closed roots. A page that keeps making new ones must still get an answer.
 const MOST_PASSES: usize = 8;
@@ -31,8 +31,9 @@ pub struct Survey<T> {
     pub frames: Vec<Result<Survey<T>>>,
 }
 
-#[derive(Deserialize)]
-struct Pass<T> {
+/// What a survey's function returns for one document.
+#[derive(Deserialize, TS)]
+pub struct Pass<T> {
     found: T,
     document: String,
     frames: usize,
@@ -47,31 +48,31 @@ impl<T> Survey<T> {
     }
 }
 
-pub async fn whole_page<T: DeserializeOwned + Send>(
-    tab: &Tab,
-    function: Read,
-    args: &impl Serialize,
-) -> Result<Survey<T>> {
-    let args = json!(args);
-    start(tab, tab.context(), function, &args, &args).await
+/// Calls the function in the top document and in each frame that it lists.
+pub async fn whole_page<F, T>(tab: &Tab, function: &F) -> Result<Survey<T>>
+where
+    F: ReadingFunction<Reply = Pass<T>>,
+    T: Send,
+{
+    start(tab, tab.context(), function, function).await
 }
 
-/// Surveys one element, or else the page. The reader gets the element as `scope` among its arguments.
-pub async fn scoped<T>(tab: &Tab, scope: Option<&Node>, function: Read, args: &impl Serialize) -> Result<Survey<T>>
+/// Surveys one element, or else the page. `function` gets the element as its scope, and nothing for the frames in it.
+pub async fn scoped<F, T>(tab: &Tab, scope: Option<&Node>, function: impl Fn(Option<Handle>) -> F) -> Result<Survey<T>>
 where
-    T: DeserializeOwned + Send,
+    F: ReadingFunction<Reply = Pass<T>>,
+    T: Send,
 {
-    let in_frames = json!(args);
-    let mut own = in_frames.clone();
-    own["scope"] = json!(scope.map(|node| &node.handle));
-    start(tab, scope.map_or(tab.context(), |node| &node.frame), function, &own, &in_frames).await
+    let (own, in_frames) = (function(scope.map(|node| node.handle.clone())), function(None));
+    start(tab, scope.map_or(tab.context(), |node| &node.frame), &own, &in_frames).await
 }
 
-async fn start<T>(tab: &Tab, frame: &ContextId, function: Read, own: &Value, in_frames: &Value) -> Result<Survey<T>>
+async fn start<F, T>(tab: &Tab, frame: &ContextId, own: &F, in_frames: &F) -> Result<Survey<T>>
 where
-    T: DeserializeOwned + Send,
+    F: ReadingFunction<Reply = Pass<T>>,
+    T: Send,
 {
-    let surveyor = Surveyor { tab, function, in_frames };
+    let surveyor = Surveyor { tab, in_frames };
     let patience = (tab.call().remaining() / 2).clamp(FRAME_PATIENCE / 8, FRAME_PATIENCE);
     // A navigation takes the document away under a survey, and then the new one is wanted.
     for _ in 1..MOST_ATTEMPTS {
@@ -83,20 +84,18 @@ where
     surveyor.document(frame.clone(), own, patience).await
 }
 
-#[derive(Clone, Copy)]
-struct Surveyor<'a> {
+struct Surveyor<'a, F> {
     tab: &'a Tab,
-    function: Read,
-    in_frames: &'a Value,
+    in_frames: &'a F,
 }
 
-impl<'a> Surveyor<'a> {
-    fn document<T>(self, frame: ContextId, args: &'a Value, patience: Duration) -> BoxFuture<'a, Result<Survey<T>>>
+impl<F: ReadingFunction<Reply = Pass<T>>, T: Send> Surveyor<'_, F> {
+    fn document<'a>(&'a self, frame: ContextId, function: &'a F, patience: Duration) -> BoxFuture<'a, Result<Survey<T>>>
     where
-        T: DeserializeOwned + Send + 'a,
+        T: 'a,
     {
         async move {
-            let (pass, remote) = self.with_closed_roots::<T>(&frame, args).await?;
+            let Returned { value: pass, remote } = self.with_closed_roots(&frame, function).await?;
             let windows: Vec<_> = remote.iter().take(pass.frames).map(RemoteValue::as_window).collect();
             let frames = join_all(windows.into_iter().map(|window| self.frame(window, patience))).await;
             let mut omitted = pass.omitted;
@@ -106,25 +105,18 @@ impl<'a> Surveyor<'a> {
         .boxed()
     }
 
-    async fn frame<T>(self, window: Option<ContextId>, patience: Duration) -> Result<Survey<T>>
-    where
-        T: DeserializeOwned + Send + 'a,
-    {
+    async fn frame(&self, window: Option<ContextId>, patience: Duration) -> Result<Survey<T>> {
         let frame = window.ok_or_else(|| Code::FrameGone.because("the frame has no page"))?;
         // Its own frames get less time, so that it can still report them.
         let reading = tokio::time::timeout(patience, self.document(frame, self.in_frames, patience * 3 / 4));
         reading.await.map_err(|_| Code::Timeout.because("the frame did not answer in time"))?
     }
 
-    async fn with_closed_roots<T: DeserializeOwned>(
-        self,
-        frame: &ContextId,
-        args: &Value,
-    ) -> Result<(Pass<T>, Vec<RemoteValue>)> {
-        let pass = |roots| script::call(self.tab.reading(self.function), frame, args, roots);
+    async fn with_closed_roots(&self, frame: &ContextId, function: &F) -> Result<Returned<Pass<T>>> {
+        let pass = |roots: Vec<_>| self.tab.call_reading(frame, LibraryCall::new(function).with_nodes(roots));
         let mut last = pass(Vec::new()).await?;
         for _ in 1..MOST_PASSES {
-            let roots: Vec<_> = last.1.iter().filter_map(closed_root).collect();
+            let roots: Vec<_> = last.remote.iter().filter_map(closed_root).collect();
             if roots.is_empty() {
                 break;
             }

@@ -1,11 +1,15 @@
 //! Puts the page library into documents, calls it, and takes it out again. What it holds is `page`'s business.
 
-mod functions;
+mod call;
+#[cfg(test)]
+pub(crate) mod declarations;
 
 use serde::Serialize;
 use serde_json::json;
+use ts_rs::TS;
 
-pub use self::functions::{Act, Read};
+pub(crate) use self::call::function;
+pub use self::call::{ActingFunction, Function, LibraryCall, ReadingFunction, Refusal, Returned};
 use super::Session;
 use crate::bidi::ContextId;
 use crate::bidi::script::{AddPreloadScript, CallFunction, LocalValue, RemoteValue, SANDBOX, Target};
@@ -23,11 +27,10 @@ pub struct Library {
     install: String,
 }
 
-/// A library function's reply: JSON text, and the nodes and windows that came with it.
-pub struct Returned {
-    pub json: String,
-    pub remote: Vec<RemoteValue>,
-}
+/// Takes the library out of its document.
+#[derive(Serialize, TS)]
+struct Leave;
+function!(Leave, upkeep "leave" => ());
 
 /// What a blank tab tells the person of the window that it is in.
 #[derive(Serialize)]
@@ -63,14 +66,14 @@ impl Library {
         run(browser, frame, &self.install, &[channel()], Order::AfterEvents).await.map(drop)
     }
 
-    /// `arguments` are the function's name, its JSON argument, and any nodes.
-    pub(super) async fn call(
+    /// `arguments` are the function's name, its JSON argument, and any nodes. The reply is JSON text.
+    async fn call(
         &self,
         browser: &Browser,
         frame: &ContextId,
         arguments: &[LocalValue],
         order: Order,
-    ) -> Result<Returned> {
+    ) -> Result<Returned<String>> {
         let mut result = run(browser, frame, CALL, arguments, order).await?;
         if result.r#type == "undefined" {
             self.install(browser, frame).await?;
@@ -79,15 +82,9 @@ impl Library {
         returned(result).ok_or_else(|| Code::FrameGone.because("the page was replaced while it was being read"))
     }
 
+    /// Unlike other calls, this does not install the library in a document that lacks it.
     pub(super) async fn remove(&self, browser: &Browser, frame: &ContextId) {
-        let _ = run(
-            browser,
-            frame,
-            CALL,
-            &["leave", "null"].map(|text| LocalValue::String(text.into())),
-            Order::AfterEvents,
-        )
-        .await;
+        let _ = run(browser, frame, CALL, LibraryCall::new(&Leave).arguments(), Order::AfterEvents).await;
     }
 
     pub(super) async fn show_start_page(&self, session: &Session, tab: &ContextId, page: StartPage) -> Result<()> {
@@ -124,7 +121,7 @@ async fn run(
     })
 }
 
-fn returned(result: RemoteValue) -> Option<Returned> {
+fn returned(result: RemoteValue) -> Option<Returned<String>> {
     let (text, remote) = match result.r#type.as_str() {
         "array" => {
             let mut values = serde_json::from_value::<Vec<RemoteValue>>(result.value).ok()?.into_iter();
@@ -132,5 +129,5 @@ fn returned(result: RemoteValue) -> Option<Returned> {
         }
         _ => (result.value, Vec::new()),
     };
-    Some(Returned { json: serde_json::from_value(text).ok()?, remote })
+    Some(Returned { value: serde_json::from_value(text).ok()?, remote })
 }

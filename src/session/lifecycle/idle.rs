@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use crate::bidi::script::LocalValue;
-use crate::browser::gaps::script::Order;
+use serde::Serialize;
+use ts_rs::TS;
+
 use crate::error::Code;
+use crate::session::library::{LibraryCall, function};
 use crate::session::{HeldTab, Session};
 use crate::util::shortened_by_env;
 
@@ -43,12 +45,15 @@ pub async fn watch(session: std::sync::Arc<Session>) {
     }
 }
 
+#[derive(Serialize, TS)]
+struct HasUnsentEdits;
+function!(HasUnsentEdits, upkeep "hasUnsentEdits" => bool);
+
 async fn has_unsent_edits(session: &Session, tab: &HeldTab) -> bool {
-    let (host, arguments) = (&session.host, ["hasUnsentEdits", "null"].map(|text| LocalValue::String(text.into())));
     let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
-    let asked = frames.iter().map(|frame| host.library.call(&host.browser, frame, &arguments, Order::Soonest));
+    let asked = frames.iter().map(|frame| LibraryCall::new(&HasUnsentEdits).send(&session.host, frame));
     match tokio::time::timeout(ANSWER_TIMEOUT, futures_util::future::join_all(asked)).await {
-        Ok(answers) => answers.into_iter().flatten().any(|answer| answer.json == r#"{"value":true}"#),
+        Ok(answers) => answers.into_iter().flatten().any(|answer| answer.value),
         // A page behind a dialog cannot say, and may well be asking whether to save.
         Err(_) => tab.state.borrow().dialog.is_some(),
     }

@@ -4,19 +4,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
+use serde::Serialize;
+use ts_rs::TS;
 
 use crate::bidi::Event;
-use crate::bidi::script::LocalValue;
-use crate::browser::gaps::script::Order;
 use crate::error::{Code, Context, Result};
 use crate::extension::TabNumber;
 use crate::extension::messages::{Cover, FindTab, Gather, ListTabs, ShowTab, StandBack, TabInfo, Uncover};
+use crate::session::library::{LibraryCall, function};
 use crate::session::{HeldTab, Holding, InputTab, Session, TabEvent};
 use crate::util::random_id;
 
 /// How long a page that has been given a title may take to show it. One that sets its own never does.
 const TITLE_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Sets the document's title, and returns the one before.
+#[derive(Serialize, TS)]
+struct Retitle<'a> {
+    title: &'a str,
+    /// Leaves any other title alone.
+    only_if: Option<&'a str>,
+}
+function!(Retitle<'_>, upkeep "retitle" => String);
 
 impl Session {
     /// The first tab has the start page, whose title names the session.
@@ -134,11 +143,7 @@ impl Session {
 
     /// Returns the title before.
     async fn retitle(&self, tab: &HeldTab, title: &str, only_if: Option<&str>) -> Result<String> {
-        let arguments = ["retitle".to_owned(), json!({"title": title, "only_if": only_if}).to_string()];
-        let (host, arguments) = (&self.host, arguments.map(LocalValue::String));
-        let returned = host.library.call(&host.browser, &tab.context, &arguments, Order::Soonest).await?;
-        let reply: serde_json::Value = crate::bidi::json::parse(&returned.json).or_code(Code::Internal, "a title")?;
-        Ok(reply["value"].as_str().unwrap_or_default().to_owned())
+        Ok(LibraryCall::new(&Retitle { title, only_if }).send(&self.host, &tab.context).await?.value)
     }
 }
 

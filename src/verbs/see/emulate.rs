@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::devices::Device;
 use crate::bidi::emulation::Size;
 use crate::browser::gaps::emulation::{self, Emulation, Setting};
 use crate::browser::gaps::window;
 use crate::error::{Code, Result};
-use crate::page::script;
-use crate::session::{Holding, InputTab, Read};
+use crate::page::see::Environment;
+use crate::session::{Holding, InputTab};
 use crate::util::one_line;
 use crate::verbs::{Class, Verb};
 
@@ -65,18 +65,6 @@ fn position(text: &str) -> Result<[f64; 2], &'static str> {
     position.ok_or("give latitude and longitude in degrees, as in 48.86,2.35")
 }
 
-/// What the page itself finds.
-#[derive(Serialize, Deserialize)]
-struct Environment {
-    viewport: Size,
-    pixel_ratio: f64,
-    touch: bool,
-    user_agent: String,
-    locale: String,
-    timezone: String,
-    offline: bool,
-}
-
 #[derive(Serialize)]
 pub struct Emulated {
     emulated: Vec<&'static str>,
@@ -120,7 +108,7 @@ impl Verb for Emulate {
         Ok(Emulated {
             emulated: settings.iter().map(Setting::name).collect(),
             unsupported,
-            found: script::read(&tab, tab.context(), Read::Environment, &()).await?,
+            found: Environment::of(&tab).await?,
             geolocation: settings.iter().find_map(position),
         })
     }
@@ -200,7 +188,7 @@ impl Verb for ResizeWindow {
         tab.effect().dispatching();
         let window = tab.act_by_gap(tab.context(), window::ResizeWindow(asked)).await?;
         tab.effect().committed();
-        let found: Environment = script::read(&tab, tab.context(), Read::Environment, &()).await?;
+        let found = Environment::of(&tab).await?;
         Ok(Resized { window, as_asked: window == asked, viewport: found.viewport })
     }
 }

@@ -10,7 +10,7 @@ import { listenToInput } from './guard.js';
 import { POINT_TOLERANCE } from './pointer.js';
 import { nextFrame } from './turns.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Point } from '../dom/geometry.js' */
 
 /** Where in a box to try, as fractions of its sides: the centre first, the rim last. */
@@ -33,7 +33,17 @@ const MOVING_PROPERTIES = /transform|translate|rotate|scale|left|right|top|botto
  * The element as it stood when it was last aimed at, and the frame drawn since.
  * @type {{ element: Element, points: Point[], centre: Point, drawn: Promise<void>, pointedAt: boolean } | null}
  */
-export let aimed = null;
+let aimed = null;
+
+/** @returns {Element | undefined} */
+export function aimedElement() {
+  return aimed?.element;
+}
+
+/** Whether the pointer has come to where it was last aimed in this document. */
+export function pointerHasArrived() {
+  return aimed?.pointedAt ?? false;
+}
 
 /**
  * The element, and the labels that operate it too.
@@ -287,8 +297,8 @@ export async function requireAimHolds(element, point) {
   if (!showsThrough(element, hit)) throw coveredBy(describe(element), element, hit);
 }
 
-/** @param {{ handle: Handle, purpose: Purpose }} args */
-export function aim({ handle, purpose }) {
+/** @param {Calls.AimAt} args */
+export function aim({ handle, ...purpose }) {
   const element = elementOf(handle);
   if (purpose.use === 'press' && element.matches('iframe, frame')) {
     throw new Refusal('wrong_target', `${describe(element)} is a frame: name an element inside it`);

@@ -4,6 +4,8 @@ import { lifetime } from '../core.js';
 import { pageIdentity } from '../see/walk.js';
 import { nextTask, pauseFor } from './turns.js';
 
+/** @import * as Calls from '../calls.js' */
+
 /** The page's last attempt to navigate. @type {Event | null} */
 let lastDeparture = null;
 
@@ -25,7 +27,7 @@ export function hasSetOutSince(time) {
   return window.closed || (lastDeparture !== null && lastDeparture.timeStamp >= time - 1 && !lastDeparture.defaultPrevented);
 }
 
-/** @param {{ ms: number }} args how long ago to look back */
+/** @param {Calls.HasSetOut} args */
 export async function hasSetOut({ ms }) {
   const since = performance.now() - ms;
   // A form is submitted in a task of its own. Firefox runs us behind a dialog that it has not yet announced, but

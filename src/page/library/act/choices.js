@@ -1,6 +1,6 @@
 // Choosing among options: in a `<select>`, and in the list of an ARIA combobox or listbox.
 
-import { documentId, elementOf, elementsById, handleOf, Refusal } from '../core.js';
+import { elementOf, handleOf, Refusal, rememberedElementOf } from '../core.js';
 import { drawnBoxesOf } from '../dom/geometry.js';
 import { describe, nameOf, oneLine, shorten } from '../dom/names.js';
 import { roleOf } from '../dom/roles.js';
@@ -11,12 +11,11 @@ import { carrierOf, chipsOf, chosenLabelsOf, faceTextOf, isCarrierSelect, REMOVE
 import { conditionsAfterFocus, requireCondition } from './conditions.js';
 import { beginEntry, keepEntry } from './entered.js';
 import { announceFocus, focusTargetOf } from './focus.js';
-import { announcePicked, postScriptGuard } from './stand-in.js';
+import { announcePicked, armScriptGuard } from './stand-in.js';
 import { nextFrame } from './turns.js';
 import { isTextField, shownValueOf, successorOf } from './values.js';
 
-/** @import { Handle } from '../core.js' */
-/** @import { Condition } from './conditions.js' */
+/** @import * as Calls from '../calls.js' */
 
 const MOST_OPTIONS_LISTED = 20;
 
@@ -112,11 +111,11 @@ function labelFor(widget, value) {
 
 /**
  * Refuses unless the box, a frame after its click, is as wanted.
- * @param {{ handle: Handle, wanted: boolean }} args
+ * @param {Calls.RequireChecked} args
  */
 export async function requireChecked({ handle, wanted }) {
   await nextFrame();
-  const clicked = handle.document === documentId ? elementsById.get(handle.id)?.deref() : null;
+  const clicked = rememberedElementOf(handle);
   const named = clicked instanceof HTMLLabelElement ? (clicked.control ?? clicked) : clicked;
   const box = named && successorOf(named);
   if (!box) throw new Refusal('stale_ref', 'the box is no longer in the page');
@@ -126,7 +125,8 @@ export async function requireChecked({ handle, wanted }) {
 
 /**
  * Aims at the list, and says what kind it is.
- * @param {{ handle: Handle, values: string[] }} args
+ * @param {Calls.AimForSelect} args
+ * @returns {Calls.Sighting<Calls.List>}
  */
 export function aimForSelect({ handle, values }) {
   const list = widgetFor(focusTargetOf(elementOf(handle)));
@@ -149,7 +149,7 @@ export function aimForSelect({ handle, values }) {
   return { ...aim, list: handleOf(list), kind: native ? 'native' : searchable ? 'search' : popsUp ? 'popup' : 'list' };
 }
 
-/** @param {{ handle: Handle, values: string[], conditions: Condition[] }} args */
+/** @param {Calls.GuardSelect} args */
 export function guardSelect({ handle, values, conditions }) {
   const select = /** @type {HTMLSelectElement} */ (elementOf(handle));
   conditions.forEach(requireCondition);
@@ -183,12 +183,12 @@ export function guardSelect({ handle, values, conditions }) {
     keepEntry(select);
     return selected;
   };
-  return postScriptGuard({ conditions: conditionsAfterFocus(conditions), check, act, conclude });
+  return armScriptGuard({ conditions: conditionsAfterFocus(conditions), check, act, conclude });
 }
 
 /**
  * Whether the list is open, and whether it holds the value already, so that a click might take that out.
- * @param {{ handle: Handle, value: string }} args
+ * @param {Calls.AriaListState} args
  */
 export function ariaListState({ handle, value }) {
   const widget = elementOf(handle);
@@ -198,7 +198,7 @@ export function ariaListState({ handle, value }) {
   return { open, label, held: (takesSeveral(widget) || carrierOf(widget) !== undefined) && (chosenLabelsOf(widget) ?? []).includes(label) };
 }
 
-/** @param {{ handle: Handle, value: string }} args */
+/** @param {Calls.FindAriaOption} args */
 export function ariaOption({ handle, value }) {
   const widget = elementOf(handle);
   const option = optionNamed(widget, ariaOptionsOf(widget), value);
@@ -208,7 +208,7 @@ export function ariaOption({ handle, value }) {
 
 /**
  * Refuses unless the widget shows that it has taken the option.
- * @param {{ handle: Handle, label: string }} args
+ * @param {Calls.RequireChosen} args
  */
 export function requireChosen({ handle, label }) {
   const widget = elementOf(handle);
@@ -222,7 +222,7 @@ export function requireChosen({ handle, label }) {
 
 /**
  * What to click to take out one choice that is not wanted, if there is one.
- * @param {{ handle: Handle, labels: string[] }} args
+ * @param {Calls.SurplusChoice} args
  */
 export function surplusChoice({ handle, labels }) {
   const widget = elementOf(handle);
@@ -235,7 +235,7 @@ export function surplusChoice({ handle, labels }) {
 
 /**
  * Gives all that is chosen, and refuses unless that is just what was wanted.
- * @param {{ handle: Handle, labels: string[] }} args
+ * @param {Calls.RequireOnlyChosen} args
  */
 export function requireOnlyChosen({ handle, labels }) {
   const widget = elementOf(handle);

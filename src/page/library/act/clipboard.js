@@ -4,9 +4,11 @@
 import { lifetime, notify } from '../core.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
 import { deepActiveElement } from '../dom/tree.js';
-import { isAgentInput, LATE_EVENT_MS, latestGuard, swallow } from './guard.js';
+import { isAgentInput, lastGuardedTime, LATE_EVENT_MS, swallow } from './guard.js';
 import { afterPageListeners } from './turns.js';
 import { isTextField } from './values.js';
+
+/** @import * as Calls from '../calls.js' */
 
 /** @typedef {Record<string, string>} Formats A text for each media type. */
 
@@ -28,7 +30,7 @@ let personPressedAt = -Infinity;
 function clipboardUser() {
   const now = performance.now();
   // Every frame has a guard or a fence while the agent sends input to any of them.
-  const agentAt = Math.max(agentPressedAt, latestGuard?.heardAt ?? -Infinity);
+  const agentAt = Math.max(agentPressedAt, lastGuardedTime());
   if (personPressedAt > agentAt && now - personPressedAt < COPY_WINDOW_MS) return 'person';
   // A press in one frame also lets those around it copy.
   if (navigator.userActivation.isActive) return now - agentAt > READ_WINDOW_MS + LATE_EVENT_MS ? 'person' : 'agent';
@@ -165,7 +167,7 @@ export function answerClipboardCalls() {
   lifetime.signal.addEventListener('abort', () => performance.dispatchEvent(new Event('tabvalet-unhook')));
 }
 
-/** @param {{ clipboard: Formats, script: boolean }} args `script`: the action is a script, which presses nothing */
+/** @param {Calls.OfferClipboard} args */
 export function offerClipboard({ clipboard, script }) {
   sessionClipboard = clipboard;
   if (script) agentPressedAt = performance.now();

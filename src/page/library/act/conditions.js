@@ -1,6 +1,6 @@
 // Fixed, read-only probes: the literal conditions of `--expect`, and the states that `wait` waits for.
 
-import { documentId, elementOf, elementsById, Refusal } from '../core.js';
+import { elementOf, Refusal, rememberedElementOf } from '../core.js';
 import { drawnBoxesOf } from '../dom/geometry.js';
 import { describe, oneLine } from '../dom/names.js';
 import { isEditingHost, roleOf } from '../dom/roles.js';
@@ -13,24 +13,13 @@ import { requireEntriesKept } from './entered.js';
 import { holdsFocus } from './focus.js';
 import { heldValueOf, shownValueOf } from './values.js';
 
-/** @import { Handle } from '../core.js' */
-/** @import { Shown } from '../meaning/meaning.js' */
+/** @import * as Calls from '../calls.js' */
 
-/**
- * @typedef {object} Expectation
- * @property {string} target as the caller wrote it
- * @property {Handle} handle
- * @property {'text' | 'value' | 'checked' | 'attribute' | 'exists'} field
- * @property {string | null} attribute
- * @property {string | boolean | null} equals
- *
- * @typedef {Expectation | (Shown & { field: 'meaning', byName?: boolean }) | { field: 'entries' }} Condition
- *   what must hold before an action: the caller's expectations, its ref's meaning, and the values entered so far
- */
+/** @typedef {Calls.Precondition & { byName?: boolean }} Condition What must hold before an action. `byName: false` lets a ref be renamed. */
 
 /**
  * @param {Element} element
- * @param {Expectation} expectation
+ * @param {Calls.Probe} expectation
  * @returns {string | boolean | null}
  */
 function probe(element, { field, attribute }) {
@@ -64,11 +53,11 @@ export function conditionsAfterFocus(conditions) {
   return conditions.flatMap((condition) => (condition.field === 'meaning' ? { ...condition, byName: false } : condition.field === 'entries' ? condition : []));
 }
 
-/** @param {Expectation} condition */
-function requireExpectation(condition) {
+/** @param {Calls.RequireExpectation} condition */
+export function requireExpectation(condition) {
   const { target, field, attribute, equals } = condition;
-  const element = elementsById.get(condition.handle.id)?.deref();
-  const present = element?.isConnected && condition.handle.document === documentId ? element : null;
+  const element = rememberedElementOf(condition.handle);
+  const present = element?.isConnected ? element : null;
   const found = present ? probe(present, condition) : field === 'exists' ? false : undefined;
   if (found === equals) return;
   /** @type {(value: unknown) => unknown} */
@@ -90,18 +79,13 @@ export function readableText() {
   return oneLine(texts.join(' '));
 }
 
-/** @param {{ conditions: Condition[] }} args */
-export function checkConditions({ conditions }) {
-  conditions.forEach(requireCondition);
-}
-
-/** @param {{ text: string }} args */
+/** @param {Calls.ShowsText} args */
 export function showsText({ text }) {
   // Masked, or waiting for guesses would give a secret away.
   return maskSecrets(readableText()).includes(oneLine(text));
 }
 
-/** @param {{ handle: Handle }} args */
+/** @param {Calls.ReadStates} args */
 export function elementStates({ handle }) {
   const element = elementOf(handle);
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;

@@ -3,20 +3,19 @@
 import { elementOf } from '../core.js';
 import { centreOf, clippersOf, distanceBetween, topmostAt } from '../dom/geometry.js';
 import { pageScroller } from '../see/layout.js';
-import { aimed, belongsTo, candidatePoints, isPassingMotion } from './aim.js';
-import { latestGuard, originOf, armGuard, swallow } from './guard.js';
+import { belongsTo, candidatePoints, isPassingMotion } from './aim.js';
+import { armGuard, originOf, swallow } from './guard.js';
 import { happensAt, requireHit, requirePressable } from './pointer.js';
 import { Reaction } from './reaction.js';
-import { postScriptGuard } from './stand-in.js';
+import { armScriptGuard } from './stand-in.js';
 import { afterPageListeners, nextFrame, pauseFor } from './turns.js';
 import { takeStagedFiles } from './upload.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Point } from '../dom/geometry.js' */
 /** @import { Watch } from './guard.js' */
-/** @import { PointerArgs } from './pointer.js' */
 
-/** @typedef {{ data: [string, string][], effectAllowed: string }} Cargo What an HTML drag carries. */
+/** @typedef {Calls.Cargo} Cargo */
 
 /** The element whose drag is being played by script. @type {Element | null} */
 let replayedSource = null;
@@ -87,7 +86,7 @@ async function playDrop(element, point, transfer) {
 
 /**
  * Watches the press and the first moves, and finds out whether they start an HTML drag.
- * @param {PointerArgs & { replays: boolean }} args
+ * @param {Calls.GuardPickUp} args
  */
 export async function guardPickUp({ handle, point, conditions, replays }) {
   const element = elementOf(handle);
@@ -95,9 +94,9 @@ export async function guardPickUp({ handle, point, conditions, replays }) {
   dragged = { element, place: unscrolledPlaceOf(element), text: element.textContent, reaction: new Reaction(element) };
   /** @type {Cargo | null} */
   let cargo = null;
-  /** @type {Watch} */
+  /** @type {Watch<Cargo>} */
   const watch = {
-    owns: (event) => event instanceof MouseEvent && (happensAt(event, point) || latestGuard?.progress !== 'none'),
+    owns: (event, guard) => event instanceof MouseEvent && (happensAt(event, point) || guard.progress !== 'none'),
     judge(event, guard) {
       if (event.type === 'pointerdown') {
         requireHit(element, event);
@@ -119,14 +118,17 @@ export async function guardPickUp({ handle, point, conditions, replays }) {
 
 /**
  * Where a drag onto the element would end as the page is scrolled now, in view or not.
- * @param {{ handle: Handle, offset: Point | null }} args
+ * @param {Calls.DragEnd} args
  */
 export function dragEnd({ handle, offset }) {
   const element = elementOf(handle);
   return [...candidatePoints(element, offset)][0] ?? centreOf(element.getBoundingClientRect());
 }
 
-/** What the drag that has just ended has moved. */
+/**
+ * What the drag that has just ended has moved.
+ * @returns {Promise<Calls.Dragged | null>}
+ */
 export async function dragResult() {
   if (!dragged) return null;
   const { element, place, text, reaction } = dragged;
@@ -141,15 +143,7 @@ export async function dragResult() {
   return { result: changed.some((other) => other !== element && !other.matches('html, body')) ? 'page_changed' : element.localName === 'canvas' ? 'canvas' : 'nothing' };
 }
 
-/** Whether the pointer has come to where it was last aimed in this document. */
-export function pointerHasArrived() {
-  return aimed?.pointedAt ?? false;
-}
-
-/**
- * @param {{ handle: Handle, html: boolean, relayed: boolean }} args
- *   `relayed`: the button has to be pressed again in this frame, which the page must not see
- */
+/** @param {Calls.GuardRelease} args */
 export function guardRelease({ handle, html, relayed }) {
   const element = html ? elementOf(handle) : null;
   /** @type {Watch} */
@@ -165,15 +159,15 @@ export function guardRelease({ handle, html, relayed }) {
   return armGuard(watch, []).id;
 }
 
-/** @param {PointerArgs & { cargo: Cargo | null }} args */
+/** @param {Calls.GuardPlayedDrop} args */
 export function guardPlayedDrop({ handle, point, conditions, cargo }) {
   const element = elementOf(handle);
   let taken = false;
   const act = async () => (taken = await playDrop(element, point, transferOf(cargo)));
-  return postScriptGuard({ conditions, check: () => elementOf(handle), act, conclude: () => taken });
+  return armScriptGuard({ conditions, check: () => elementOf(handle), act, conclude: () => taken });
 }
 
-/** @param {{ cargo: Cargo, dropped: boolean }} args */
+/** @param {Calls.EndPlayedDrag} args */
 export function endPlayedDrag({ cargo, dropped }) {
   const transfer = transferOf(cargo);
   if (dropped) transfer.dropEffect = /^(copy|link)$/.test(cargo.effectAllowed) ? /** @type {'copy'} */ (cargo.effectAllowed) : 'move';

@@ -35,11 +35,15 @@ const RESTARTS_FORM = /\b(add|cancel|clear|close|create|discard|new|next|post|re
 const CHIP_LEVELS = 4;
 
 /** @type {Map<Element, Entered>} */
-export const enteredValues = new Map();
+const enteredValues = new Map();
 /** How each field stood before the input that is under way. @type {WeakMap<Element, Pick<Entered, 'before' | 'textAround'>>} */
 const beforeEntry = new WeakMap();
 /** The last value that the agent gave each text field, and those that it replaced. @type {WeakMap<Element, string[]>} */
 const entryHistory = new WeakMap();
+
+export function forgetEntries() {
+  enteredValues.clear();
+}
 
 export function watchEnteredFields() {
   for (const type of ['submit', 'reset']) {

@@ -13,12 +13,11 @@ import { focusTargetOf, requireFocus, takeFocus } from './focus.js';
 import { armGuard } from './guard.js';
 import { stopIfFocusMoves } from './keys.js';
 import { stopWatchingFocus, watchFocusOf } from './reaction.js';
-import { announcePicked, postScriptGuard, standIns } from './stand-in.js';
+import { announcePicked, armScriptGuard } from './stand-in.js';
 import { nextFrame, nextTask } from './turns.js';
 import { editorLinesOf, editorShows, heldValueOf, isTextField, keepsContent, shownValueOf, successorOf, UNDRAWN, valueMismatch } from './values.js';
 
-/** @import { Handle } from '../core.js' */
-/** @import { Condition } from './conditions.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Watch } from './guard.js' */
 
 /** Inputs that are picked from and not typed into, with an example of what each holds. */
@@ -35,8 +34,6 @@ export const PICKED_INPUTS = new Map(
 );
 /** The verbs for the controls that `fill` does not suit. */
 const VERBS_BY_CONTROL = new Map(Object.entries({ checkbox: 'check', radio: 'check', file: 'upload', select: 'select' }));
-
-/** @typedef {{ handle: Handle, value: string }} FillArgs */
 
 /**
  * The field that the element is, labels, is part of, or wraps.
@@ -151,8 +148,8 @@ function readBack(filled, wanted) {
 
 /**
  * @param {HTMLElement} field
- * @param {() => unknown} read
- * @returns {Watch}
+ * @param {() => Calls.Filled | null} read
+ * @returns {Watch<Calls.Filled>}
  */
 function textWatch(field, read) {
   /** Frameworks put a value right in the frame after the input. @type {Promise<void> | undefined} */
@@ -179,7 +176,8 @@ function textWatch(field, read) {
 
 /**
  * Aims at the field, and says how the value gets in.
- * @param {FillArgs & { onlyLine: string | null }} args `onlyLine`: the value for a field that holds one line
+ * @param {Calls.AimForFill} args
+ * @returns {Calls.Sighting<Calls.Field>}
  */
 export function aimForFill({ handle, value, onlyLine }) {
   const element = elementOf(handle);
@@ -197,7 +195,7 @@ export function aimForFill({ handle, value, onlyLine }) {
 
 /**
  * Focuses the field and selects its content.
- * @param {FillArgs & { conditions: Condition[], selected: boolean }} args `selected`: an editor has had its select-all key
+ * @param {Calls.GuardFill} args
  */
 export async function guardFill({ handle, value, conditions, selected }) {
   const element = elementOf(handle);
@@ -223,12 +221,12 @@ export async function guardFill({ handle, value, conditions, selected }) {
       field.value = wanted;
       announcePicked(field);
     };
-    return postScriptGuard({ conditions: lasting, check, act, conclude: () => nextFrame().then(read) });
+    return armScriptGuard({ conditions: lasting, check, act, conclude: () => nextFrame().then(read) });
   }
   if (!selected || getSelection()?.isCollapsed) selectContents(field, part);
   // An editor learns of the selection from an event.
   if (!isTextField(field)) await nextFrame();
   const guard = armGuard(textWatch(field, read), lasting);
-  standIns.set(guard, { check, act: () => insertByCommand(field, value) });
+  guard.standIn = { check, act: () => insertByCommand(field, value) };
   return guard.id;
 }

@@ -5,11 +5,10 @@ import { describe } from '../dom/names.js';
 import { isEditingHost } from '../dom/roles.js';
 import { deepActiveElement, flatClosest, flatContains, shadowRootOf } from '../dom/tree.js';
 import { aimAt, requireEnabled } from './aim.js';
-import { postScriptGuard } from './stand-in.js';
+import { armScriptGuard } from './stand-in.js';
 import { isTextField } from './values.js';
 
-/** @import { Handle } from '../core.js' */
-/** @import { Condition } from './conditions.js' */
+/** @import * as Calls from '../calls.js' */
 
 /** The element that the page believes to have the focus. @type {Element | null} */
 let knownFocus = null;
@@ -122,7 +121,7 @@ function requireFocusable(element) {
 
 /**
  * Aims for keys. The element that will get them may be another than the one named.
- * @param {{ handle: Handle }} args
+ * @param {Calls.AimForKeys} args
  */
 export function aimForKeys({ handle }) {
   const element = focusTargetOf(elementOf(handle));
@@ -131,7 +130,7 @@ export function aimForKeys({ handle }) {
   return aimAt(element, { use: 'keys' });
 }
 
-/** @param {{ handle: Handle, conditions: Condition[], wanted: boolean }} args */
+/** @param {Calls.GuardFocus} args */
 export function guardFocus({ handle, conditions, wanted }) {
   const element = focusTargetOf(elementOf(handle));
   const move = () => {
@@ -143,5 +142,5 @@ export function guardFocus({ handle, conditions, wanted }) {
     if (wanted) requireFocus(element);
     else if (focusedControl() === element) throw new Refusal('state_mismatch', `${describe(element)} keeps the focus`);
   };
-  return postScriptGuard({ conditions, check: () => elementOf(handle), act: move, conclude });
+  return armScriptGuard({ conditions, check: () => elementOf(handle), act: move, conclude });
 }

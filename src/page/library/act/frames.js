@@ -7,8 +7,8 @@ import { isSecret } from '../dom/secrets.js';
 import { deepActiveElement } from '../dom/tree.js';
 import { coveredBy, requireNotAnimated, scrollPointToCentre, surfacesOf } from './aim.js';
 
-/** @import { Handle } from '../core.js' */
-/** @import { Area, Point } from '../dom/geometry.js' */
+/** @import * as Calls from '../calls.js' */
+/** @import { Point } from '../dom/geometry.js' */
 
 /**
  * The frame's points in this document, or null for each that does not show here.
@@ -31,7 +31,7 @@ function pointsShownOf(owner, points, ignoreCovers) {
  * An element of this document, or the window of a frame in which to go on looking.
  * @param {Element} element
  * @param {Point | null} point in this document
- * @returns {unknown}
+ * @returns {Calls.Hit | WithRemote<Calls.Hit>}
  */
 function foundOrInside(element, point) {
   if (element instanceof HTMLIFrameElement || element instanceof HTMLFrameElement) {
@@ -43,7 +43,7 @@ function foundOrInside(element, point) {
 
 /**
  * Takes a frame's open points one level up.
- * @param {{ target: string, points: (Point | null)[], ignoreCovers: boolean, mayScroll: boolean }} args
+ * @param {Calls.AimThrough} args
  * @param {HTMLElement} owner
  */
 export function aimThrough({ target, points, ignoreCovers, mayScroll }, owner) {
@@ -65,7 +65,7 @@ export function aimThrough({ target, points, ignoreCovers, mayScroll }, owner) {
 
 /**
  * Scrolls the element to the middle, and gives the part of it that shows.
- * @param {{ handle: Handle, mayScroll: boolean }} args
+ * @param {Calls.ShownBounds} args
  */
 export function shownBounds({ handle, mayScroll }) {
   const element = elementOf(handle);
@@ -78,7 +78,7 @@ export function shownBounds({ handle, mayScroll }) {
 
 /**
  * Takes a frame's bounds one level up.
- * @param {{ bounds: Area, mayScroll: boolean }} args
+ * @param {Calls.BoundsThrough} args
  * @param {HTMLElement} owner
  */
 export function boundsThrough({ bounds, mayScroll }, owner) {
@@ -89,7 +89,7 @@ export function boundsThrough({ bounds, mayScroll }, owner) {
 
 /**
  * What lies at a point, with the point's offset in it. Without a point: what lies in the middle of the viewport.
- * @param {{ point: Point | null, ofDocument?: boolean }} args
+ * @param {Calls.ElementAtPoint} args
  */
 export function elementAtPoint({ point, ofDocument }) {
   const given = point ?? centreOf(viewportArea());
@@ -99,7 +99,7 @@ export function elementAtPoint({ point, ofDocument }) {
   return foundOrInside(hit, inView);
 }
 
-/** @param {{ handle: Handle }} args */
+/** @param {Calls.DescribeElement} args */
 export function describeElement({ handle }) {
   const element = elementOf(handle);
   return { target: element.matches('html, body') ? 'the page' : describe(element), secret: isSecret(element), points: [] };

@@ -3,9 +3,9 @@
 import { documentId, lifetime, notify, Refusal } from '../core.js';
 import { describe } from '../dom/names.js';
 import { roleOf } from '../dom/roles.js';
-import { closedRoots, flatClosest, isElementNode } from '../dom/tree.js';
+import { closedRootOf, flatClosest, isElementNode } from '../dom/tree.js';
 import { noteActionOn } from '../meaning/meaning.js';
-import { aimed, notePointerAt } from './aim.js';
+import { aimedElement, notePointerAt } from './aim.js';
 import { hasSetOutSince } from './arrival.js';
 import { listenToClipboard } from './clipboard.js';
 import { requireCondition } from './conditions.js';
@@ -13,18 +13,26 @@ import { requireEntriesKept } from './entered.js';
 import { announceFocus, yieldFocusTo } from './focus.js';
 import { afterPageListeners, pauseFor } from './turns.js';
 
+/** @import * as Calls from '../calls.js' */
 /** @import { Point } from '../dom/geometry.js' */
 /** @import { Condition } from './conditions.js' */
+/** @import { StandIn } from './stand-in.js' */
 
-/** @typedef {'none' | 'begun' | 'done'} Progress How much of the input has been seen to reach its target. */
+/** @typedef {Calls.Progress} Progress */
 
 /**
  * What one kind of input expects.
+ * @template [Outcome=null]
  * @typedef {object} Watch
- * @property {(event: Event) => boolean} owns whether the event is the agent's, and not the person's
+ * @property {(event: Event, guard: Guard) => boolean} owns whether the event is the agent's, and not the person's
  * @property {(event: Event, guard: Guard) => void} judge throws a `Refusal` to stop the event and all that follow
- * @property {(guard: Guard) => unknown} [conclude] reads the result back; may throw a `Refusal`
+ * @property {(guard: Guard) => Concluded<Outcome>} [conclude] reads the result back; may throw a `Refusal`
  * @property {string[]} [alsoHears] events that would slow the page down if they were always listened to
+ */
+
+/**
+ * @template Outcome
+ * @typedef {Outcome | null | void | Promise<Outcome | null | void>} Concluded
  */
 
 const GUARDED_EVENTS = `pointerover pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu
@@ -36,7 +44,7 @@ const FENCE_LAPSES_MS = 3000;
 export const LATE_EVENT_MS = 1000;
 
 /** @type {Guard | null} */
-export let latestGuard = null;
+let latestGuard = null;
 let guardsArmed = 0;
 /** @type {WeakSet<Event>} */
 const agentEvents = new WeakSet();
@@ -58,9 +66,11 @@ export class Guard {
   relieved = new AbortController();
   /** @type {PromiseWithResolvers<void>} */
   decided = Promise.withResolvers();
+  /** What to do by script, where the browser has no input for it. @type {StandIn | undefined} */
+  standIn;
 
   /**
-   * @param {Watch} watch
+   * @param {Watch<unknown>} watch
    * @param {Condition[]} conditions checked once more as the first event arrives
    * @param {number} lapsesMs
    */
@@ -78,7 +88,8 @@ export class Guard {
     if (this.progress === progress || this.progress === 'done') return;
     if (this.progress === 'none') {
       this.conditions.forEach(requireCondition);
-      if (aimed) noteActionOn(aimed.element);
+      const target = aimedElement();
+      if (target) noteActionOn(target);
     }
     this.progress = progress;
     notify('input', { guard: this.id, progress });
@@ -114,10 +125,11 @@ export class Guard {
 
 /**
  * Takes over from any earlier guard.
- * @param {Watch} watch
+ * @template Outcome
+ * @param {Watch<Outcome>} watch
  * @param {Condition[]} conditions
  * @param {number} [lapsesMs]
- * @returns {Guard}
+ * @returns {Guard & { id: Calls.GuardId<Outcome> }}
  */
 export function armGuard(watch, conditions, lapsesMs = GUARD_LAPSES_MS) {
   conditions.forEach(requireCondition);
@@ -127,6 +139,20 @@ export function armGuard(watch, conditions, lapsesMs = GUARD_LAPSES_MS) {
   listenToInput();
   for (const type of watch.alsoHears ?? []) addEventListener(type, onInputEvent, { capture: true, passive: false, signal });
   return guard;
+}
+
+/**
+ * @param {string} id
+ * @returns {Guard}
+ */
+export function guardWithId(id) {
+  if (latestGuard?.id !== id) throw new Refusal('frame_gone', 'the page was replaced');
+  return latestGuard;
+}
+
+/** @returns {number} when a guard was last armed, or last saw the agent's input */
+export function lastGuardedTime() {
+  return latestGuard?.heardAt ?? -Infinity;
 }
 
 /** @returns {Guard | null} */
@@ -146,7 +172,7 @@ function onInputEvent(event) {
   if (event.isTrusted && event.type === 'pointermove') notePointerAt(pointOf(event));
   const guard = guardOnDuty();
   if (!guard) return;
-  const owned = event.isTrusted && guard.watch.owns(event);
+  const owned = event.isTrusted && guard.watch.owns(event, guard);
   if (event.isTrusted && ['pointerdown', 'keydown'].includes(event.type)) guard.interleaved = !owned;
   if (owned) {
     agentEvents.add(event);
@@ -194,7 +220,7 @@ export function pointOf(event) {
  */
 export function originOf(event) {
   let origin = /** @type {Element} */ (event.composedPath().find((node) => isElementNode(/** @type {Node} */ (node))));
-  for (let root = closedRoots.get(origin); root; root = closedRoots.get(origin)) {
+  for (let root = closedRootOf(origin); root; root = closedRootOf(origin)) {
     const pointed = event instanceof MouseEvent && (event.detail > 0 || event.type !== 'click');
     const inner = pointed ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
     if (!inner || !root.contains(inner)) break;
@@ -234,7 +260,7 @@ function keepNativePopupShut(event, guard) {
 
 /**
  * Stops input that was meant for another frame, should it come here.
- * @param {{ stops: string, target: string, yieldsFocus: boolean }} args `stops` is the event with which the input starts
+ * @param {Calls.Fence} args
  * @param {HTMLElement} [owner] the frame on the way to the target, if it is in this document
  */
 export function fence({ stops, target, yieldsFocus }, owner) {
@@ -242,13 +268,13 @@ export function fence({ stops, target, yieldsFocus }, owner) {
   const code = ['keydown', 'beforeinput'].includes(stops) ? 'focus_lost' : 'target_covered';
   /** @type {Watch} */
   const watch = {
-    owns: (event) => event.type === stops || Boolean(latestGuard?.stopped),
+    owns: (event, guard) => event.type === stops || guard.stopped !== null,
     judge(event) {
       throw new Refusal(code, `the input for ${target} went to ${describe(originOf(event))} in another frame`);
     },
     alsoHears: stops === 'wheel' ? [stops] : [],
   };
-  return armGuard(watch, [], FENCE_LAPSES_MS).id;
+  armGuard(watch, [], FENCE_LAPSES_MS);
 }
 
 /** Ends a fence, and says what it stopped. */
@@ -259,11 +285,10 @@ export function liftFence() {
 
 /**
  * Ends the guard, and says what it saw.
- * @param {{ guard: string }} args
+ * @param {Calls.EndGuard} args
  */
 export async function verdict({ guard: id }) {
-  const guard = latestGuard;
-  if (guard?.id !== id) throw new Refusal('frame_gone', 'the page was replaced');
+  const guard = guardWithId(id);
   await Promise.race([guard.decided.promise, pauseFor(LATE_EVENT_MS)]);
   let outcome = null;
   let fault = null;

@@ -1,18 +1,17 @@
 // What the guard expects of keys.
 
-import { elementOf, elementsById, Refusal } from '../core.js';
+import { elementOf, Refusal, rememberedElementOf } from '../core.js';
 import { describe } from '../dom/names.js';
 import { noteActionOn } from '../meaning/meaning.js';
 import { conditionsAfterFocus, requireCondition } from './conditions.js';
 import { beginEntry, keepEntry, noteKeyOn } from './entered.js';
 import { PICKED_INPUTS, requireWritable } from './fill.js';
 import { announceFocus, focusedControl, focusTargetOf, holdsFocus, requireFocus, takeFocus } from './focus.js';
-import { latestGuard, originOf, armGuard, swallow } from './guard.js';
+import { armGuard, originOf, swallow } from './guard.js';
 import { afterPageListeners, nextFrame } from './turns.js';
 import { heldValueOf, isTextField, keepsContent, MASK_CHARACTERS, redrawnElementOf, shownValueOf, successorOf, valueMismatch } from './values.js';
 
-/** @import { Handle } from '../core.js' */
-/** @import { Condition } from './conditions.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Guard, Watch } from './guard.js' */
 
 export const MODIFIER_KEYS = ['Alt', 'Control', 'Meta', 'Shift'];
@@ -36,15 +35,15 @@ export function stopIfFocusMoves(event, element, guard) {
  * @param {Element | null} element without one, keys follow the focus
  * @param {string[]} keys in the order in which they go down
  * @param {boolean} types whether they are to enter text
- * @returns {Watch}
+ * @returns {Watch<Calls.Struck>}
  */
 function keysWatch(element, keys, types) {
   let arrived = 0;
   let ours = false;
   return {
-    owns(event) {
+    owns(event, guard) {
       if (event instanceof KeyboardEvent && event.type === 'keydown') {
-        ours = event.key.toLowerCase() === keys[arrived]?.toLowerCase() || latestGuard?.stopped != null;
+        ours = event.key.toLowerCase() === keys[arrived]?.toLowerCase() || guard.stopped !== null;
       }
       return ours && !(event instanceof MouseEvent);
     },
@@ -89,10 +88,7 @@ function putCaretAtEnd(field) {
   }
 }
 
-/**
- * @param {{ handle: Handle, focus: 'take' | 'keep' | 'follow', keys: string, types: boolean, conditions: Condition[] }} args
- *   `focus`: whether to put it in the element, to require it to be there still, or to let the keys go where it is
- */
+/** @param {Calls.GuardKeys} args */
 export function guardKeys({ handle, focus, keys, types, conditions }) {
   const element = focus === 'follow' ? null : focusTargetOf(focus === 'keep' ? redrawnElementOf(handle) : elementOf(handle));
   conditions.forEach(requireCondition);
@@ -113,7 +109,7 @@ export function guardKeys({ handle, focus, keys, types, conditions }) {
 
 /**
  * What a field holds after typing. With `typed`, that must be in it.
- * @param {{ handle: Handle, typed: string | null, sent: boolean }} args `sent`: the keys included Enter
+ * @param {Calls.ReadTyped} args
  */
 export async function readTyped({ handle, typed, sent }) {
   const field = focusTargetOf(redrawnElementOf(handle));
@@ -126,6 +122,6 @@ export async function readTyped({ handle, typed, sent }) {
   if (typed !== null && !segmented && !bare(held).includes(bare(typed)) && !keepsContent(typed, held)) {
     throw valueMismatch(field, typed);
   }
-  if (!sent && held !== '') keepEntry(focusTargetOf(elementsById.get(handle.id)?.deref() ?? field));
+  if (!sent && held !== '') keepEntry(focusTargetOf(rememberedElementOf(handle) ?? field));
   return shownValueOf(field, held);
 }

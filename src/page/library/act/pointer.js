@@ -5,24 +5,21 @@ import { distanceBetween, drawnBoxesOf, topmostAt } from '../dom/geometry.js';
 import { describe } from '../dom/names.js';
 import { roleOf } from '../dom/roles.js';
 import { flatClosest, flatContains } from '../dom/tree.js';
-import { aimed, belongsTo, controlWithin, coveredBy, requireAimHolds, requireEnabled } from './aim.js';
+import { belongsTo, controlWithin, coveredBy, pointerHasArrived, requireAimHolds, requireEnabled } from './aim.js';
 import { beginEntryByClick, notePressOn } from './entered.js';
 import { announceFocus } from './focus.js';
-import { originOf, pointOf, armGuard, swallow } from './guard.js';
+import { armGuard, originOf, pointOf, swallow } from './guard.js';
 import { PressAnswer } from './press-answer.js';
 import { nextTask } from './turns.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Point } from '../dom/geometry.js' */
-/** @import { Condition } from './conditions.js' */
 /** @import { Watch } from './guard.js' */
 
 /** Browsers round coordinates, and a frame may be scaled. */
 export const POINT_TOLERANCE = 3;
 /** States by which a control shows that the press alone has worked it, as menu buttons often are. */
 const PRESS_STATES = ['aria-expanded', 'aria-pressed', 'aria-checked', 'aria-selected'];
-
-/** @typedef {{ handle: Handle, point: Point, conditions: Condition[] }} PointerArgs */
 
 /**
  * @param {Event} event
@@ -55,7 +52,7 @@ export function requireHit(element, event) {
 export async function requirePressable(element, point) {
   await requireAimHolds(element, point);
   requireEnabled(element);
-  if (!aimed?.pointedAt) {
+  if (!pointerHasArrived()) {
     throw new Refusal('target_covered', `the browser does not pass the pointer on to ${describe(element)}`);
   }
 }
@@ -70,9 +67,8 @@ function pressStateOf(element) {
 
 /**
  * @param {Element} element
- * @param {{ point: Point, button: string, count: number, resumed: boolean }} click
- *   `resumed`: the page has had the press already, and then moved the element from under the pointer
- * @returns {Watch}
+ * @param {Omit<Calls.GuardClick, 'handle' | 'conditions'>} click
+ * @returns {Watch<Calls.Pressed>}
  */
 function clickWatch(element, { point, button, count, resumed }) {
   const [before, description] = [pressStateOf(element), describe(element)];
@@ -129,7 +125,7 @@ function clickWatch(element, { point, button, count, resumed }) {
   };
 }
 
-/** @param {PointerArgs & { button: string, count: number, resumed: boolean }} args */
+/** @param {Calls.GuardClick} args */
 export async function guardClick({ handle, conditions, ...click }) {
   const element = elementOf(handle);
   await requirePressable(element, click.point);
@@ -137,7 +133,7 @@ export async function guardClick({ handle, conditions, ...click }) {
   return armGuard(clickWatch(element, click), conditions).id;
 }
 
-/** @param {PointerArgs} args */
+/** @param {Calls.GuardHover} args */
 export async function guardHover({ handle, point, conditions }) {
   const element = elementOf(handle);
   await requireAimHolds(element, point);

@@ -2,11 +2,12 @@
 
 import { Refusal } from '../core.js';
 import { requireCondition } from './conditions.js';
-import { latestGuard, armGuard } from './guard.js';
+import { armGuard, guardWithId } from './guard.js';
 import { nextTask } from './turns.js';
 
+/** @import * as Calls from '../calls.js' */
 /** @import { Condition } from './conditions.js' */
-/** @import { Guard, Watch } from './guard.js' */
+/** @import { Concluded, Watch } from './guard.js' */
 
 /**
  * @typedef {object} StandIn
@@ -14,18 +15,16 @@ import { nextTask } from './turns.js';
  * @property {() => unknown} act
  */
 
-/** What `standIn` runs for the guard on duty. @type {WeakMap<Guard, StandIn>} */
-export const standIns = new WeakMap();
-
 /**
- * @param {StandIn & { conditions: Condition[], conclude?: () => unknown }} script
- * @returns {string} the guard's id
+ * @template Outcome
+ * @param {StandIn & { conditions: Condition[], conclude?: () => Concluded<Outcome> }} script
+ * @returns {Calls.GuardId<Outcome>}
  */
-export function postScriptGuard({ conditions, conclude, ...standIn }) {
-  /** @type {Watch} */
+export function armScriptGuard({ conditions, conclude, ...standIn }) {
+  /** @type {Watch<Outcome>} */
   const watch = { owns: () => false, judge() {}, conclude: (guard) => (guard.progress === 'done' ? conclude?.() : null) };
   const guard = armGuard(watch, conditions);
-  standIns.set(guard, standIn);
+  guard.standIn = standIn;
   return guard.id;
 }
 
@@ -38,11 +37,10 @@ export function announcePicked(field) {
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** @param {{ guard: string }} args */
+/** @param {Calls.StandIn} args */
 export async function standIn({ guard: id }) {
-  const guard = latestGuard;
-  const script = guard?.id === id ? standIns.get(guard) : undefined;
-  if (!guard || !script) throw new Refusal('frame_gone', 'the page was replaced');
+  const guard = guardWithId(id);
+  const script = /** @type {StandIn} */ (guard.standIn);
   const check = () => {
     script.check();
     guard.conditions.forEach(requireCondition);

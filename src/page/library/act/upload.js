@@ -8,10 +8,9 @@ import { allElements, flatContains } from '../dom/tree.js';
 import { requireEnabled } from './aim.js';
 import { dispatchDrag, transferOf } from './drag.js';
 import { armGuard } from './guard.js';
-import { announcePicked, standIns } from './stand-in.js';
+import { announcePicked } from './stand-in.js';
 
-/** @import { Handle } from '../core.js' */
-/** @import { Condition } from './conditions.js' */
+/** @import * as Calls from '../calls.js' */
 
 /** Files on their way to the page, as the daemon sends them. @type {{ name: string, type: string, parts: Blob[] }[]} */
 let stagedFiles = [];
@@ -44,12 +43,12 @@ function welcomesFiles(element) {
   return ['dragenter', 'dragover', 'dragleave'].map((type) => dispatchDrag(element, type, centre, transfer))[1];
 }
 
-/** @param {{ name: string, type: string }[]} files */
+/** @param {Calls.StageFiles} files */
 export function stageFiles(files) {
   stagedFiles = files.map((file) => ({ ...file, parts: [] }));
 }
 
-/** @param {{ index: number, base64: string }} args */
+/** @param {Calls.StageBytes} args */
 export function stageBytes({ index, base64 }) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
@@ -57,7 +56,10 @@ export function stageBytes({ index, base64 }) {
   stagedFiles[index].parts.push(new Blob([bytes]));
 }
 
-/** @param {{ handle: Handle, mode: 'input' | 'picker' | 'drop' | null }} args */
+/**
+ * @param {Calls.UploadWay} args
+ * @returns {Calls.Way | WithRemote<Calls.Way>}
+ */
 export function uploadWay({ handle, mode }) {
   const element = elementOf(handle);
   const input = mode === null || mode === 'input' ? fileInputOf(element) : null;
@@ -68,7 +70,7 @@ export function uploadWay({ handle, mode }) {
 }
 
 /**
- * @param {{ count: number, conditions: Condition[] }} args
+ * @param {Calls.GuardUpload} args
  * @param {HTMLInputElement} input
  */
 export function guardUpload({ count, conditions }, input) {
@@ -89,6 +91,6 @@ export function guardUpload({ count, conditions }, input) {
     input.files = transferOf(null).files;
     announcePicked(input);
   };
-  standIns.set(guard, { check: () => requireEnabled(input), act });
+  guard.standIn = { check: () => requireEnabled(input), act };
   return guard.id;
 }

@@ -1,6 +1,6 @@
 // Reading what a field or an editor holds, and judging whether that is what was entered.
 
-import { documentId, elementOf, elementsById, Refusal } from '../core.js';
+import { elementOf, Refusal, rememberedElementOf } from '../core.js';
 import { describe, oneLine, shorten } from '../dom/names.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
 import { allElements, isElementNode } from '../dom/tree.js';
@@ -173,6 +173,6 @@ export function successorOf(control) {
  * @returns {Element}
  */
 export function redrawnElementOf(handle) {
-  const element = handle.document === documentId ? elementsById.get(handle.id)?.deref() : null;
+  const element = rememberedElementOf(handle);
   return (element && successorOf(element)) ?? elementOf(handle);
 }

@@ -9,9 +9,9 @@ import { armGuard } from './guard.js';
 import { happensAt, requireHit } from './pointer.js';
 import { afterPageListeners, nextFrame } from './turns.js';
 
+/** @import * as Calls from '../calls.js' */
 /** @import { Point } from '../dom/geometry.js' */
 /** @import { Watch } from './guard.js' */
-/** @import { PointerArgs } from './pointer.js' */
 
 const MOST_FRAMES_OF_SCROLLING = 90;
 const FRAMES_AT_REST = 6;
@@ -50,7 +50,7 @@ async function scrolledSince(positions, before) {
   return moves.find(({ x, y }) => Math.hypot(x, y) > 0);
 }
 
-/** @param {PointerArgs} args */
+/** @param {Calls.GuardWheel} args */
 export async function guardWheel({ handle, point, conditions }) {
   const element = elementOf(handle);
   await requireAimHolds(element, point);
@@ -61,7 +61,7 @@ export async function guardWheel({ handle, point, conditions }) {
   const positions = () => scrollPositionsOf(scrollers, marks);
   const [before, text] = [positions(), pane.textContent];
   let taken = false;
-  /** @type {Watch} */
+  /** @type {Watch<Calls.Turned>} */
   const watch = {
     alsoHears: ['wheel'],
     owns: (event) => event.type === 'wheel' && happensAt(event, point),

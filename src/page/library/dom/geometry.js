@@ -2,8 +2,10 @@
 
 import { flatChildren, flatContains, flatParent, isElementNode, shadowRootOf } from './tree.js';
 
-/** @typedef {{ x: number, y: number }} Point CSS pixels from the top left of a frame's viewport. */
-/** @typedef {{ x: number, y: number, width: number, height: number }} Area */
+/** @import * as Calls from '../calls.js' */
+
+/** @typedef {Calls.Point} Point CSS pixels from the top left of a frame's viewport. */
+/** @typedef {Calls.Area} Area */
 
 /**
  * @param {Area} area

@@ -8,11 +8,11 @@ import { maskSecrets } from './secrets.js';
 import { isShownFrame, survey } from './survey.js';
 import { flatClosest, flatContains, flatParent, shadowRootOf } from './tree.js';
 
-/** @import { Shown } from '../meaning/meaning.js' */
+/** @import * as Calls from '../calls.js' */
 
 /**
- * @typedef {{ text: string, whole: boolean }} Sought `whole` rules out a match of only a part.
- * @typedef {{ by: 'role', role: string, name: Sought | null } | { by: 'label' | 'text', sought: Sought }} Locator
+ * @typedef {Calls.Sought} Sought
+ * @typedef {Calls.Locator} Locator
  * @typedef {{ element: Element, fit: number }} Match
  */
 
@@ -90,7 +90,7 @@ export function isWithinReach(element, modals) {
 
 /**
  * @param {Element[]} elements
- * @returns {{ count: number, candidates: (Shown & { text: string })[] }}
+ * @returns {Calls.Matches}
  */
 function asCandidates(elements) {
   // Even a single match may be listed, beside those of other frames.

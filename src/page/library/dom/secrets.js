@@ -17,7 +17,7 @@ const MOST_SECRETS_KEPT = 100;
 /** Fields that have been password fields. @type {WeakSet<Node>} */
 const formerPasswords = new WeakSet();
 /** The last value of each secret field, since "show password" may copy it to another element. @type {Map<Element, string>} */
-export const secretValues = new Map();
+const secretValues = new Map();
 
 const typeChanges = new MutationObserver(noteFormerPasswords);
 
@@ -87,12 +87,17 @@ function isSecretField(field) {
   );
 }
 
+/** @returns {string[]} the values of the secret fields seen so far */
+export function knownSecrets() {
+  return [...secretValues.values()];
+}
+
 /**
  * @param {string} value
  * @returns {boolean}
  */
 export function repeatsSecret(value) {
-  return value.length >= 4 && [...secretValues.values()].includes(value);
+  return value.length >= 4 && knownSecrets().includes(value);
 }
 
 /**

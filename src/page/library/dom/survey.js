@@ -6,9 +6,10 @@ import { documentId, Refusal, WithRemote } from '../core.js';
 import { watchAnnouncementsIn } from '../see/announcements.js';
 import { Eyes } from '../see/unseen.js';
 import { wordSet } from './roles.js';
-import { isSecret, secretValues, watchSecretsIn } from './secrets.js';
-import { allElements, closedRoots, shadowRootOf } from './tree.js';
+import { isSecret, knownSecrets, watchSecretsIn } from './secrets.js';
+import { addClosedRoot, allElements, shadowRootOf } from './tree.js';
 
+/** @import * as Calls from '../calls.js' */
 /** @import { PartlyDrawn } from '../see/partial.js' */
 
 const POSSIBLE_HOSTS = wordSet('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
@@ -28,9 +29,9 @@ const MOST_UNLIKELY_HOSTS = 300;
 
 /**
  * Makes a reader of the document into a function that the daemon can call.
- * @template Args
- * @param {(args: Args, page: Surveyed) => unknown} read
- * @returns {(args: Args, ...closed: ShadowRoot[]) => WithRemote}
+ * @template Args, Found
+ * @param {(args: Args, page: Surveyed) => Found} read
+ * @returns {(args: Args, ...closed: ShadowRoot[]) => WithRemote<Calls.Pass<Found>>}
  */
 export function survey(read) {
   return (args, ...closed) => {
@@ -38,7 +39,7 @@ export function survey(read) {
       throw new Refusal('navigation_failed', 'the frame did not load');
     }
     for (const root of closed) {
-      closedRoots.set(root.host, root);
+      addClosedRoot(root);
       watchSecretsIn(root);
     }
     const roots = [document];
@@ -48,7 +49,7 @@ export function survey(read) {
     roots.slice(1).forEach(watchAnnouncementsIn);
     /** @type {Surveyed} */
     const page = { elements, roots, frames: [], met: elements, eyes: new Eyes(), omitted: { partial: [] } };
-    const found = read(args, page) ?? null;
+    const found = read(args, page);
     const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
     const omitted = { ...page.omitted, concealed: page.eyes.concealed.size };
     return new WithRemote({ found, document: documentId, frames: windows.length, omitted }, [...windows, ...suspectedHosts(page)]);
@@ -57,7 +58,7 @@ export function survey(read) {
 
 export const listSecrets = survey((_, { frames, elements }) => {
   frames.push(...elements.filter(isShownFrame));
-  return [...secretValues.values()];
+  return knownSecrets();
 });
 
 /**

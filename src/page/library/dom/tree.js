@@ -4,7 +4,20 @@
 export const { ELEMENT_NODE, TEXT_NODE } = Node;
 
 /** Closed shadow roots by host. No script can find one, so the daemon hands them in. @type {WeakMap<Element, ShadowRoot>} */
-export const closedRoots = new WeakMap();
+const closedRoots = new WeakMap();
+
+/** @param {ShadowRoot} root */
+export function addClosedRoot(root) {
+  closedRoots.set(root.host, root);
+}
+
+/**
+ * @param {Element} host
+ * @returns {ShadowRoot | undefined}
+ */
+export function closedRootOf(host) {
+  return closedRoots.get(host);
+}
 
 /**
  * The element's shadow root: an open one, or a closed one that has been discovered.

@@ -7,13 +7,7 @@ import { isEditingHost } from '../dom/roles.js';
 import { isSecret, maskSecrets } from '../dom/secrets.js';
 import { shadowRootOf } from '../dom/tree.js';
 
-/** @import { Handle } from '../core.js' */
-
-/**
- * @typedef {{ of: 'text', is: { text: string, shown: boolean } }
- *   | { of: 'exact_text' | 'value', is: string }
- *   | { of: 'attribute', is: { name: string, value: string } }} Trait
- */
+/** @import * as Calls from '../calls.js' */
 
 /**
  * @param {Element} element
@@ -26,7 +20,7 @@ function textShownBy(element) {
 }
 
 /**
- * @param {{ handle: Handle, wanted: Trait }} claim
+ * @param {Calls.Contradiction} claim
  * @returns {string | null} what is found instead, unless the claim is true
  */
 export function contradiction({ handle, wanted }) {

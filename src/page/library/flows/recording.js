@@ -312,4 +312,7 @@ export function stopRecording() {
 }
 
 /** Learns the page's closed shadow roots, so that what is done inside them can be named. */
-export const discoverClosedRoots = survey((_, { frames, elements }) => void frames.push(...elements.filter(isShownFrame)));
+export const discoverClosedRoots = survey((_, { frames, elements }) => {
+  frames.push(...elements.filter(isShownFrame));
+  return null;
+});

@@ -7,7 +7,7 @@ import { describeMeaning, meaningOf, showAnew } from './meaning.js';
 import { OwnerFinder } from './owners.js';
 import { steadyNameOf, withoutRelativeTimes } from './sameness.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 
 /** A box with more text than this is a part of the page, and not the target's surroundings. */
 const MOST_SURROUNDING_CHARS = 1000;
@@ -41,7 +41,7 @@ function spellingOf(element) {
   return JSON.stringify([role, link, withoutRelativeTimes(texts).join(' ').replace(TICKING, ''), fields.map(({ value, checked }) => [value, checked])]);
 }
 
-/** @param {{ handle: Handle, op: string }} args */
+/** @param {Calls.NoteProposed} args */
 export function noteProposed({ handle, op }) {
   const element = elementOf(handle);
   if (proposed.op !== op) proposed = { op, spellings: new Set() };
@@ -51,7 +51,7 @@ export function noteProposed({ handle, op }) {
 
 /**
  * The page may have drawn the same thing anew, so the element need not be the one that was shown.
- * @param {{ handle: Handle, op: string }} args
+ * @param {Calls.RequireAsProposed} args
  */
 export function requireAsProposed({ handle, op }) {
   const element = elementOf(handle);

@@ -4,7 +4,7 @@
 import { surfacesOf } from '../act/aim.js';
 import { valuesBeforeEntry } from '../act/entered.js';
 import { isTextField } from '../act/values.js';
-import { elementOf, elementsById, handleOf, Refusal } from '../core.js';
+import { elementOf, handleOf, numberedElements, Refusal } from '../core.js';
 import { contentTextOf, describe, nameOf, oneLine, shorten } from '../dom/names.js';
 import { CONTROL_ROLES, roleOf } from '../dom/roles.js';
 import { maskSecrets, repeatsSecret } from '../dom/secrets.js';
@@ -13,7 +13,7 @@ import { givenName } from '../see/outline.js';
 import { OwnerFinder } from './owners.js';
 import { fixedNumberChanged, isSameRow, steadyNameOf, withoutRelativeTimes } from './sameness.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Owner } from './owners.js' */
 
 /**
@@ -23,7 +23,7 @@ import { fixedNumberChanged, isSameRow, steadyNameOf, withoutRelativeTimes } fro
  * @property {Owner[]} owners
  * @property {number} since when it was first read
  *
- * @typedef {{ handle: Handle, version: number }} Shown
+ * @typedef {Calls.Shown} Shown
  */
 
 const MOST_VERSIONS_KEPT = 100;
@@ -32,11 +32,16 @@ const MOST_ACTIONS_KEPT = 100;
 /** Each element's meanings by version. One that is too old is null. @type {WeakMap<Element, (Meaning | null)[]>} */
 const meanings = new WeakMap();
 /** What the agent's input has reached. @type {{ element: Element, at: number }[]} */
-export const actedOn = [];
+const actedOn = [];
 
 /** @param {Element} element */
 export function noteActionOn(element) {
   if (actedOn.push({ element, at: performance.now() }) > MOST_ACTIONS_KEPT) actedOn.shift();
+}
+
+/** @returns {number} when the agent's input last reached an element */
+export function lastActionTime() {
+  return actedOn.at(-1)?.at ?? -Infinity;
 }
 
 /**
@@ -117,10 +122,9 @@ function isSameRole(one, other) {
 
 /** @returns {[Element, Meaning][]} the latest of each element */
 function lastMeanings() {
-  return [...elementsById.values()].flatMap((reference) => {
-    const element = reference.deref();
-    const meaning = element && meanings.get(element)?.at(-1);
-    return element && meaning ? [[element, meaning]] : [];
+  return numberedElements().flatMap((element) => {
+    const meaning = meanings.get(element)?.at(-1);
+    return meaning ? [[element, meaning]] : [];
   });
 }
 
@@ -206,7 +210,7 @@ export function describeMeaning(element, { role, name, owners }) {
 
 /**
  * @param {Element} element
- * @returns {Shown & { text: string }} the element as it is now, for a reply that shows it to the agent
+ * @returns {Calls.Described} the element as it is now, for a reply that shows it to the agent
  */
 export function showAnew(element) {
   const meaning = meaningOf(element, new OwnerFinder());
@@ -226,7 +230,7 @@ export function requireMeaning({ handle, version, byName }) {
 
 /**
  * What the agent's own action has made of its target, if that is another name for the same thing.
- * @param {Shown} args
+ * @param {Calls.RenamedByAction} args
  */
 export function renamedByAction({ handle, version }) {
   const element = elementOf(handle);

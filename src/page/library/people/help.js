@@ -1,19 +1,10 @@
 // What a request for help does in the page: it points at elements, and watches for the task to be done.
 
 import { readableText } from '../act/conditions.js';
-import { documentId, elementsById, lifetime, Refusal } from '../core.js';
+import { lifetime, Refusal, rememberedElementOf } from '../core.js';
 import { oneLine } from '../dom/names.js';
 
-/** @import { Handle } from '../core.js' */
-
-/**
- * @typedef {object} Criterion
- * @property {string} [url_contains]
- * @property {string} [selector_exists]
- * @property {string} [selector_missing]
- * @property {string} [text_exists]
- * @property {string} [text_missing]
- */
+/** @import * as Calls from '../calls.js' */
 
 const HIGHLIGHT = { outline: '3px solid #f76707', outlineOffset: '2px', boxShadow: '0 0 0 9px #f7670740' };
 
@@ -37,7 +28,7 @@ function hasMatch(selector) {
   }
 }
 
-/** @param {Criterion} criterion */
+/** @param {Calls.Criterion} criterion */
 function meetsCriterion({ url_contains, selector_exists, selector_missing, text_exists, text_missing }) {
   return [
     url_contains == null || location.href.includes(url_contains),
@@ -50,16 +41,16 @@ function meetsCriterion({ url_contains, selector_exists, selector_missing, text_
 
 /**
  * An animation changes nothing in the DOM and ends by itself, so no highlight can outlast the daemon.
- * @param {{ elements: Handle[], for_ms: number, reveal: boolean }} request
+ * @param {Calls.Highlight} request
  */
 export function highlight({ elements, for_ms, reveal }) {
   clearHighlights();
-  const present = elements.flatMap(({ document: owner, id }) => (owner === documentId && elementsById.get(id)?.deref()) || []);
+  const present = elements.flatMap((handle) => rememberedElementOf(handle) ?? []);
   if (reveal) present[0]?.scrollIntoView({ block: 'center', inline: 'nearest' });
   highlights = present.map((element) => element.animate([HIGHLIGHT, HIGHLIGHT], for_ms));
 }
 
-/** @param {{ all: Criterion[], any: Criterion[] }} criteria */
+/** @param {Calls.MeetsCriteria} criteria */
 export function meetsCriteria({ all, any }) {
   const [ofAll, ofAny] = [all.map(meetsCriterion), any.map(meetsCriterion)];
   // While a page loads, anything may be missing from it.

@@ -1,6 +1,6 @@
 // Tells the daemon that the person is at work in this page. It says only that, never what they pressed or typed.
 
-import { enteredValues } from '../act/entered.js';
+import { forgetEntries } from '../act/entered.js';
 import { isAgentInput } from '../act/guard.js';
 import { lifetime, notify } from '../core.js';
 import { deepActiveElement } from '../dom/tree.js';
@@ -59,7 +59,7 @@ export function isWork(event) {
 function notePresence(event) {
   if (!event.isTrusted || isAgentInput(event) || !isWork(event)) return;
   // What becomes of a form that the person works in is their doing.
-  enteredValues.clear();
+  forgetEntries();
   if (event.timeStamp - presenceToldAt < PRESENCE_INTERVAL_MS) return;
   presenceToldAt = event.timeStamp;
   notify('person');

@@ -4,7 +4,7 @@ import { elementOf } from '../core.js';
 import { allElements } from '../dom/tree.js';
 import { listenToPerson } from './presence.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 
 /** @typedef {{ box: DOMRect, label: string }} Sighting */
 
@@ -41,7 +41,7 @@ function looksTheSame(before, now) {
   return Math.hypot(before.box.x - now.box.x, before.box.y - now.box.y) < 1 && before.label === now.label;
 }
 
-/** @param {{ most: number | null }} limit of elements, so that a snapshot of a huge page is not slowed down */
+/** @param {Calls.RememberLayout} limit */
 export function rememberLayout({ most }) {
   listenToPerson();
   sightings = null;
@@ -54,7 +54,7 @@ export function rememberLayout({ most }) {
 }
 
 /**
- * @param {{ element: Handle, x: number, y: number }} hit what lies under the point now
+ * @param {Calls.ComparePoint} hit
  * @returns {'same' | 'changed' | 'unseen'}
  */
 export function comparePoint({ element: handle, ...point }) {

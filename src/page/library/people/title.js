@@ -1,7 +1,9 @@
 // A tab's title is the one thing that both BiDi and the extension can see of it.
 
+/** @import * as Calls from '../calls.js' */
+
 /**
- * @param {{ title: string, only_if: string | null }} change
+ * @param {Calls.Retitle} change
  * @returns {string} the title before
  */
 export function retitle({ title, only_if }) {

@@ -5,7 +5,7 @@ import { idOf, lifetime, notify } from '../core.js';
 import { contentTextOf, describe, oneLine, shorten } from '../dom/names.js';
 import { isSecret, maskSecrets } from '../dom/secrets.js';
 import { flatChildren, flatClosest, isElementNode, referencedBy } from '../dom/tree.js';
-import { actedOn } from '../meaning/meaning.js';
+import { lastActionTime } from '../meaning/meaning.js';
 import { ROW_SELECTOR } from '../meaning/owners.js';
 import { RELATIVE_TIME } from '../meaning/sameness.js';
 import { isWrittenText } from './extract.js';
@@ -94,7 +94,7 @@ function validationMessagesOf(field) {
 function lookAtChanges() {
   isLookDue = false;
   if (lifetime.signal.aborted) return;
-  const input = actedOn.at(-1)?.at ?? -Infinity;
+  const input = lastActionTime();
   const isAnswer = performance.now() - input < ANSWER_MS;
   fleetingTexts = fleetingTexts.filter(({ element, text, input: cause }) => {
     const isGone = messageTextOf(element) === '';

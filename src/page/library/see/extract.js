@@ -13,12 +13,12 @@ import { isMonospace } from './spacing.js';
 import { layOutTable, plainTextOf, TABLE_ROLES, tableParts } from './tables.js';
 import { scopeElement, walkRendered } from './walk.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Eyes } from './unseen.js' */
 
 const HOLDS_NO_DATA = 'nav, select, svg, [role=menubar], [role=navigation], [role=tablist], [role=toolbar]';
 
-/** @typedef {{ kind: 'table' | 'items', headers: string[], rows: string[][], declared_rows?: number }} Extraction */
+/** @typedef {Calls.Extraction} Extraction */
 
 /**
  * @param {Element[]} elements
@@ -170,7 +170,7 @@ function greatest(candidates, sizeOf) {
   return most > 0 ? candidates[sizes.indexOf(most)] : undefined;
 }
 
-export const extract = survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, roots, omitted, eyes }) => {
+export const extract = survey((/** @type {Calls.Extract} */ { scope }, { frames, roots, omitted, eyes }) => {
   const root = scopeElement(scope);
   /** @type {Element[]} */
   const elements = [];

@@ -6,7 +6,7 @@ import { isShownFrame, survey } from '../dom/survey.js';
 import { shadowRootOf } from '../dom/tree.js';
 import { findPartlyDrawn } from './partial.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 
 /** Hidden fields and `<meta>` tags that carry a credential. */
 const CREDENTIAL_NAME = /csrf|xsrf|token|secret|nonce|session|auth/i;
@@ -43,9 +43,12 @@ function maskedMarkup(element) {
   return masked.replace(/>[^<]+<\/textarea>$/, `>${SECRET_MASK}</textarea>`);
 }
 
-export const html = survey((/** @type {{ scope: Handle | null }} */ { scope }, { frames, elements, roots, omitted }) => {
+export const html = survey((/** @type {Calls.Html} */ { scope }, { frames, elements, roots, omitted }) => {
   // A frame as the target stands for its document.
-  if (scope && isShownFrame(elementOf(scope))) return void frames.push(elementOf(scope));
+  if (scope && isShownFrame(elementOf(scope))) {
+    frames.push(elementOf(scope));
+    return null;
+  }
   omitted.partial = findPartlyDrawn(scope ? elementOf(scope) : document.documentElement, roots);
   const doctype = !scope && document.doctype ? `<!DOCTYPE ${document.doctype.name}>\n` : '';
   let html = doctype + htmlWithShadowRoots(scope ? elementOf(scope) : document.documentElement, elements);

@@ -4,21 +4,10 @@ import { maskSecrets } from '../dom/secrets.js';
 import { keptLinesOf } from './spacing.js';
 import { isOnScreen } from './walk.js';
 
+/** @import * as Calls from '../calls.js' */
+
 /**
- * @typedef {object} ItemDetails
- * @property {string} [value]
- * @property {string[]} [states]
- * @property {string} [url]
- * @property {number} [to] the same for links that lead to the same place
- * @property {string} [clue] to the purpose of a control without a name
- * @property {string} [menu] the entries that hovering shows
- * @property {boolean} [may_hover]
- * @property {boolean} [on_screen]
- * @property {boolean} [on_top]
- * @property {number} [unread] about how many lines it stands in for
- * @property {number} [version] of the element's meaning, unless it is the first
- * @property {number} [frame] an index into the survey's frames
- *
+ * @typedef {Calls.ItemDetails} ItemDetails
  * @typedef {[depth: number, fork: number, role: string, name: string, id: number, details?: ItemDetails]} Item
  *   `fork` is the DOM level of the nearest ancestor shared with the item before; `id` is 0 where there is no ref.
  *

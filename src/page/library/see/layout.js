@@ -1,13 +1,13 @@
 // Where things are in a document, for screenshots.
 
-import { documentId, elementOf, idOf, idsByElement } from '../core.js';
+import { documentId, elementOf, idOf, knownIdOf } from '../core.js';
 import { labelsOf } from '../dom/names.js';
 import { isSecret } from '../dom/secrets.js';
 import { isShownFrame, survey } from '../dom/survey.js';
 import { isOnTop } from './layers.js';
 import { isOnScreen } from './walk.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Area } from '../dom/geometry.js' */
 
 /**
@@ -61,9 +61,9 @@ export function pageScroller() {
   return document.scrollingElement ?? document.documentElement;
 }
 
-export const layout = survey((/** @type {{ target: Handle | null, controls: boolean }} */ { target, controls }, { frames, elements }) => {
+export const layout = survey((/** @type {Calls.MeasureLayout} */ { target, controls }, { frames, elements }) => {
   frames.push(...elements.filter(isShownFrame));
-  const listed = controls ? elements.filter((element) => idsByElement.has(element)) : [];
+  const listed = controls ? elements.filter((element) => knownIdOf(element) !== undefined) : [];
   const faces = listed.filter((element) => !isOnScreen(element) || [element, ...labelsOf(element)].some(isOnTop));
   const { scrollWidth, scrollHeight } = pageScroller();
   return {
@@ -72,7 +72,7 @@ export const layout = survey((/** @type {{ target: Handle | null, controls: bool
     pixel_ratio: devicePixelRatio,
     frames: frames.map(frameViewport),
     secrets: elements.filter(showsSecret).map(areaOf),
-    controls: faces.map((element) => [idOf(element), areaOf(element)]),
+    controls: faces.map((element) => /** @type {[number, Area]} */ ([idOf(element), areaOf(element)])),
     target: target?.document === documentId ? areaOf(elementOf(target)) : null,
   };
 });

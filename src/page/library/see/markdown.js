@@ -13,7 +13,7 @@ import { codeTextOf, drawnTextOf, KEPT_BREAK, markKeptSpace, restoreKeptSpace } 
 import { layOutTable, standInText, TABLE_ROLES } from './tables.js';
 import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Surveyed } from '../dom/survey.js' */
 /** @import { Visitor } from './walk.js' */
 
@@ -228,7 +228,7 @@ function looksLikeSurroundings(element) {
   return element.localName === 'aside' || (named && !element.querySelector('h1'));
 }
 
-export const markdown = survey((/** @type {{ scope: Handle | null }} */ { scope }, page) => {
+export const markdown = survey((/** @type {Calls.Markdown} */ { scope }, page) => {
   const { elements, roots, omitted } = page;
   const main = scope ? scopeElement(scope) : findMainContent(elements);
   omitted.partial = findPartlyDrawn(main ?? scopeElement(null), roots);

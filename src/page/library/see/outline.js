@@ -1,6 +1,6 @@
 // Decides what each element of a document contributes to a snapshot.
 
-import { idOf, idsByElement } from '../core.js';
+import { idOf, knownIdOf } from '../core.js';
 import { keepingLooks } from '../dom/look.js';
 import { contentTextOf, nameOf, oneLine, shorten } from '../dom/names.js';
 import { CONTROL_ROLES, implicitRole, roleOf, wordSet } from '../dom/roles.js';
@@ -18,7 +18,7 @@ import { findPartlyDrawn } from './partial.js';
 import { markKeptSpace } from './spacing.js';
 import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js';
 
-/** @import { Handle } from '../core.js' */
+/** @import * as Calls from '../calls.js' */
 /** @import { Look } from '../dom/look.js' */
 /** @import { Surveyed } from '../dom/survey.js' */
 /** @import { Item, ItemDetails, Place } from './items.js' */
@@ -39,7 +39,6 @@ import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js
  * @property {number} firstItem
  *
  * @typedef {Place & Inherited} OutlineScope
- * @typedef {{ scope: Handle | null, urls: boolean, hover: boolean, enough: number | null, placeless: boolean }} OutlineOptions
  */
 
 /** Roles that give a page its structure, and so get a line. */
@@ -70,7 +69,7 @@ class Outliner {
   #undeclaredDialog = findUndeclaredDialog(this.#backdrop);
 
   /**
-   * @param {OutlineOptions} options
+   * @param {Calls.TakeOutline} options
    * @param {Surveyed} page
    */
   constructor(options, { frames, elements, roots, eyes }) {
@@ -145,7 +144,7 @@ class Outliner {
       this.eyes.concealed.delete(scope.element);
       const control = scope.element.closest('label')?.control;
       if (control) this.#unseenLabels.add(control);
-      markUnseen(control ? this.list.items.findLast((item) => item[4] === idsByElement.get(control)) : scope.speaker);
+      markUnseen(control ? this.list.items.findLast((item) => item[4] === knownIdOf(control)) : scope.speaker);
     }
   }
 
@@ -360,7 +359,7 @@ function withoutIcons(text) {
   return text.replace(/\p{Co}/gu, '').trim();
 }
 
-export const outline = survey((/** @type {OutlineOptions} */ options, page) => {
+export const outline = survey((/** @type {Calls.TakeOutline} */ options, page) => {
   const root = scopeElement(options.scope);
   const outliner = new Outliner(options, page);
   /** @type {OutlineScope} */

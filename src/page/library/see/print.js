@@ -6,6 +6,8 @@ import { lifetime } from '../core.js';
 import { isSecret } from '../dom/secrets.js';
 import { FRAME_TAGS, survey } from '../dom/survey.js';
 
+/** @import * as Calls from '../calls.js' */
+
 /** Undoes each mask. @type {Map<Element, () => void>} */
 const printMasks = new Map();
 let printMasksLapse = 0;
@@ -41,18 +43,19 @@ export function unmaskOnLeave() {
 let printedFrames = [];
 
 /** Also what is not on screen, since print styles may show it. The masks lapse by themselves if the daemon goes. */
-export const maskForPrint = survey((/** @type {{ for_ms: number }} */ { for_ms }, { frames, elements }) => {
+export const maskForPrint = survey((/** @type {Calls.MaskForPrint} */ { for_ms }, { frames, elements }) => {
   printedFrames = elements.filter((element) => FRAME_TAGS.has(element.localName) && Reflect.get(element, 'contentWindow'));
   frames.push(...printedFrames);
   const fields = /** @type {HTMLInputElement[]} */ (elements.filter(isSecret));
   fields.filter((field) => field.value !== '' && !['password', 'hidden'].includes(field.type)).forEach(maskInPrint);
   clearTimeout(printMasksLapse);
   printMasksLapse = setTimeout(unmaskAfterPrint, for_ms);
+  return null;
 });
 
 /**
  * Leaves out the frames in which nothing could be masked.
- * @param {{ indexes: number[] }} args
+ * @param {Calls.HideFramesForPrint} args
  */
 export function hideFramesForPrint({ indexes }) {
   for (const index of indexes) maskInPrint(/** @type {HTMLElement} */ (printedFrames[index]));

@@ -7,6 +7,7 @@ import { allElements, flatParent } from '../dom/tree.js';
 import { areaOf, pageScroller, shownFaceOf } from './layout.js';
 import { isOnScreen } from './walk.js';
 
+/** @import * as Calls from '../calls.js' */
 /** @import { Handle } from '../core.js' */
 
 /** A hidden page draws once a second at best, and may not at all. */
@@ -49,13 +50,14 @@ function findMainPane() {
 }
 
 /** Notes every scroll position that bringing the target into view could change. */
-export const noteScroll = survey((/** @type {{ target: Handle | null }} */ { target }, { frames, elements }) => {
+export const noteScroll = survey((/** @type {Calls.NoteScroll} */ { target }, { frames, elements }) => {
   frames.push(...elements.filter(isShownFrame));
   const scrollers = new Set([pageScroller(), findMainPane() ?? pageScroller()]);
   for (const inner of target?.document === documentId ? [elementOf(target), ...frames] : frames) {
     for (let above = flatParent(inner); above; above = flatParent(above)) scrollers.add(above);
   }
   scrollToRestore = [...scrollers].map((element) => ({ element, left: element.scrollLeft, top: element.scrollTop }));
+  return null;
 });
 
 export function restoreScroll() {
