@@ -32,13 +32,15 @@ pub async fn open_socket(url: &str) -> Result<Socket, Box<tungstenite::Error>> {
 
 /// How BiDi frames travel on the socket, for a browser that carries them inside another protocol.
 pub trait Framing: Send + 'static {
-    fn wrap(&mut self, id: u64, frame: String) -> String;
+    fn wrap(&mut self, id: u64, method: &str, frame: String) -> String;
     fn unwrap(&mut self, message: &str) -> Unwrapped;
 }
 
 pub enum Unwrapped {
     Frame(String),
-    /// The carrier could not deliver the command with this id.
+    /// A frame that is known to answer the command with this id.
+    Reply(u64, String),
+    /// The command with this id could not be delivered, for this reason.
     Undelivered(u64, String),
     Nothing,
     Closed(String),
@@ -48,7 +50,7 @@ pub enum Unwrapped {
 pub struct Plain;
 
 impl Framing for Plain {
-    fn wrap(&mut self, _id: u64, frame: String) -> String {
+    fn wrap(&mut self, _id: u64, _method: &str, frame: String) -> String {
         frame
     }
 
@@ -64,7 +66,7 @@ pub struct Listening(#[expect(dead_code, reason = "held, not read")] Arc<Listene
 
 #[derive(Clone)]
 pub struct Client {
-    outgoing: mpsc::UnboundedSender<(u64, String)>,
+    outgoing: mpsc::UnboundedSender<Outgoing>,
     shared: Arc<Shared>,
 }
 
@@ -75,6 +77,12 @@ struct Shared {
     listeners: Mutex<Vec<Weak<Listener>>>,
     closed: CancellationToken,
     why_closed: OnceLock<String>,
+}
+
+struct Outgoing {
+    id: u64,
+    method: &'static str,
+    frame: String,
 }
 
 #[derive(Serialize)]
@@ -110,28 +118,27 @@ impl Client {
 
     /// Sends a command and waits for its reply. Any number may be in flight.
     pub async fn send<C: Command>(&self, command: &C) -> Result<C::Reply> {
-        let (id, frame) = self.frame_of(command)?;
-        let reply = self.exchange(id, frame).await?;
+        let reply = self.exchange(self.frame_of(command)?).await?;
         serde_json::from_str(result_of(&reply, C::METHOD)?).map_err(|_| undecodable(C::METHOD))
     }
 
     /// Sends a command whose reply is of no interest.
-    pub fn post<C: Command>(&self, command: &C) {
+    pub fn send_and_forget<C: Command>(&self, command: &C) {
         let _ = self.frame_of(command).map(|request| self.outgoing.send(request));
     }
 
-    fn frame_of<C: Command>(&self, command: &C) -> Result<(u64, String)> {
+    fn frame_of<C: Command>(&self, command: &C) -> Result<Outgoing> {
         let id = self.shared.next_id.fetch_add(1, Ordering::Relaxed) + 1;
         let frame = serde_json::to_string(&Request { id, method: C::METHOD, params: command });
-        Ok((id, frame.or_code(Code::Internal, C::METHOD)?))
+        Ok(Outgoing { id, method: C::METHOD, frame: frame.or_code(Code::Internal, C::METHOD)? })
     }
 
-    async fn exchange(&self, id: u64, frame: String) -> Result<String> {
-        trace::record_sent(&frame);
+    async fn exchange(&self, request: Outgoing) -> Result<String> {
+        trace::record_sent(&request.frame);
         let (sender, reply) = oneshot::channel();
-        self.shared.waiting.locked().insert(id, sender);
-        let _waiting = Waiting(&self.shared, id);
-        self.outgoing.send((id, frame)).map_err(|_| self.shared.gone())?;
+        self.shared.waiting.locked().insert(request.id, sender);
+        let _waiting = Waiting(&self.shared, request.id);
+        self.outgoing.send(request).map_err(|_| self.shared.gone())?;
         let frame = tokio::select! {
             biased;
             reply = reply => reply.map_err(|_| self.shared.gone())??,
@@ -178,7 +185,7 @@ impl Drop for Waiting<'_> {
 async fn run(
     socket: WebSocketStream<impl Transport>,
     mut framing: impl Framing,
-    mut queue: mpsc::UnboundedReceiver<(u64, String)>,
+    mut queue: mpsc::UnboundedReceiver<Outgoing>,
     shared: Arc<Shared>,
 ) {
     // Closes the client even if a listener panics, so that no request is left waiting.
@@ -188,14 +195,15 @@ async fn run(
         tokio::select! {
             () = shared.closed.cancelled() => return,
             request = queue.recv() => {
-                let Some((id, frame)) = request else { return };
-                if let Err(error) = sink.send(Message::text(framing.wrap(id, frame))).await {
+                let Some(Outgoing { id, method, frame }) = request else { return };
+                if let Err(error) = sink.send(Message::text(framing.wrap(id, method, frame))).await {
                     break error.to_string();
                 }
             }
             message = stream.next() => match message {
                 Some(Ok(Message::Text(text))) => match framing.unwrap(&text) {
                     Unwrapped::Frame(frame) => shared.receive(&json::mend_surrogates(&frame)),
+                    Unwrapped::Reply(id, frame) => shared.answer(id, Ok(json::mend_surrogates(&frame).into_owned())),
                     Unwrapped::Undelivered(id, why) => shared.answer(id, Err(Code::ProtocolError.because(why))),
                     Unwrapped::Nothing => {}
                     Unwrapped::Closed(why) => break why,

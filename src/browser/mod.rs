@@ -87,24 +87,25 @@ impl Browser {
 
     /// Readies a tab that a session holds for many commands.
     pub async fn prepare(&self, tab: &ContextId) -> Result<()> {
-        match self.direct_lines() {
-            Some(lines) => lines.open(&self.client, tab).await,
-            None => Ok(()),
+        match &self.engine {
+            Engine::Chrome(_) => self.cdp().attach(tab).await,
+            Engine::Firefox(_) | Engine::Grid(_) => Ok(()),
         }
     }
 
     /// Returns once the process of the tab's page has died, where the browser would leave commands unanswered.
     pub async fn crash_of(&self, tab: &ContextId) {
-        match self.direct_lines() {
-            Some(lines) => lines.crash_of(tab).await,
-            None => std::future::pending().await,
+        match &self.engine {
+            Engine::Chrome(chrome) => chrome.tabs.crash_of(tab).await,
+            Engine::Firefox(_) | Engine::Grid(_) => std::future::pending().await,
         }
     }
 
-    fn direct_lines(&self) -> Option<&chrome::direct::Lines> {
+    /// For a Chrome only, local or on a grid.
+    fn cdp(&self) -> chrome::Commands<'_> {
         match &self.engine {
-            Engine::Chrome(chrome) => Some(&chrome.lines),
-            Engine::Firefox(_) | Engine::Grid(_) => None,
+            Engine::Chrome(chrome) => chrome.commands(&self.client),
+            Engine::Firefox(_) | Engine::Grid(_) => chrome::Commands::on_grid(&self.client),
         }
     }
 

@@ -19,14 +19,13 @@
     return /^(https?|file|blob):/.test(tree.result?.frameTree.frame.url ?? '');
   };
 
-  /** @param {string} text */
-  const credited = async (text) => {
-    const event = JSON.parse(text);
+  /** @param {{ params: { frameId: string } }} event */
+  const credited = async (event) => {
     const opener = openers.get(event.params.frameId);
-    if (!opener) return text;
+    if (!opener) return event;
     const silence = new Promise((resolve) => setTimeout(resolve, ANSWER_WITHIN_MS, false));
-    if (await Promise.race([showsPage(event.params.frameId), silence])) return text;
-    return JSON.stringify({ ...event, params: { ...event.params, frameId: opener } });
+    if (await Promise.race([showsPage(event.params.frameId), silence])) return event;
+    return { ...event, params: { ...event.params, frameId: opener } };
   };
 
   return {
@@ -40,11 +39,11 @@
     },
 
     /**
-     * @param {string} text an event about a download
-     * @param {(text: string) => void} deliver
+     * @param {{ params: { frameId: string } }} event about a download
+     * @param {(event: object) => void} deliver
      */
-    onEvent(text, deliver) {
-      last = last.then(() => credited(text)).then(deliver);
+    onEvent(event, deliver) {
+      last = last.then(() => credited(event)).then(deliver);
     },
   };
 }

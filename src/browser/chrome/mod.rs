@@ -1,20 +1,22 @@
 //! Chrome and its relatives: one approved socket, with Google's BiDi mapper hosted behind it.
 
-mod carrier;
-pub(super) mod direct;
+mod bootstrap;
+mod commands;
 mod endpoint;
 pub mod mapper;
 pub mod patches;
 pub(super) mod profiles;
+mod tab_sessions;
+mod transport;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio_tungstenite::tungstenite;
 
+pub(super) use commands::{Commands, Recipient};
 pub(super) use endpoint::{endpoint, may_ask};
 
 use super::gaps::profiles::pin_last_used;
@@ -44,7 +46,7 @@ const APPROVAL_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone)]
 pub(super) struct Chrome {
-    pub lines: Arc<direct::Lines>,
+    pub tabs: Arc<tab_sessions::TabSessions>,
     pub pin: Pin,
     pub has_other_profiles: Arc<AtomicBool>,
     pub _following: Arc<bidi::Listening>,
@@ -58,22 +60,6 @@ pub(super) struct Pin {
     pub context: Option<UserContext>,
 }
 
-/// A CDP command, passed through the mapper; without a session it goes to the browser.
-#[derive(Serialize)]
-pub(super) struct SendCdp<'a> {
-    pub method: &'a str,
-    pub params: Value,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub session: Option<&'a str>,
-}
-bidi::command!(SendCdp<'_>, "goog:cdp.sendCommand" => CdpResult);
-
-#[derive(Deserialize)]
-pub(super) struct CdpResult {
-    #[serde(default)]
-    pub result: Value,
-}
-
 pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Result<Browser> {
     let endpoint = endpoint(&profile.folder).map_err(|reach| profile.unreachable(reach))?;
     // Before the socket, so that the person is not asked for an approval that would be of no use.
@@ -81,16 +67,16 @@ pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Resul
     let url = in_handshake_time(endpoint.url()).await?;
     let socket = open_approved(&profile, &url, waiting).await?;
     in_handshake_time(async {
-        let (socket, carrier, version) = carrier::host_mapper(socket, &mapper).await?;
-        let lines = carrier.lines.clone();
-        let client = Client::new(socket, carrier);
-        let _following = Arc::new(lines.follow(&client));
+        let (socket, transport, version) = bootstrap::start_mapper(socket, &mapper).await?;
+        let tabs = transport.tabs.clone();
+        let client = Client::new(socket, transport);
+        let _following = Arc::new(tabs.follow_events(&client));
         let mut always_match = capabilities();
         // A prerendered page would replace the tab's context, and with it the proof of whose tab it is.
         always_match["goog:prerenderingDisabled"] = true.into();
         client.send(&session::New { capabilities: session::CapabilitiesRequest { always_match } }).await?;
-        let (pin, has_others) = pin_last_used(&client, &profile.folder).await?;
-        let chrome = Chrome { lines, pin, has_other_profiles: Arc::new(has_others.into()), _following };
+        let (pin, has_others) = pin_last_used(Commands::new(&client, &tabs), &profile.folder).await?;
+        let chrome = Chrome { tabs, pin, has_other_profiles: Arc::new(has_others.into()), _following };
         let instance = url.rsplit('/').next().unwrap_or_default().to_owned();
         Ok(Browser { profile, version, instance, client, engine: Engine::Chrome(chrome) })
     })
@@ -121,15 +107,19 @@ async fn open_approved(profile: &Profile, url: &str, waiting: impl Fn(String)) -
 }
 
 impl Chrome {
+    pub(super) fn commands<'a>(&'a self, client: &'a Client) -> Commands<'a> {
+        Commands::new(client, &self.tabs)
+    }
+
     pub(super) async fn admit(&self, client: &Client, tab: &ContextId) -> Result<()> {
-        client.send(&SendCdp { method: "Tabvalet.admit", params: json!({"targetId": tab}), session: None }).await?;
+        self.commands(client).send(Recipient::Scope, "Tabvalet.admit", json!({"targetId": tab})).await?;
         client.send(&GetTree { root: Some(tab.clone()), max_depth: Some(0) }).await.map(drop)
     }
 
     pub(super) async fn release(&self, client: &Client, tab: &ContextId) -> Result<()> {
-        self.lines.close(client, tab).await;
-        let release = SendCdp { method: "Tabvalet.release", params: json!({"targetId": tab}), session: None };
-        client.send(&release).await.map(drop)
+        let commands = self.commands(client);
+        commands.detach(tab).await;
+        commands.send(Recipient::Scope, "Tabvalet.release", json!({"targetId": tab})).await.map(drop)
     }
 }
 

@@ -4,6 +4,9 @@ use crate::bidi::script::SANDBOX;
 
 /// Each text of the mapper's, and what takes its place. In that, `$0` stands for the text itself.
 pub const PATCHES: &[(&str, &str)] = &[
+    // It exchanges text with Chrome. `scope.js` must read each message too, so the two exchange objects instead.
+    (".sendMessage(JSON.stringify(cdpMessage))", ".sendMessage(cdpMessage)"),
+    ("const message = JSON.parse(json);", "const message = json;"),
     // It listens for a preload script's channel in the page's own realm only, so a sandboxed script is never heard.
     ("this.#defaultRealmDeferred.resolve(realm);", "$0 } if (sandbox === '$SANDBOX') {"),
     // Before all input it asks the page which system this is, which costs a round trip.

@@ -2,19 +2,21 @@
  * Stands between Google's BiDi mapper and Chrome, so that the mapper attaches only to admitted tabs: those that it
  * creates, their popups, and those named by `Tabvalet.admit`. Left alone it would attach to every tab of the person's.
  * @param {string} mapperTargetId
- * @param {(ask: any, deliver: (text: string) => void) => (text: string) => void} mendRestores restore.js
+ * @param {(ask: any, deliver: (message: any) => void) => (message: any) => void} mendRestores restore.js
  * @param {(scope: object) => Record<string, (...args: any[]) => any>} makeIntercept intercept.js
  * @param {(ask: any) => Record<string, (...args: any[]) => any>} makeSiteData site-data.js
  * @param {(ask: any, sessionOf: any) => Record<string, (...args: any[]) => any>} makeDownloads downloads.js
  */
 (mapperTargetId, mendRestores, makeIntercept, makeSiteData, makeDownloads) => {
   /** @typedef {{ id?: number, method?: string, params?: any, result?: any, error?: unknown, sessionId?: string }} Message */
-  /** @typedef {{ send(text: string): void, onmessage?: (text: string) => void }} Port */
+  /** @typedef {{ send(message: any): void, onmessage?: (text: string) => void }} Port */
 
   /** @type {Port} */
   const port = Reflect.get(window, 'cdp');
-  const sendToChrome = port.send;
-  /** @type {(text: string) => void} */
+  const sendText = port.send;
+  /** @param {Message} message */
+  const sendToChrome = (message) => sendText(JSON.stringify(message));
+  /** The mapper is patched to send and receive objects, not text. @type {(message: Message) => void} */
   let sendToMapper = () => {};
 
   /** The mapper's session with the browser. @type {string | undefined} */
@@ -51,7 +53,7 @@
   const ask = (method, params, to = { sessionId: browserSession }) =>
     new Promise((resolve) => {
       awaited.set(nextId, resolve);
-      sendToChrome(JSON.stringify({ id: nextId++, method, params, ...to }));
+      sendToChrome({ id: nextId++, method, params, ...to });
     });
 
   /** @param {string} targetId */
@@ -99,7 +101,7 @@
       if (parent !== sessionId) continue;
       forget(child);
       const params = { sessionId: child, targetId };
-      sendToMapper(JSON.stringify({ method: 'Target.detachedFromTarget', params, sessionId }));
+      sendToMapper({ method: 'Target.detachedFromTarget', params, sessionId });
     }
     const targetId = attached.get(sessionId)?.targetId ?? '';
     attached.delete(sessionId);
@@ -114,7 +116,7 @@
    */
   const answer = async ({ id, sessionId }, outcome) => {
     const { error, result = {} } = (await outcome) ?? {};
-    sendToMapper(JSON.stringify(error ? { id, sessionId, error } : { id, sessionId, result }));
+    sendToMapper(error ? { id, sessionId, error } : { id, sessionId, result });
   };
 
   /** The daemon's own commands. @type {Record<string, (params: any) => Promise<Message | undefined>>} */
@@ -128,43 +130,38 @@
     'Tabvalet.hasSiteData': siteData.hasSiteData,
   };
 
-  /** @param {string} text */
-  const fromMapper = (text) => {
-    // Parsing every message would slow large ones down; the mapper writes the method near the start.
-    if (!/^\{"id":\d+,"method":"(Target\.|Tabvalet\.|Network\.emulateNetworkConditionsByRule)/.test(text)) return sendToChrome(text);
-    /** @type {Message & { id: number }} */
-    const command = JSON.parse(text);
+  /** @param {Message & { id: number }} command */
+  const fromMapper = (command) => {
     if (command.method === 'Target.setDiscoverTargets') browserSession = command.sessionId;
     if (command.method === 'Target.setAutoAttach' && command.sessionId === browserSession) return void answer(command);
     if (command.method?.startsWith('Tabvalet.')) return void answer(command, COMMANDS[command.method](command.params));
-    if (command.method?.startsWith('Network.')) {
-      return sendToChrome(JSON.stringify({ ...command, params: intercept.mendConditions(command.params, command.sessionId) }));
+    if (command.method === 'Network.emulateNetworkConditionsByRule') {
+      return sendToChrome({ ...command, params: intercept.mendConditions(command.params, command.sessionId) });
     }
     if (command.method === 'Target.createBrowserContext') {
       // So that Chrome closes a session's signed-out tabs, and forgets their cookies, even if the daemon is killed.
-      return sendToChrome(JSON.stringify({ ...command, params: { ...command.params, disposeOnDetach: true } }));
+      return sendToChrome({ ...command, params: { ...command.params, disposeOnDetach: true } });
     }
     if (command.method === 'Target.createTarget') {
       awaited.set(command.id, (reply) => {
-        sendToMapper(JSON.stringify(reply));
+        sendToMapper(reply);
         if (reply.result) void admit(reply.result.targetId);
       });
     }
-    sendToChrome(text);
+    sendToChrome(command);
   };
 
   /**
    * The mapper drops a console call whose format specifiers and arguments differ in number, and prints errors as
    * "error". An empty first argument keeps it from formatting; the daemon does that.
-   * @param {string} text
+   * @param {Message} event
    */
-  const plainConsoleCall = (text) => {
-    const event = JSON.parse(text);
+  const plainConsoleCall = (event) => {
     /** @type {{ type: string, subtype?: string, value?: unknown, description?: string }[]} */
     const given = event.params.args;
     const args = given.map((arg) => (arg.subtype === 'error' ? { type: 'string', value: arg.description } : arg));
     if (args[0]?.type === 'string' && String(args[0].value).includes('%')) args.unshift({ type: 'string', value: '' });
-    return JSON.stringify({ ...event, params: { ...event.params, args } });
+    return { ...event, params: { ...event.params, args } };
   };
 
   /**
@@ -191,40 +188,42 @@
 
   /** @param {string} text */
   const fromChrome = (text) => {
-    const id = Number(/^\{"id":(\d+)/.exec(text)?.[1]);
+    /** @type {Message} */
+    const message = JSON.parse(text);
+    const { id = -1, method, params, sessionId } = message;
     const waiting = awaited.get(id);
     if (waiting) {
       awaited.delete(id);
-      return waiting(JSON.parse(text));
+      return waiting(message);
     }
-    if (text.startsWith('{"method":"Fetch.requestPaused"')) {
-      const { params, sessionId } = JSON.parse(text);
-      return void (siteData.onPaused(params, sessionId) || intercept.onPaused(params, sessionId));
-    }
-    if (text.startsWith('{"method":"Browser.download')) return downloads.onEvent(text, sendToMapper);
-    if (text.startsWith('{"method":"Page.frameRequestedNavigation"')) {
-      const { params, sessionId } = JSON.parse(text);
-      const tab = params.disposition.startsWith('new') && tabOf(sessionId);
-      if (tab) linksOpened.push({ url: params.url, tab, at: performance.now() });
-    }
-    if (text.startsWith('{"method":"Target.')) {
-      /** @type {Message} */
-      const { method, params, sessionId } = JSON.parse(text);
-      const target = params.targetInfo;
-      if (method === 'Target.targetCreated' && target.type === 'page') {
-        admitIfPopup(target);
-      } else if (method === 'Target.attachedToTarget') {
-        attached.set(params.sessionId, { targetId: target.targetId, parent: sessionId, type: target.type, subtype: target.subtype });
-        void intercept.onAttached(params.sessionId);
-        const openerId = linkOpeners.get(target.targetId);
-        if (linkOpeners.delete(target.targetId)) {
-          text = JSON.stringify({ method, sessionId, params: { ...params, targetInfo: { ...target, openerId } } });
-        }
-      } else if (method === 'Target.detachedFromTarget') {
-        forget(params.sessionId);
+    switch (method) {
+      case 'Fetch.requestPaused':
+        return void (siteData.onPaused(params, sessionId) || intercept.onPaused(params, sessionId));
+      case 'Browser.downloadWillBegin':
+      case 'Browser.downloadProgress':
+        return downloads.onEvent(message, sendToMapper);
+      case 'Runtime.consoleAPICalled':
+        return sendToMapper(plainConsoleCall(message));
+      case 'Page.frameRequestedNavigation': {
+        const tab = params.disposition.startsWith('new') && tabOf(sessionId);
+        if (tab) linksOpened.push({ url: params.url, tab, at: performance.now() });
+        break;
       }
+      case 'Target.targetCreated':
+        if (params.targetInfo.type === 'page') admitIfPopup(params.targetInfo);
+        break;
+      case 'Target.attachedToTarget': {
+        const { targetId, type, subtype } = params.targetInfo;
+        attached.set(params.sessionId, { targetId, parent: sessionId, type, subtype });
+        void intercept.onAttached(params.sessionId);
+        params.targetInfo.openerId ??= linkOpeners.get(targetId);
+        linkOpeners.delete(targetId);
+        break;
+      }
+      case 'Target.detachedFromTarget':
+        forget(params.sessionId);
     }
-    sendToMapper(text.startsWith('{"method":"Runtime.consoleAPICalled"') ? plainConsoleCall(text) : text);
+    sendToMapper(message);
   };
 
   // Chrome delivers to `window.cdp.onmessage`, which the mapper is about to set.

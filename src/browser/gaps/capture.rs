@@ -8,6 +8,7 @@ use serde_json::json;
 use super::{Gap, ReadingGap};
 use crate::bidi::ContextId;
 use crate::bidi::capture::{Area, CaptureScreenshot, Clip, Origin};
+use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Kind};
 use crate::error::{Code, Context, Result};
 
@@ -33,15 +34,14 @@ impl Gap for Screenshot {
 }
 
 async fn by_cdp(browser: &Browser, tab: &ContextId, area: Option<Area>) -> Result<String> {
-    let session = browser.cdp_session(tab).await?;
+    let page = Recipient::EmulatedPage(tab);
     let mut params = json!({"format": "png", "optimizeForSpeed": true});
     if let Some(Area { x, y, width, height }) = area {
-        let metrics = browser.cdp(Some(&session), "Page.getLayoutMetrics", json!({})).await?;
+        let metrics = browser.cdp().send(page, "Page.getLayoutMetrics", json!({})).await?;
         let zoom = metrics["cssVisualViewport"]["zoom"].as_f64().unwrap_or(1.0);
         params["clip"] =
             json!({"x": x * zoom, "y": y * zoom, "width": width * zoom, "height": height * zoom, "scale": 1});
         params["captureBeyondViewport"] = json!(true);
     }
-    let mut reply = browser.cdp(Some(&session), "Page.captureScreenshot", params).await?;
-    serde_json::from_value(reply["data"].take()).or_code(Code::ProtocolError, "the screenshot")
+    browser.cdp().get(page, "Page.captureScreenshot", params, "data").await
 }

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::Gap;
 use crate::bidi::ContextId;
+use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Kind};
 use crate::error::Result;
 
@@ -56,6 +57,6 @@ impl Gap for InsertText<'_> {
     type Output = ();
 
     async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
-        browser.cdp_in_tab(tab, "Input.insertText", json!({"text": self.0})).await.map(drop)
+        browser.cdp().send(Recipient::Page(tab), "Input.insertText", json!({"text": self.0})).await.map(drop)
     }
 }

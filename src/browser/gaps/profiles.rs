@@ -6,12 +6,11 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::bidi::{Client, UserContext};
-use crate::browser::chrome::direct::SendDirect;
+use crate::bidi::UserContext;
 use crate::browser::chrome::profiles::Saved;
-use crate::browser::chrome::{Chrome, Pin};
+use crate::browser::chrome::{Chrome, Commands, Pin, Recipient};
 use crate::browser::{Browser, ChromeProfile, Engine, Profile};
 use crate::error::{Code, Context, Result};
 
@@ -34,9 +33,9 @@ struct BrowserContexts {
 }
 
 impl ProfilesInUse {
-    async fn ask(client: &Client) -> Result<ProfilesInUse> {
-        let contexts = browser_contexts(client).await?;
-        let pages = send(client, None, "Target.getTargets", json!({"filter": [{"type": "page"}]})).await?;
+    async fn ask(cdp: Commands<'_>) -> Result<ProfilesInUse> {
+        let contexts = browser_contexts(cdp).await?;
+        let pages = cdp.send(Recipient::Browser, "Target.getTargets", json!({"filter": [{"type": "page"}]})).await?;
         let pages = pages["targetInfos"].as_array().into_iter().flatten();
         let open = pages.filter_map(|page| UserContext::deserialize(&page["browserContextId"]).ok());
         let open = open.filter(|context| !contexts.browser_context_ids.contains(context)).collect();
@@ -59,11 +58,11 @@ impl ProfilesInUse {
 }
 
 /// The profile that was used last, and whether Chrome has others.
-pub(in crate::browser) async fn pin_last_used(client: &Client, user_data: &Path) -> Result<(Pin, bool)> {
-    let (in_use, saved) = (ProfilesInUse::ask(client).await?, Saved::read(user_data));
+pub(in crate::browser) async fn pin_last_used(cdp: Commands<'_>, user_data: &Path) -> Result<(Pin, bool)> {
+    let (in_use, saved) = (ProfilesInUse::ask(cdp).await?, Saved::read(user_data));
     let has_others = in_use.are_several() || saved.all.len() > 1;
     let directory = match saved.all.first() {
-        _ if has_others => read_directory(client, in_use.last_used.as_ref()).await?,
+        _ if has_others => read_directory(cdp, in_use.last_used.as_ref()).await?,
         Some(only) => only.directory.clone(),
         None => "Default".to_owned(),
     };
@@ -71,17 +70,17 @@ pub(in crate::browser) async fn pin_last_used(client: &Client, user_data: &Path)
 }
 
 /// Nothing but `chrome://version` tells which directory a browser context has. It is opened out of sight.
-async fn read_directory(client: &Client, context: Option<&UserContext>) -> Result<String> {
+async fn read_directory(cdp: Commands<'_>, context: Option<&UserContext>) -> Result<String> {
     let mut hidden = json!({"url": "chrome://version", "hidden": true, "background": true});
     context.into_iter().for_each(|context| hidden["browserContextId"] = json!(context));
-    let target = send(client, None, "Target.createTarget", hidden).await?["targetId"].take();
+    let target = cdp.send(Recipient::Browser, "Target.createTarget", hidden).await?["targetId"].take();
     let read = async {
-        let attached =
-            send(client, None, "Target.attachToTarget", json!({"targetId": target, "flatten": true})).await?;
+        let attach = json!({"targetId": target, "flatten": true});
+        let session: String = cdp.get(Recipient::Browser, "Target.attachToTarget", attach, "sessionId").await?;
         let evaluate = json!({"expression": "document.getElementById('profile_path')?.textContent"});
         for _ in 0..MOST_LOOKS {
             // It fails, or finds a placeholder, until the page has loaded.
-            let shown = send(client, attached["sessionId"].as_str(), "Runtime.evaluate", evaluate.clone()).await;
+            let shown = cdp.send(Recipient::Session(&session), "Runtime.evaluate", evaluate.clone()).await;
             let shown = shown.unwrap_or_default();
             let path = shown["result"]["value"].as_str().map(Path::new).filter(|path| path.is_absolute());
             if let Some(directory) = path.and_then(Path::file_name) {
@@ -94,18 +93,13 @@ async fn read_directory(client: &Client, context: Option<&UserContext>) -> Resul
             .with_hint("Check that chrome://version opens in it, or pass --launch for a separate browser."))
     };
     let directory = read.await;
-    send(client, None, "Target.closeTarget", json!({"targetId": target})).await?;
+    cdp.send(Recipient::Browser, "Target.closeTarget", json!({"targetId": target})).await?;
     directory
 }
 
-async fn browser_contexts(client: &Client) -> Result<BrowserContexts> {
-    let reply = send(client, None, "Target.getBrowserContexts", json!({})).await?;
+async fn browser_contexts(cdp: Commands<'_>) -> Result<BrowserContexts> {
+    let reply = cdp.send(Recipient::Browser, "Target.getBrowserContexts", json!({})).await?;
     serde_json::from_value(reply).or_code(Code::ProtocolError, "Chrome's browser contexts")
-}
-
-/// Past the mapper, which would attach to whatever is created through it.
-async fn send(client: &Client, session: Option<&str>, method: &str, params: Value) -> Result<Value> {
-    client.send(&SendDirect { method, params, session }).await
 }
 
 impl Profile {
@@ -136,7 +130,7 @@ impl Browser {
     /// Nothing for a browser that has one profile to a process.
     pub async fn profiles_in_use(&self) -> Result<Option<ProfilesInUse>> {
         let Some(chrome) = self.as_chrome() else { return Ok(None) };
-        let in_use = ProfilesInUse::ask(&self.client).await?;
+        let in_use = ProfilesInUse::ask(self.cdp()).await?;
         chrome.has_other_profiles.fetch_or(in_use.are_several(), Ordering::Relaxed);
         Ok(Some(in_use))
     }
@@ -144,7 +138,7 @@ impl Browser {
     /// The same connection, pinned to the profile that the person used last.
     pub async fn in_last_used_profile(&self) -> Result<Browser> {
         let chrome = self.as_chrome().ok_or_else(|| Code::Internal.because("only Chrome has several profiles"))?;
-        let (pin, _) = pin_last_used(&self.client, &self.profile.folder).await?;
+        let (pin, _) = pin_last_used(self.cdp(), &self.profile.folder).await?;
         Ok(Browser {
             profile: self.profile.clone(),
             version: self.version.clone(),
@@ -161,7 +155,7 @@ impl Browser {
         let Some(chrome) = self.as_chrome().filter(|_| self.has_other_profiles()) else {
             return Ok(());
         };
-        let last_used = browser_contexts(&self.client).await?.default_browser_context_id;
+        let last_used = browser_contexts(self.cdp()).await?.default_browser_context_id;
         if last_used == chrome.pin.context { Ok(()) } else { Err(chrome.pin.profile.not_active()) }
     }
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::bidi::intercept::{AddIntercept, ContinueRequest, FailRequest, RemoveIntercept};
 use crate::bidi::network::Exchange;
 use crate::bidi::{ContextId, Event};
+use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Engine};
 use crate::error::Result;
 
@@ -101,7 +102,7 @@ impl Browser {
             let sockets = Vec::from_iter(unheld.sockets.iter().flat_map(SocketRule::conditions));
             let params =
                 json!({"targetId": tab, "sockets": sockets, "bypassServiceWorkers": unheld.bypass_service_workers});
-            return self.cdp(None, "Tabvalet.intercept", params).await.map(|_| None);
+            return self.cdp().send(Recipient::Scope, "Tabvalet.intercept", params).await.map(|_| None);
         }
         if !is_first {
             return Ok(None);
@@ -115,7 +116,7 @@ impl Browser {
         let (client, own) = (self.client.clone(), intercept.clone());
         let _letting_through = self.client.listen(move |event, _| match &**event {
             Event::BeforeRequestSent(exchange) if exchange.is_blocked && exchange.intercepts.contains(&own) => {
-                client.post(&ContinueRequest { request: exchange.request.request.clone() });
+                client.send_and_forget(&ContinueRequest { request: exchange.request.request.clone() });
             }
             _ => {}
         });
@@ -125,7 +126,11 @@ impl Browser {
     /// The page may have given the request up meanwhile, which is no error.
     pub async fn answer_request(&self, request: String, allow: bool) {
         let _ = match (self.has_own_intercept(), allow) {
-            (true, _) => self.cdp(None, "Tabvalet.answer", json!({"request": request, "allow": allow})).await.map(drop),
+            (true, _) => self
+                .cdp()
+                .send(Recipient::Scope, "Tabvalet.answer", json!({"request": request, "allow": allow}))
+                .await
+                .map(drop),
             (false, true) => self.client.send(&ContinueRequest { request }).await.map(drop),
             (false, false) => self.client.send(&FailRequest { request }).await.map(drop),
         };

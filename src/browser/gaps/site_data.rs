@@ -8,6 +8,7 @@ use url::Origin;
 
 use crate::bidi::ContextId;
 use crate::bidi::storage::{CookieHost, GetCookies};
+use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Engine};
 use crate::error::{Code, Context, Result};
 
@@ -16,7 +17,7 @@ impl Browser {
     pub async fn cookie_hosts(&self, tab: &ContextId) -> Result<Vec<CookieHost>> {
         if let Engine::Chrome(_) = self.engine {
             // The mapper would list those of whichever profile was used last.
-            return self.cdp_field("Tabvalet.cookieHosts", json!({"targetId": tab}), "cookies").await;
+            return self.cdp().get(Recipient::Scope, "Tabvalet.cookieHosts", json!({"targetId": tab}), "cookies").await;
         }
         // In a task of its own, which keeps the cookies' values out of the command's trace.
         let client = self.client.clone();
@@ -30,7 +31,7 @@ impl Browser {
         match &self.engine {
             Engine::Chrome(chrome) => {
                 let params = json!({"origin": origin, "browserContextId": chrome.pin.context});
-                self.cdp_field("Tabvalet.hasSiteData", params, "found").await
+                self.cdp().get(Recipient::Scope, "Tabvalet.hasSiteData", params, "found").await
             }
             Engine::Firefox(_) => has_storage_folder(&self.profile.folder, &origin),
             Engine::Grid(_) => Err(Code::Unsupported.because("a grid's profile is out of reach")),

@@ -1,13 +1,13 @@
 //! The order of tabs in a window, which BiDi does not state.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::bidi::ContextId;
 use crate::bidi::browsing_context::GetTree;
+use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Kind};
-use crate::error::{Code, Context, Result};
+use crate::error::{Code, Result};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,8 +54,10 @@ impl Browser {
     }
 
     async fn tab_beside_in_chrome(&self, url: &str, side: Side) -> Result<Option<ContextId>> {
-        let tabs: Vec<TabTarget> =
-            self.cdp_field("Target.getTargets", json!({"filter": [{"type": "tab"}]}), "targetInfos").await?;
+        let tabs: Vec<TabTarget> = self
+            .cdp()
+            .get(Recipient::Browser, "Target.getTargets", json!({"filter": [{"type": "tab"}]}), "targetInfos")
+            .await?;
         let Some(known) = tabs.iter().find(|tab| tab.url == url) else { return Ok(None) };
         let unordered = || Code::Unsupported.because("this browser does not tell the order of its tabs; update it");
         let index = side.of(known.embedder_data.ok_or_else(unordered)?.tab_strip_index);
@@ -63,17 +65,18 @@ impl Browser {
         for tab in tabs.iter().filter(|tab| tab.embedder_data.is_some_and(|slot| Some(slot.tab_strip_index) == index)) {
             // A tab of another window may have closed since.
             if self.window_of(tab).await.is_ok_and(|other| other == window) {
-                return self.cdp_field("Tabvalet.pageOf", json!({"targetId": tab.target_id}), "targetId").await;
+                return self
+                    .cdp()
+                    .get(Recipient::Scope, "Tabvalet.pageOf", json!({"targetId": tab.target_id}), "targetId")
+                    .await;
             }
         }
         Ok(None)
     }
 
     async fn window_of(&self, tab: &TabTarget) -> Result<i64> {
-        self.cdp_field("Browser.getWindowForTarget", json!({"targetId": tab.target_id}), "windowId").await
-    }
-
-    pub(super) async fn cdp_field<T: DeserializeOwned>(&self, method: &str, params: Value, field: &str) -> Result<T> {
-        serde_json::from_value(self.cdp(None, method, params).await?[field].take()).or_code(Code::ProtocolError, method)
+        self.cdp()
+            .get(Recipient::Browser, "Browser.getWindowForTarget", json!({"targetId": tab.target_id}), "windowId")
+            .await
     }
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::page_script::PageScript;
 use super::{Gap, ReadingGap};
 use crate::bidi::ContextId;
+use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Kind};
 use crate::error::Result;
 use crate::util::Locked;
@@ -26,7 +27,7 @@ impl Gap for KeepDrawing {
         if browser.kind() == Kind::Chrome {
             // A screencast whose frames are never sent. Starting it fails if an interrupted command has done so.
             let unseen_cast = json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000});
-            let _ = browser.cdp_in_tab(tab, "Page.startScreencast", unseen_cast).await;
+            let _ = browser.cdp().send(Recipient::Page(tab), "Page.startScreencast", unseen_cast).await;
         }
         Ok(())
     }
@@ -42,7 +43,10 @@ impl Gap for SeemVisible {
 
     async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
         if browser.kind() == Kind::Chrome {
-            browser.cdp_in_tab(tab, "Emulation.setFocusEmulationEnabled", json!({"enabled": true})).await?;
+            browser
+                .cdp()
+                .send(Recipient::Page(tab), "Emulation.setFocusEmulationEnabled", json!({"enabled": true}))
+                .await?;
         }
         Ok(())
     }

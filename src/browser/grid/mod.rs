@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::chrome::SendCdp;
+use super::chrome::{Commands, Recipient};
 use super::{Browser, Engine, Kind, Profile, capabilities, discover, firefox};
 use crate::bidi::session::{Capabilities, CapabilitiesRequest, End, New};
 use crate::bidi::{Client, Plain};
@@ -66,7 +66,7 @@ impl Grid {
                 (url, client, seat, granted)
             }
         };
-        let is_chrome = client.send(&SendCdp { method: "Browser.getVersion", params: json!({}), session: None }).await;
+        let is_chrome = Commands::on_grid(&client).send(Recipient::Browser, "Browser.getVersion", json!({})).await;
         let found = if is_chrome.is_ok() { Kind::Chrome } else { Kind::Firefox };
         let instance = random_id(10);
         let profile = Profile::new(found, PathBuf::from(format!("{}#{instance}", net::address_of(&url))));
