@@ -168,3 +168,7 @@ impl Turn {
         Ok(tab.id)
     }
 }
+
+#[cfg(test)]
+#[path = "gate_tests.rs"]
+mod tests;

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, watch};
 
 use super::library::CHANNEL;
+use super::loans::{Lease, Loans};
 use super::meanwhile::Meanwhile;
 use super::memory::Memory;
-use super::people::{Control, Lease};
+use super::people::Control;
 use super::policy::Guards;
 use super::recorder::Recorder;
 use super::tab_setup::TabSetup;
@@ -112,7 +113,8 @@ pub struct HeldTab {
     pub(super) since_ms: u64,
     /// The extension's id of it, once that is known.
     pub(super) number: OnceLock<TabNumber>,
-    pub(super) lease: Mutex<Option<Lease>>,
+    /// Its session's.
+    loans: Arc<Loans>,
     /// What undoes the changes that would outlast the session's hold.
     pub(super) undo: Mutex<Vec<BoxFuture<'static, ()>>>,
     pub(super) memory: Memory,
@@ -123,7 +125,7 @@ pub struct HeldTab {
 }
 
 impl HeldTab {
-    pub(super) fn new(id: TabId, context: ContextId, holding: Holding, signed_out: bool) -> HeldTab {
+    pub(super) fn new(id: TabId, context: ContextId, holding: Holding, signed_out: bool, loans: Arc<Loans>) -> HeldTab {
         let frames = HashMap::from([(context.clone(), Frame { parent: None, url: "about:blank".to_owned() })]);
         HeldTab {
             id,
@@ -135,7 +137,7 @@ impl HeldTab {
             control: Control::default(),
             since_ms: unix_ms(),
             number: OnceLock::new(),
-            lease: Mutex::default(),
+            loans,
             undo: Mutex::default(),
             memory: Memory::default(),
             state: watch::Sender::new(PageState { frames, ..PageState::default() }),
@@ -151,7 +153,12 @@ impl HeldTab {
 
     /// The terms on which it is borrowed, if it is.
     pub fn lease(&self) -> Option<Lease> {
-        self.lease.locked().clone()
+        self.loans.of_tab(self.id).terms().cloned()
+    }
+
+    /// Also true for the moment between the end of a loan and letting go of its tab.
+    pub(super) fn is_lent_to_read(&self) -> bool {
+        self.holding == Holding::Borrowed && self.lease().is_none_or(|lease| lease.read_only)
     }
 
     /// Returns once the tab is no longer held, with the reason.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde::Serialize;
 
+use super::loans::Event;
 use super::{HeldTab, Holding, Return, Session, TabId};
 use crate::bidi::ContextId;
 use crate::bidi::browsing_context::Close;
@@ -92,7 +93,7 @@ impl Session {
     pub(super) fn hold(&self, id: TabId, context: ContextId, holding: Holding) -> Arc<HeldTab> {
         let is_signed_out = |id| self.tabs().iter().any(|tab| tab.id == id && tab.signed_out);
         let signed_out = matches!(holding, Holding::Popup { opener } if is_signed_out(opener));
-        self.hold_tab(HeldTab::new(id, context, holding, signed_out))
+        self.hold_tab(HeldTab::new(id, context, holding, signed_out, self.loans.clone()))
     }
 
     pub(super) fn hold_tab(&self, tab: HeldTab) -> Arc<HeldTab> {
@@ -124,6 +125,7 @@ impl Session {
         }
         let none_left = tabs.held.iter().all(|held| held.holding == Holding::Borrowed);
         drop(tabs);
+        self.loans.apply(tab.id, Event::Cleared);
         tab.mark_gone(why);
         self.host.roster.changed();
         if none_left {

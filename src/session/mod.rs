@@ -10,6 +10,7 @@ mod holding;
 mod host;
 pub mod library;
 pub mod lifecycle;
+mod loans;
 pub mod meanwhile;
 mod memory;
 mod opening;
@@ -34,7 +35,8 @@ pub use holding::WoundDown;
 pub use host::Host;
 pub use library::Library;
 pub use lifecycle::Sessions;
-pub use people::{Control, Exhibit, Lease, Moment, PersonsTab, Proposal, Return, Sharing, Terms, Wanted};
+pub use loans::Lease;
+pub use people::{Control, Exhibit, Moment, PersonsTab, Proposal, Return, Sharing, Terms, Wanted};
 pub use sign_ins::{Site, Standing as SiteStanding};
 pub use tab::{InputTab, Tab};
 
@@ -56,6 +58,7 @@ pub struct Session {
     pub queue: Queue,
     pub clipboard: clipboard::Clipboard,
     standing: people::Standing,
+    loans: Arc<loans::Loans>,
     sign_ins: sign_ins::SignIns,
     journal: Journal,
     signed_out: signed_out::SignedOut,
@@ -84,6 +87,7 @@ impl Session {
             sharing,
             journal,
             standing: people::Standing::default(),
+            loans: Arc::default(),
             sign_ins: sign_ins::SignIns::default(),
             queue: Queue::default(),
             clipboard: clipboard::Clipboard::default(),

@@ -67,7 +67,7 @@ impl Session {
             }
             opened => opened?,
         };
-        let tab = self.hold_tab(HeldTab::new(TabId::next(), context, Holding::Created, signed_out));
+        let tab = self.hold_tab(HeldTab::new(TabId::next(), context, Holding::Created, signed_out, self.loans.clone()));
         self.set_up(&tab).await?;
         Ok(tab)
     }

@@ -53,7 +53,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub(super) fn new(home: &Home, host: &Host) -> Journal {
+    pub(in crate::session) fn new(home: &Home, host: &Host) -> Journal {
         let entry = Entry {
             version: VERSION,
             browser: host.browser.kind(),

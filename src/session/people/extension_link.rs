@@ -7,8 +7,9 @@ use tokio::sync::broadcast::error::RecvError;
 use crate::error::Code;
 use crate::extension::Event;
 use crate::extension::messages::{LoanView, SessionView, ShowSessions, SiteView, TabView};
-use crate::session::{HeldTab, Host, Session};
-use crate::util::Locked;
+use crate::session::{HeldTab, Host, Session, loans};
+
+const NOT_MOVED_BACK: &str = "A tab that you lent could not be moved back. The agent has no access to it.";
 
 /// Runs until the browser is gone.
 pub async fn serve_extension(host: Arc<Host>) {
@@ -52,6 +53,7 @@ fn act_on(host: &Host, event: Event) {
         Event::TakenBack { tab } => {
             if let Some((session, tab)) = host.roster.holder(|held| held.number.get() == Some(&tab)) {
                 let why = Code::TabNotOwned.because(format!("the person took tab {} back", tab.id));
+                session.loans.apply(tab.id, loans::Event::TakenBack);
                 tokio::spawn(async move { session.release(&tab, why).await });
             }
         }
@@ -76,10 +78,7 @@ fn act_on(host: &Host, event: Event) {
 /// Does what could not be done while the extension was missing.
 async fn catch_up(session: Arc<Session>) {
     session.locate_all().await;
-    for id in session.owed_tabs().await {
-        // A failure is kept for the next `tab return` or stop.
-        let _ = session.reseat(id).await;
-    }
+    session.move_owed_tabs_back().await;
 }
 
 async fn show_sessions(host: &Host) {
@@ -100,7 +99,7 @@ fn view_of(session: &Session) -> SessionView {
         asker: session.asker(),
         since_ms: session.standing.since_ms,
         paused: session.is_paused(),
-        trouble: session.standing.trouble.locked().clone(),
+        trouble: session.loans.has_failed_to_move_a_tab().then(|| NOT_MOVED_BACK.to_owned()),
         window: session.standing.window.get().copied(),
         tabs: session.tabs().iter().filter_map(tab_view).collect(),
         sites: session

@@ -1,24 +1,24 @@
 //! The person's side of a session: what they are asked, what they lend, and when they take over.
 
 mod asking;
+mod borrowing;
 mod confirming;
 mod control;
 mod extension_link;
-mod loans;
 mod locating;
 mod returns;
 mod roster;
 
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 
 use tokio::sync::watch;
 
+pub use borrowing::{Terms, Wanted};
 pub(super) use confirming::Confirmation;
 pub use confirming::{Exhibit, Proposal};
 pub use control::{Control, Moment, Sharing};
 pub(super) use extension_link::serve_extension;
-pub use loans::{Lease, Terms, Wanted};
 pub use returns::Return;
 pub use roster::PersonsTab;
 pub(super) use roster::Roster;
@@ -36,19 +36,16 @@ pub(super) struct Standing {
     paused: watch::Sender<bool>,
     /// Held while a question is before the person.
     asking: tokio::sync::Mutex<()>,
-    /// The person has refused the session a tab.
-    was_denied: AtomicBool,
-    /// Loans that have ended, but whose tabs are not back in their seats.
-    owed: tokio::sync::Mutex<Vec<returns::Owed>>,
-    trouble: Mutex<Option<String>>,
+    /// Held while a tab is being moved back.
+    moving_back: tokio::sync::Mutex<()>,
     /// How many commands have gone to whichever tab was current.
     pub(super) visits: AtomicU64,
 }
 
 impl Default for Standing {
     fn default() -> Self {
-        let (window, paused, asking, was_denied, owed, trouble, visits) = Default::default();
-        Standing { since_ms: unix_ms(), window, paused, asking, was_denied, owed, trouble, visits }
+        let (window, paused, asking, moving_back, visits) = Default::default();
+        Standing { since_ms: unix_ms(), window, paused, asking, moving_back, visits }
     }
 }
 
@@ -61,7 +58,7 @@ impl Session {
         if self.is_paused() { Err(Code::SessionPaused.because("the person has paused this session")) } else { Ok(()) }
     }
 
-    fn set_paused(&self, paused: bool) {
+    pub(super) fn set_paused(&self, paused: bool) {
         self.standing.paused.send_replace(paused);
         if let Err(why) = self.refuse_if_paused() {
             self.cut_off(why);

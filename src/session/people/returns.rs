@@ -1,24 +1,19 @@
 //! Giving borrowed tabs back. The agent's access ends first, whatever becomes of the move.
 
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Serialize;
 
 use crate::error::{Code, Error, Result};
-use crate::extension::messages::{GiveBack, Loan, Returned};
+use crate::extension::messages::{GiveBack, Returned};
+use crate::session::loans::{Event, State};
 use crate::session::{HeldTab, Session, TabId, Turn};
-use crate::util::Locked;
+use crate::util::unix_ms;
 
 /// How long a missing extension has to come back, before a tab is left where it is.
-const PATIENCE: Duration = Duration::from_secs(120);
-
-/// A tab that the agent no longer holds, and that has yet to be moved back.
-pub(super) struct Owed {
-    id: TabId,
-    loan: Loan,
-    since: Instant,
-}
+const EXTENSION_TIMEOUT_MS: u64 = 120_000;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Return {
@@ -42,8 +37,7 @@ impl Turn {
     /// Gives back the tab that the command is for.
     pub async fn return_tab(&self) -> Result<Return> {
         let session = self.session.clone();
-        let owed =
-            session.standing.owed.lock().await.iter().map(|owed| owed.id).find(|&id| self.intent.tab == Some(id));
+        let owed = self.intent.tab.filter(|id| session.loans.owed_tabs().contains(id));
         let id = match owed {
             Some(id) => id,
             None => {
@@ -60,7 +54,7 @@ impl Turn {
                 session.end_loan(&tab, Code::TabNotOwned.because(format!("tab {id} has been returned"))).await;
                 session.agent_knows_current_tab();
             }
-            session.reseat(id).await
+            session.move_back(id).await
         }));
         let returned =
             returning.await.map_err(|error| Code::Internal.because(format!("returning a tab: {error}")))??;
@@ -73,61 +67,64 @@ impl Session {
     /// Commands on the tab fail with `why`.
     pub(super) async fn give_back(&self, tab: &HeldTab, why: Error) -> Result<Return> {
         self.end_loan(tab, why).await;
-        self.reseat(tab.id).await
+        self.move_back(tab.id).await
     }
 
-    /// The newest first, so that each finds the neighbours that it had.
     pub(in crate::session) async fn give_all_back(&self, why: &Error) -> Result<Vec<Return>> {
         self.end_all_loans(why).await;
         let mut returns = Vec::new();
-        for id in self.owed_tabs().await {
-            returns.push(self.reseat(id).await?);
+        for id in self.loans.owed_tabs() {
+            returns.push(self.move_back(id).await?);
         }
         Ok(returns)
     }
 
+    pub(super) async fn return_when_due(self: Arc<Self>, tab: Arc<HeldTab>, until_ms: u64) {
+        let left = Duration::from_millis(until_ms.saturating_sub(unix_ms()));
+        let still_held = tokio::time::timeout(left, tab.gone()).await.is_err();
+        if still_held && self.loans.apply(tab.id, Event::Expired { at_ms: until_ms }) {
+            let why = Code::TabNotOwned.because(format!("the lease of tab {} ran out, and it went back", tab.id));
+            self.release(&tab, why).await;
+            // After a failure the tab is still owed, and the next `tab return` or stop reports that.
+            let _ = self.move_back(tab.id).await;
+        }
+    }
+
     pub(super) async fn end_all_loans(&self, why: &Error) {
-        let borrowed: Vec<_> = self.tabs().into_iter().rev().filter(|tab| tab.lease().is_some()).collect();
-        futures_util::future::join_all(borrowed.iter().map(|tab| self.end_loan(tab, why.clone()))).await;
+        let tabs = self.tabs();
+        futures_util::future::join_all(tabs.iter().map(|tab| self.end_loan(tab, why.clone()))).await;
     }
 
-    pub(super) async fn owed_tabs(&self) -> Vec<TabId> {
-        self.standing.owed.lock().await.iter().map(|owed| owed.id).collect()
-    }
-
+    /// Does nothing to a tab that is not on loan.
     async fn end_loan(&self, tab: &HeldTab, why: Error) {
-        let mut owed = self.standing.owed.lock().await;
-        let Some(lease) = tab.lease.locked().take() else { return };
-        owed.push(Owed { id: tab.id, loan: lease.loan, since: Instant::now() });
-        drop(owed);
-        self.release(tab, why).await;
+        if self.loans.apply(tab.id, Event::Returned { at_ms: unix_ms() }) {
+            self.release(tab, why).await;
+        }
     }
 
-    pub(super) async fn reseat(&self, id: TabId) -> Result<Return> {
-        let mut all_owed = self.standing.owed.lock().await;
-        let Some(owed) = all_owed.iter().find(|owed| owed.id == id) else {
-            // The lease ran out at the same moment.
+    /// A tab that cannot be moved is still owed afterwards.
+    pub(super) async fn move_owed_tabs_back(&self) {
+        for id in self.loans.owed_tabs() {
+            let _ = self.move_back(id).await;
+        }
+    }
+
+    async fn move_back(&self, id: TabId) -> Result<Return> {
+        let _one_at_a_time = self.standing.moving_back.lock().await;
+        let State::Owed { terms, since_ms, .. } = self.loans.of_tab(id).state().clone() else {
+            // The lease ran out at the same moment, and its timer has moved the tab.
             return Ok(Return { tab_id: id, returned: Returned::InPlace });
         };
-        let may_stay = owed.loan.moved_to.is_none() || owed.since.elapsed() > PATIENCE;
-        let returned = match self.host.extension.call(&GiveBack(&owed.loan)).await {
-            Ok(returned) => returned,
+        let may_stay = terms.loan.moved_to.is_none() || unix_ms() > since_ms + EXTENSION_TIMEOUT_MS;
+        let moved = match self.host.extension.call(&GiveBack(&terms.loan)).await {
             // With no extension nothing can ever move it, and the session must not be kept open for good.
-            Err(error) if error.code == Code::CannotAsk && may_stay => Returned::InPlace,
-            Err(error) => {
-                self.set_trouble(Some("A tab that you lent could not be moved back. The agent has no access to it."));
-                return Err(Code::ReturnFailed.because(format!("tab {id} could not be moved back: {}", error.message)));
-            }
+            Err(error) if error.code == Code::CannotAsk && may_stay => Ok(Returned::InPlace),
+            moved => moved,
         };
-        all_owed.retain(|owed| owed.id != id);
-        if all_owed.is_empty() {
-            self.set_trouble(None);
-        }
-        Ok(Return { tab_id: id, returned })
-    }
-
-    fn set_trouble(&self, trouble: Option<&str>) {
-        *self.standing.trouble.locked() = trouble.map(String::from);
+        self.loans.apply(id, if moved.is_ok() { Event::MovedBack } else { Event::MoveFailed });
         self.host.roster.changed();
+        let failed =
+            |error: Error| Code::ReturnFailed.because(format!("tab {id} could not be moved back: {}", error.message));
+        Ok(Return { tab_id: id, returned: moved.map_err(failed)? })
     }
 }

@@ -9,6 +9,7 @@ use url::Url;
 use crate::error::{Code, Result};
 use crate::extension::TabNumber;
 use crate::extension::messages::{ListTabs, TabInfo};
+use crate::session::loans::Event;
 use crate::session::{HeldTab, Session, Site, TabId, policy};
 use crate::util::Locked;
 
@@ -17,8 +18,8 @@ pub struct Roster {
     sessions: Mutex<Vec<Weak<Session>>>,
     /// A tab keeps its id as it passes between the person and a session.
     ids: Mutex<HashMap<TabNumber, TabId>>,
-    /// Tabs that some session is asking for.
-    wanted: Mutex<HashSet<TabNumber>>,
+    /// Held while a session checks that no other has a loan of a tab, and opens its own.
+    claiming: Mutex<()>,
     pub(super) changes: Notify,
 }
 
@@ -35,12 +36,12 @@ pub struct PersonsTab {
 /// Keeps other sessions from asking for a tab.
 pub(super) struct Claim {
     session: Arc<Session>,
-    tab: TabNumber,
+    tab: TabId,
 }
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        self.session.host.roster.wanted.locked().remove(&self.tab);
+        self.session.loans.apply(self.tab, Event::QuestionClosed);
     }
 }
 
@@ -112,9 +113,14 @@ impl Session {
     }
 
     pub(super) fn claim(self: &Arc<Self>, tab: &PersonsTab) -> Result<Claim> {
-        match self.host.roster.wanted.locked().insert(tab.number) {
-            true => Ok(Claim { session: self.clone(), tab: tab.number }),
-            false => Err(Code::TabInUse.because(format!("tab {} has been asked for already", tab.id))),
+        let roster = &self.host.roster;
+        let _claiming = roster.claiming.locked();
+        let is_free = !roster.sessions().iter().any(|session| session.loans.of_tab(tab.id).is_open());
+        match is_free && self.loans.apply(tab.id, Event::Asked(())) {
+            true => Ok(Claim { session: self.clone(), tab: tab.id }),
+            false => {
+                Err(Code::TabInUse.because(format!("tab {} has been asked for already, or has yet to go back", tab.id)))
+            }
         }
     }
 }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::loan::Verdict;
 use super::lookup::Visit;
-use super::{Site, Use};
+use super::{Site, Use, Verdict};
 use crate::bidi::ContextId;
 use crate::browser::gaps::requests::{HeldRequest, Purpose};
 use crate::error::{Code, Result};

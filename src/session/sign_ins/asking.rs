@@ -4,24 +4,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared, try_join_all};
+use futures_util::future::try_join_all;
 use url::Url;
 
-use super::loan::{Change, Verdict};
 use super::lookup::Visit;
-use super::{Site, Standing, Use, denied};
+use super::{Site, Standing, Use, Verdict, denied};
 use crate::error::{Code, Error, Result};
 use crate::extension::messages::Choice;
 use crate::extension::{Answer, Question};
+use crate::session::loans::{Event, Outcome};
 use crate::session::{Call, HeldTab, Session, TabId, policy};
 use crate::util::Locked;
 
 /// How long a question stays up that no command has set a time for.
 pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_SITES: usize = 8;
-
-/// Of a question that is up. Whoever needs one of its sites meanwhile waits for the same answer.
-pub type Outcome = Shared<BoxFuture<'static, Result<()>>>;
 
 /// Lists a navigation among those that wait, for as long as it lives.
 struct Waiting<'a>(&'a Session, (Option<TabId>, Site));
@@ -84,8 +81,9 @@ impl Session {
         from: &str,
         timeout: Duration,
     ) -> Vec<Outcome> {
-        let mut questions = self.sign_ins.questions.locked();
-        let new = Vec::from_iter(sites.iter().filter(|site| !questions.contains_key(site)).cloned());
+        let mut loans = self.loans.sites.locked();
+        let is_asked = |site: &Site| loans.get(site).is_some_and(|it| it.loan.question().is_some());
+        let new = Vec::from_iter(sites.iter().filter(|site| !is_asked(site)).cloned());
         if !new.is_empty() {
             let names = new.iter().map(Site::to_string).collect();
             let question = Question::SignIn { sites: names, reason: reason.to_owned(), from: from.to_owned() };
@@ -93,13 +91,15 @@ impl Session {
             // A task, because a request that the browser holds needs its answer also if no command waits for it.
             let task = tokio::spawn(async move {
                 let outcome = session.ask_for_sites(&asked, &question, timeout).await;
-                session.sign_ins.questions.locked().retain(|site, _| !asked.contains(site));
+                asked.iter().for_each(|site| session.change_loan(site, |it| _ = it.loan.apply(Event::QuestionClosed)));
                 outcome
             });
             let outcome = task.map(|done| done.unwrap_or_else(|_| Err(withdrawn()))).boxed().shared();
-            questions.extend(new.into_iter().map(|site| (site, outcome.clone())));
+            for site in new {
+                loans.entry(site).or_default().loan.apply(Event::Asked(outcome.clone()));
+            }
         }
-        sites.iter().filter_map(|site| questions.get(site).cloned()).collect()
+        sites.iter().filter_map(|site| loans.get(site)?.loan.question().cloned()).collect()
     }
 
     async fn ask_for_sites(self: &Arc<Self>, sites: &[Site], question: &Question, timeout: Duration) -> Result<()> {
@@ -117,7 +117,7 @@ impl Session {
             }
         }
         let choice = reply.choice.unwrap_or(Choice::Session);
-        sites.iter().for_each(|site| self.change_loan(site, Change::Answered(choice)));
+        sites.iter().for_each(|site| self.change_loan(site, |loan| loan.answer(choice)));
         self.host.roster.changed();
         policy::guard_all(self).await;
         Ok(())

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use url::{Origin, Url};
 
-use super::loan::{Change, Loan, Verdict};
-use super::{Site, Use};
+use super::{Found, Site, Use, Verdict};
 use crate::session::{HeldTab, Session};
 
 /// A page may name dozens of sites at once, and the browser lists all its cookies or none.
@@ -43,7 +42,7 @@ impl Session {
         match self.verdict(tab, site, visit.purpose) {
             Verdict::Lent(_) if visit.purpose == Use::Visit && !rules.tab_is_lent => {
                 // So that a site which is used under a remembered answer is listed, and can be taken back.
-                self.change_loan(site, Change::FoundSomething);
+                self.change_loan(site, |loan| loan.note_found(Found::Something));
             }
             Verdict::LookUp => self.search_profile(tab, site, &visit).await,
             // Cookies belong to a site, but storage to an origin.
@@ -77,7 +76,12 @@ impl Session {
         let asks_about_all =
             self.host.settings().ask_before_new_site && visit.purpose == Use::Visit && visit.reaches_storage;
         let is_empty = !asks_about_all && tokio::time::timeout(TIMEOUT, search).await == Ok(Some(true));
-        self.change_loan(site, if is_empty { Change::FoundNothing(visit.purpose) } else { Change::FoundSomething });
+        let found = match (is_empty, visit.purpose) {
+            (true, Use::Visit) => Found::Nothing,
+            (true, Use::Resource) => Found::NoCookies,
+            (false, _) => Found::Something,
+        };
+        self.change_loan(site, |loan| loan.note_found(found));
     }
 
     async fn cookies<'s>(&self, seen: &'s mut Seen, max_age: Duration) -> Option<&'s Cookies> {
@@ -104,7 +108,7 @@ impl Session {
         sites.extend(self.sites_with_sign_ins());
         sites.retain(|site| match self.verdict(Some(tab), site, Use::Resource) {
             Verdict::Free | Verdict::Lent(_) => false,
-            _ => self.loan(site) != Loan::Clean,
+            _ => self.loan(site).found != Found::Nothing,
         });
         sites.sort();
         sites.dedup();

@@ -2,32 +2,27 @@
 
 mod access;
 mod asking;
-mod loan;
 mod lookup;
 mod site;
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
 use tokio::sync::watch;
 
 pub(super) use asking::ANSWER_TIMEOUT;
-pub use loan::Use;
 pub use site::Site;
 
+use super::loans::{Found, Rules, SiteLoan, Use, Verdict};
 use super::{HeldTab, Session, TabId};
 use crate::error::{Code, Error, Result};
 use crate::extension::messages::Access;
 use crate::util::{Locked, unix_ms};
-use loan::{Change, Loan, Rules, Verdict};
 
 #[derive(Default)]
 pub(super) struct SignIns {
-    loans: Mutex<BTreeMap<Site, Loan>>,
     profile: tokio::sync::Mutex<lookup::Seen>,
-    questions: Mutex<HashMap<Site, asking::Outcome>>,
     /// The navigations that wait for an answer. One that has not been sent yet has no tab.
     waiting: watch::Sender<Vec<(Option<TabId>, Site)>>,
 }
@@ -60,15 +55,17 @@ impl From<Verdict> for Standing {
 }
 
 impl Session {
-    fn loan(&self, site: &Site) -> Loan {
-        self.sign_ins.loans.locked().get(site).copied().unwrap_or_default()
+    fn loan(&self, site: &Site) -> SiteLoan {
+        self.loans.sites.locked().get(site).cloned().unwrap_or_default()
     }
 
-    fn change_loan(&self, site: &Site, change: Change) {
-        let mut loans = self.sign_ins.loans.locked();
+    fn change_loan(&self, site: &Site, change: impl FnOnce(&mut SiteLoan)) {
+        let shown_in_popup = |it: &SiteLoan| (it.found == Found::Something, it.loan.state().clone());
+        let mut loans = self.loans.sites.locked();
         let loan = loans.entry(site.clone()).or_default();
-        let before = std::mem::replace(loan, loan.after(change));
-        if *loan != before && !matches!(change, Change::FoundNothing(_)) {
+        let before = shown_in_popup(loan);
+        change(loan);
+        if shown_in_popup(loan) != before {
             self.host.roster.changed();
         }
     }
@@ -126,7 +123,7 @@ impl Session {
 
     /// Refuses a request for a site, or for one of its tabs, that the person has said no to.
     pub(super) fn permit_asking_for(&self, site: &Site) -> Result<()> {
-        let verdict = Loan::Unknown.verdict(self.rules(None, site), Use::Visit);
+        let verdict = SiteLoan::default().verdict(self.rules(None, site), Use::Visit);
         match (verdict, self.permit(site, verdict)) {
             (Verdict::Denied | Verdict::Never, Err(refusal)) => Err(denied(site, refusal.message)),
             _ => Ok(()),
@@ -146,8 +143,8 @@ impl Session {
     }
 
     fn sites_with_sign_ins(&self) -> Vec<Site> {
-        let loans = self.sign_ins.loans.locked();
-        let met = loans.iter().filter(|(_, loan)| !matches!(loan, Loan::Unknown | Loan::Embedded | Loan::Clean));
+        let loans = self.loans.sites.locked();
+        let met = loans.iter().filter(|(_, loan)| loan.found == Found::Something);
         met.map(|(site, _)| site.clone()).collect()
     }
 
@@ -165,18 +162,18 @@ impl Session {
                 .because(format!("this session does not hold {site}"))
                 .with_hint("`tabvalet site list` shows the sites that it holds."));
         }
-        self.change_loan(site, Change::Returned);
+        self.change_loan(site, |loan| loan.give_back(unix_ms()));
         super::policy::guard_all(self).await;
         Ok(())
     }
 
     pub(super) async fn return_all_sites(self: &Arc<Self>) {
-        self.lent_sites().iter().for_each(|(site, _)| self.change_loan(site, Change::Returned));
+        self.lent_sites().iter().for_each(|(site, _)| self.change_loan(site, |loan| loan.give_back(unix_ms())));
         super::policy::guard_all(self).await;
     }
 
     pub(super) async fn take_site_back(self: Arc<Self>, site: Site) {
-        self.change_loan(&site, Change::TakenBack);
+        self.change_loan(&site, SiteLoan::take_back);
         super::policy::guard_all(&self).await;
     }
 

@@ -13,8 +13,9 @@ use crate::error::{Code, Context, Error, Result};
 use crate::extension::messages::{Lend, Loan, PrepareLoan, TabRequest};
 use crate::extension::{Answer, Decision, Question};
 use crate::session::holding::MAX_TABS;
+use crate::session::loans::{Event, Lease};
 use crate::session::{HeldTab, Holding, Session, Site, TabId, Turn, policy};
-use crate::util::{Locked, unix_ms};
+use crate::util::unix_ms;
 
 /// Which tab the agent asks for. Unless it names one, the person picks it.
 #[derive(Debug, Clone)]
@@ -39,33 +40,20 @@ impl Terms {
     }
 }
 
-/// What the person granted.
-#[derive(Debug, Clone)]
-pub struct Lease {
-    pub loan: Loan,
-    pub read_only: bool,
-    /// Where the tab was when it was lent. The loan includes that sign-in, for this tab.
-    pub site: Site,
-}
-
-impl HeldTab {
-    pub(in crate::session) fn is_lent_to_read(&self) -> bool {
-        self.lease.locked().as_ref().is_some_and(|lease| lease.read_only)
-    }
-}
-
 impl Turn {
     /// Asks for a tab, or for more time with one that is borrowed already.
     ///
     /// It becomes the current tab, unless the agent went on with other work meanwhile, whose commands would land in it.
     pub async fn borrow(&self, wanted: Wanted, mut terms: Terms) -> Result<Arc<HeldTab>> {
         let session = &self.session;
-        if session.standing.was_denied.load(Ordering::Relaxed) {
+        if session.loans.denied_a_tab.load(Ordering::Relaxed) {
             return Err(
                 Code::ConsentDenied.because("the person has denied this session a loan, so it may not ask again")
             );
         }
         session.refuse_if_paused()?;
+        // A tab that has just been returned can be lent again only from its own place.
+        session.move_owed_tabs_back().await;
         let other_work = || (session.current_tab_id(), session.standing.visits.load(Ordering::Relaxed));
         let work_before = other_work();
         terms.read_only |= session.policy.read_only;
@@ -155,10 +143,13 @@ impl Turn {
         let terms = Terms { read_only: terms.read_only || lease.read_only, reason: terms.reason.clone(), ..*terms };
         let question = Question::Borrow { tab: lease.loan.seat.tab, renewal: true, request: terms.request(None) };
         let granted = self.ask_for_loan(question, &terms).await?;
-        self.session.held(Some(tab.id))?;
         let loan = Loan { until_ms: end_of(terms.length), ..lease.loan };
+        let renewed = Lease { loan: loan.clone(), read_only: granted.read_only, site: lease.site };
+        if !self.session.loans.apply(tab.id, Event::Renewed(renewed)) {
+            return Err(Code::TabNotOwned.because(format!("tab {} went back while the person was being asked", tab.id)));
+        }
         self.call.effect.dispatching();
-        self.session.grant(&tab, Lease { loan, read_only: granted.read_only, site: lease.site }).await?;
+        self.session.start_lease(&tab, &loan).await?;
         Ok(tab)
     }
 
@@ -181,7 +172,7 @@ impl Turn {
 
 impl Session {
     async fn deny(self: &Arc<Self>) -> Error {
-        self.standing.was_denied.store(true, Ordering::Relaxed);
+        self.loans.denied_a_tab.store(true, Ordering::Relaxed);
         policy::guard_all(self).await;
         Code::ConsentDenied.because("the person denied the loan")
     }
@@ -209,17 +200,15 @@ impl Session {
             return Err(Code::TabInUse.because(format!("a session holds tab {}", wanted.id)));
         }
         let moved_to = self.standing.window.get().copied().filter(|_| !granted.in_place && !prepared.must_stay);
-        let lease = Lease {
-            loan: Loan { seat: prepared.seat, moved_to, until_ms: end_of(length) },
-            read_only: granted.read_only,
-            site: wanted.site.clone(),
-        };
+        let loan = Loan { seat: prepared.seat, moved_to, until_ms: end_of(length) };
+        let lease = Lease { loan: loan.clone(), read_only: granted.read_only, site: wanted.site.clone() };
 
-        let _no_wind_down = self.journal.before_loan(self, &context, &lease.loan).await?;
+        let _no_wind_down = self.journal.before_loan(self, &context, &loan).await?;
+        self.loans.apply(wanted.id, Event::Granted(lease));
         let tab = self.hold(wanted.id, context, Holding::Borrowed);
         self.identify(&tab, wanted.number);
         let taking = async {
-            self.grant(&tab, lease).await?;
+            self.start_lease(&tab, &loan).await?;
             browser.admit(&tab.context).await?;
             self.set_up(&tab).await?;
             self.install_library(&tab).await;
@@ -237,21 +226,11 @@ impl Session {
         Ok(tab)
     }
 
-    async fn grant(self: &Arc<Self>, tab: &Arc<HeldTab>, lease: Lease) -> Result<()> {
-        *tab.lease.locked() = Some(lease.clone());
+    /// Has the extension move and mark the tab, and sets the timer that ends the loan.
+    async fn start_lease(self: &Arc<Self>, tab: &Arc<HeldTab>, loan: &Loan) -> Result<()> {
         self.host.roster.changed();
-        tokio::spawn(self.clone().return_when_due(tab.clone(), lease.loan.until_ms));
-        self.host.extension.call(&Lend(&lease.loan)).await.map(drop)
-    }
-
-    async fn return_when_due(self: Arc<Self>, tab: Arc<HeldTab>, until_ms: u64) {
-        let left = Duration::from_millis(until_ms.saturating_sub(unix_ms()));
-        let still_held = tokio::time::timeout(left, tab.gone()).await.is_err();
-        if still_held && tab.lease().is_some_and(|lease| lease.loan.until_ms == until_ms) {
-            let why = Code::TabNotOwned.because(format!("the lease of tab {} ran out, and it went back", tab.id));
-            // A failure is kept for the next `tab return` or stop.
-            let _ = self.give_back(&tab, why).await;
-        }
+        tokio::spawn(self.clone().return_when_due(tab.clone(), loan.until_ms));
+        self.host.extension.call(&Lend(loan)).await.map(drop)
     }
 }
 
