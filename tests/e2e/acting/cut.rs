@@ -4,44 +4,54 @@ use std::collections::BTreeSet;
 
 use crate::support::{Browser, Desk, Relay, until};
 
-on_both_browsers!(no_cut_makes_the_effect_state_lie);
+on_both_browsers!(
+    no_cut_makes_a_click_lie,
+    #[ignore = "long tier"]
+    no_cut_makes_a_fill_lie
+);
 
-fn no_cut_makes_the_effect_state_lie(browser: Browser) {
+fn no_cut_makes_a_click_lie(browser: Browser) {
+    cut_at_each_frame(browser, &["click", "#button"], "clicked");
+}
+
+fn no_cut_makes_a_fill_lie(browser: Browser) {
+    cut_at_each_frame(browser, &["fill", "#field", "--value", "500"], "filled");
+}
+
+fn cut_at_each_frame(browser: Browser, words: &[&str], report: &str) {
     let desk = Desk::private(browser);
     let relay = Relay::to(&desk);
-    for (words, report) in [(&["click", "#button"][..], "clicked"), (&["fill", "#field", "--value", "500"], "filled")] {
-        let mut effects: Vec<String> = Vec::new();
-        let mut reports: Vec<String> = Vec::new();
-        for frames in 0.. {
-            let session = desk.session_with(&["--profile", relay.profile.to_str().unwrap()]);
-            session.navigate(&desk.server.url(&format!("acting/flows/witness.html#{frames}")));
-            // Only a tab's first action readies it, and those frames are not the action's own.
-            session.ok(&["hover", "#long"]);
-            let cuts = relay.wire.lock().unwrap().cuts;
-            relay.wire.lock().unwrap().fuse = Some(frames);
-            let reply = session.run(words);
-            let whole = relay.wire.lock().unwrap().fuse.take().is_some();
-            until("the browser to fall silent", || whole || relay.wire.lock().unwrap().cuts > cuts);
+    let mut effects: Vec<String> = Vec::new();
+    let mut reports: Vec<String> = Vec::new();
+    for frames in 0.. {
+        let session = desk.session_with(&["--profile", relay.profile.to_str().unwrap()]);
+        session.navigate(&desk.server.url(&format!("acting/flows/witness.html#{frames}")));
+        // Only a tab's first action readies it, and those frames are not the action's own.
+        session.ok(&["hover", "#long"]);
+        let cuts = relay.wire.lock().unwrap().cuts;
+        relay.wire.lock().unwrap().fuse = Some(frames);
+        let reply = session.run(words);
+        let whole = relay.wire.lock().unwrap().fuse.take().is_some();
+        until("the browser to fall silent", || whole || relay.wire.lock().unwrap().cuts > cuts);
 
-            let effect = reply.json["effect_state"].as_str().unwrap().to_owned();
-            if effect == "committed" {
-                reports.extend(desk.server.await_report(&format!("{report}#{frames}")));
-            }
-            assert_eq!(reply.status == 6, effect == "unknown", "{reply:?}");
-            effects.push(effect);
-            if whole {
-                assert_eq!(reply.status, 0, "{reply:?}");
-                break;
-            }
+        let effect = reply.json["effect_state"].as_str().unwrap().to_owned();
+        if effect == "committed" {
+            reports.extend(desk.server.await_report(&format!("{report}#{frames}")));
         }
-        // Judged last, since a busy browser may carry out one round's input during a later round.
-        reports.extend(desk.server.take_reports());
-        let mut seen = BTreeSet::new();
-        for (frames, effect) in effects.into_iter().enumerate() {
-            let times = reports.iter().filter(|told| **told == format!("{report}#{frames}")).count();
-            assert!(times <= usize::from(effect != "none"), "{words:?} cut at {frames}: {effect}, seen {times} times");
-            seen.insert(effect);
+        assert_eq!(reply.status == 6, effect == "unknown", "{reply:?}");
+        effects.push(effect);
+        if whole {
+            assert_eq!(reply.status, 0, "{reply:?}");
+            break;
         }
-        assert_eq!(seen, ["committed", "none", "unknown"].map(str::to_owned).into(), "{words:?}");
     }
+    // Judged last, since a busy browser may carry out one round's input during a later round.
+    reports.extend(desk.server.take_reports());
+    let mut seen = BTreeSet::new();
+    for (frames, effect) in effects.into_iter().enumerate() {
+        let times = reports.iter().filter(|told| **told == format!("{report}#{frames}")).count();
+        assert!(times <= usize::from(effect != "none"), "{words:?} cut at {frames}: {effect}, seen {times} times");
+        seen.insert(effect);
+    }
+    assert_eq!(seen, ["committed", "none", "unknown"].map(str::to_owned).into(), "{words:?}");
 }

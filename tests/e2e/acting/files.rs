@@ -40,7 +40,7 @@ fn files_reach_the_page_in_each_way(browser: Browser) {
 }
 
 fn downloads_reach_the_caller_and_stay_in_their_folder(browser: Browser) {
-    let desk = Desk::private(browser);
+    let desk = Desk::shared(browser);
     let session = desk.session();
     session.navigate(&desk.server.url("acting/flows/downloads.html"));
     let out = desk.write("work/out.txt", "mine");

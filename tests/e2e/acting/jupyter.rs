@@ -7,7 +7,10 @@ use serde_json::Value;
 use super::frameworks::ref_of;
 use crate::support::{Browser, Desk, Session, eventually, until};
 
-on_both_browsers!(an_old_ref_reaches_no_other_file_and_code_keeps_its_shape);
+on_both_browsers!(
+    #[ignore = "long tier"]
+    an_old_ref_reaches_no_other_file_and_code_keeps_its_shape
+);
 
 const CODE: &str = "def total(items):\n    if items:\n        return sum(items)\n\n    return 0";
 

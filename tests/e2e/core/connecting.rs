@@ -88,7 +88,7 @@ fn a_firefox_without_marionette_is_freed_on_every_exit_that_can_be_caught() {
 
 #[test]
 fn another_tools_firefox_session_outlives_a_refused_start() {
-    let (desk, other_tool) = (Desk::private(Browser::Firefox), ScratchHome::default());
+    let (desk, other_tool) = (Desk::disconnected(Browser::Firefox), ScratchHome::default());
     let theirs = other_tool.session_with(&["--endpoint", &desk.bidi_endpoint()]);
     for _ in 0..2 {
         desk.run(&["session", "start"]).fails("firefox_session_busy", 2);
@@ -100,7 +100,9 @@ fn another_tools_firefox_session_outlives_a_refused_start() {
 
 #[test]
 fn one_daemon_serves_both_browsers() {
-    let (chrome, firefox) = (Desk::private(Browser::Chrome), Desk::private(Browser::Firefox));
+    // In this order, so that the daemon at Chrome's desk has let go of Firefox before that is shared again.
+    let firefox = Desk::disconnected(Browser::Firefox);
+    let chrome = Desk::disconnected(Browser::Chrome);
     assert!(!firefox.run_plain(&["doctor"]).stdout.contains("Safe Browsing"));
     let in_firefox = chrome.session_with(&["--profile", firefox.profile().to_str().unwrap()]);
     chrome.run(&["session", "start"]).fails("ambiguous_browser", 1);

@@ -29,7 +29,10 @@ enum Step {
 
 const STEPS: [Step; 4] = [Step::Start, Step::Borrow, Step::Act, Step::Stop];
 
-on_both_browsers!(no_kill_leaves_a_window_or_loses_a_tab);
+on_both_browsers!(
+    #[ignore = "long tier"]
+    no_kill_leaves_a_window_or_loses_a_tab
+);
 
 fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
     let (rounds, seed) = (number_from_env("TABVALET_KILL_ROUNDS", 8), number_from_env("TABVALET_KILL_SEED", 1));

@@ -5,7 +5,12 @@ use serde_json::json;
 use crate::consent::person::Person;
 use crate::support::{Browser, Desk, until};
 
-on_both_browsers!(their_dialogs_and_downloads_behave_as_usual, attaching_beside_a_hundred_tabs_disturbs_none);
+on_both_browsers!(
+    their_dialogs_and_downloads_behave_as_usual,
+    attaching_beside_sleeping_tabs_disturbs_none,
+    #[ignore = "long tier"]
+    attaching_beside_a_hundred_tabs_disturbs_none
+);
 
 fn their_dialogs_and_downloads_behave_as_usual(browser: Browser) {
     let desk = Desk::private(browser);
@@ -36,13 +41,23 @@ fn their_dialogs_and_downloads_behave_as_usual(browser: Browser) {
     until("the file to be in their Downloads", || downloaded().any(|contents| contents == served));
 }
 
+fn attaching_beside_sleeping_tabs_disturbs_none(browser: Browser) {
+    attach_beside(browser, 1);
+}
+
 fn attaching_beside_a_hundred_tabs_disturbs_none(browser: Browser) {
-    let person = Person::at(browser);
+    attach_beside(browser, 10);
+}
+
+/// Each batch is ten tabs.
+fn attach_beside(browser: Browser, batches: usize) {
+    let person = Person::shared(browser);
+    person.run(&["daemon", "stop"]).ok();
     let page = |number: usize| person.server.url(&format!("whoami?{number}"));
     let create = |number| json!([{"windowId": person.window, "url": page(number), "active": false}]);
     let query = |filter| person.hands.call("tabs.query", json!([filter])).as_array().unwrap().clone();
     // Most are put to sleep as they load, as in a browser that has been open for weeks.
-    for batch in 0..10 {
+    for batch in 0..batches {
         let tabs: Vec<_> = (0..10).map(|index| person.hands.call("tabs.create", create(batch * 10 + index))).collect();
         until("the tabs to load", || {
             query(json!({"title": "person=*", "status": "complete", "discarded": false})).len() == 10 + batch
@@ -54,7 +69,7 @@ fn attaching_beside_a_hundred_tabs_disturbs_none(browser: Browser) {
 
     let session = person.session();
     session.navigate(&person.server.url("core/form.html"));
-    assert_eq!(session.ok(&["tab", "list", "--scope", "user"])["tabs"].as_array().unwrap().len(), 101);
+    assert_eq!(session.ok(&["tab", "list", "--scope", "user"])["tabs"].as_array().unwrap().len(), 10 * batches + 1);
     if browser == Browser::Chrome {
         let mut attached = person.cdp().pages();
         attached.retain(|page| page["attached"] == true);
@@ -63,8 +78,8 @@ fn attaching_beside_a_hundred_tabs_disturbs_none(browser: Browser) {
     drop(session);
     person.run(&["daemon", "stop"]).ok();
 
-    assert_eq!(query(json!({"discarded": true})).len(), 90);
-    assert_eq!(query(json!({})).len(), 101);
+    assert_eq!(query(json!({"discarded": true})).len(), 9 * batches);
+    assert_eq!(query(json!({})).len(), 10 * batches + 1);
     assert!(!person.server.take_requests().iter().any(|request| request.contains("whoami")));
     person.assert_person_has_focus();
 }

@@ -59,7 +59,7 @@ fn a_signed_out_tab_has_cookies_of_its_own(browser: Browser) {
 }
 
 fn signed_out_tabs_go_with_a_killed_daemon(browser: Browser) {
-    let desk = Desk::private(browser);
+    let desk = Desk::disconnected(browser);
     let session = desk.session_with(&["--signed-out"]);
     session.navigate(&desk.server.url("core/form.html"));
     until("the user context to exist", || user_contexts(&desk) == 1);

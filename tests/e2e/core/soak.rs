@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use crate::support::{Browser, Desk, Reply, Session};
 
 const SESSIONS: u64 = 8;
-const LAPS: u64 = 5;
 /// In a shorter run, the tabs' buffers of requests are still filling in the last lap.
 const COMMANDS_TO_JUDGE_MEMORY: u64 = 10_000;
 
@@ -35,14 +34,14 @@ fn finally(desk: &Desk, reply: Reply) -> Value {
 on_both_browsers!(parallel_sessions_each_get_their_own_replies);
 
 fn parallel_sessions_each_get_their_own_replies(browser: Browser) {
-    work_in_parallel(browser, 200);
+    work_in_parallel(browser, 1, 80);
 }
 
 #[test]
 #[ignore = "long tier"]
 fn memory_levels_off() {
     for browser in [Browser::Chrome, Browser::Firefox] {
-        let memory = work_in_parallel(browser, COMMANDS_TO_JUDGE_MEMORY);
+        let memory = work_in_parallel(browser, 5, COMMANDS_TO_JUDGE_MEMORY);
         println!("{browser:?}; KiB of the daemon and the mapper after each fifth: {memory:?}");
         for (warm, last) in memory[3].into_iter().zip(memory[4]) {
             assert!(last <= warm + warm / 20, "memory grows: {memory:?}");
@@ -51,13 +50,13 @@ fn memory_levels_off() {
 }
 
 /// Returns the memory of the daemon and of the mapper after each lap.
-fn work_in_parallel(browser: Browser, commands: u64) -> Vec<[u64; 2]> {
-    let rounds_a_lap = commands / (LAPS * SESSIONS * 5);
+fn work_in_parallel(browser: Browser, laps: u64, commands: u64) -> Vec<[u64; 2]> {
+    let rounds_a_lap = commands / (laps * SESSIONS * 5);
     let desk = Desk::shared(browser);
     let starts: Vec<_> = (0..SESSIONS).map(|_| desk.spawn(&["session", "start"])).collect();
     let sessions: Vec<_> = starts.into_iter().map(|start| desk.adopt(&finally(&desk, start.finish()))).collect();
     let mut memory = Vec::new();
-    for lap in 0..LAPS {
+    for lap in 0..laps {
         std::thread::scope(|threads| {
             for session in &sessions {
                 let form = desk.server.url("core/form.html");

@@ -7,6 +7,7 @@ use crate::support::{Browser, Desk, Page, Relay, Running, until};
 on_both_browsers!(
     stop_works_whatever_the_page_is_doing,
     closing_the_agent_window_ends_its_session,
+    #[ignore = "long tier"]
     an_idle_session_ends_but_leaves_unsent_edits,
 );
 

@@ -5,9 +5,18 @@ use std::time::Duration;
 use super::corpus::{Coverage, Solver, Verdict, evaluate, find_cases};
 use crate::support::Browser;
 
-on_both_browsers!(every_scripted_solution_passes);
-
 const LIMIT: Duration = Duration::from_secs(5 * 60);
+
+#[test]
+fn every_scripted_solution_passes_in_chrome() {
+    every_scripted_solution_passes(Browser::Chrome);
+}
+
+#[test]
+#[ignore = "long tier"]
+fn every_scripted_solution_passes_in_firefox() {
+    every_scripted_solution_passes(Browser::Firefox);
+}
 
 fn every_scripted_solution_passes(browser: Browser) {
     let trials =

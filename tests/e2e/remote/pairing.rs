@@ -78,6 +78,7 @@ fn an_operators_certificate_serves_directly_or_at_a_proxy() {
 }
 
 #[test]
+#[ignore = "long tier"]
 fn a_credential_renews_itself_while_it_is_used_and_expires_when_it_is_not() {
     let (person, server) = (Person::at(Browser::Chrome), Server::start(&["--device-lifetime", "15s"]));
     let device = server.pair(&person, &[]);

@@ -132,6 +132,7 @@ fn send_and_fetch(person: &Person, session: &Session, size: usize) {
 }
 
 #[test]
+#[ignore = "long tier"]
 fn a_file_of_200_mb_crosses_both_ways_in_bounded_memory() {
     let (person, server) = (Person::trusting(Browser::Chrome), Server::start(&[]));
     server.pair(&person, &[]);

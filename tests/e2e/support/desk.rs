@@ -31,7 +31,18 @@ impl Desk {
         desk.screen.activate(&desk.person_window);
         desk.server.take_reports();
         desk.server.take_requests();
-        SharedDesk(Some(desk))
+        for download in std::fs::read_dir(desk.path("Downloads")).unwrap() {
+            std::fs::remove_file(download.unwrap().path()).unwrap();
+        }
+        SharedDesk { desk: Some(desk), stops_daemon: false }
+    }
+
+    /// A shared desk that has no daemon when the test begins, and none after it.
+    pub fn disconnected(browser: Browser) -> SharedDesk {
+        let mut desk = Desk::shared(browser);
+        desk.run(&["daemon", "stop"]).ok();
+        desk.stops_daemon = true;
+        desk
     }
 
     pub fn private(browser: Browser) -> Desk {
@@ -145,21 +156,27 @@ impl Deref for Desk {
     }
 }
 
-pub struct SharedDesk(Option<Desk>);
+pub struct SharedDesk {
+    desk: Option<Desk>,
+    stops_daemon: bool,
+}
 
 impl Deref for SharedDesk {
     type Target = Desk;
 
     fn deref(&self) -> &Desk {
-        self.0.as_ref().unwrap()
+        self.desk.as_ref().unwrap()
     }
 }
 
 impl Drop for SharedDesk {
     fn drop(&mut self) {
         if !std::thread::panicking() {
+            if self.stops_daemon {
+                self.run(&["daemon", "stop"]).ok();
+            }
             self.screen.await_window_count(1);
-            IDLE_DESKS.lock().unwrap().extend(self.0.take());
+            IDLE_DESKS.lock().unwrap().extend(self.desk.take());
         }
     }
 }

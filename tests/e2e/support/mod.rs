@@ -25,16 +25,18 @@ pub use server::{Page, Server};
 /// Long enough for a loaded machine; only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
-/// Makes `NAME::chrome` and `NAME::firefox` tests of each `fn NAME(browser: Browser)`.
+/// Makes `NAME::chrome` and `NAME::firefox` tests of each `fn NAME(browser: Browser)`, with its attributes.
 macro_rules! on_both_browsers {
-    ($($body:ident),+ $(,)?) => {$(
+    ($($(#[$attribute:meta])* $body:ident),+ $(,)?) => {$(
         mod $body {
             #[test]
+            $(#[$attribute])*
             fn chrome() {
                 super::$body($crate::support::Browser::Chrome);
             }
 
             #[test]
+            $(#[$attribute])*
             fn firefox() {
                 super::$body($crate::support::Browser::Firefox);
             }

@@ -120,6 +120,7 @@ fn answers_for_every_session(browser: Browser) {
 
 /// The wait is the daemon's, and the same in either browser.
 #[test]
+#[ignore = "long tier"]
 fn a_navigation_that_waits_long_answers_pending() {
     let customer = Customer::at(Browser::Chrome);
     customer.sign_in_to("bank.test");
