@@ -11,24 +11,7 @@ pub mod see;
 pub mod target;
 mod wakefulness;
 
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
-
-use crate::bidi::ContextId;
-
-/// An element, as the page library names it.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
-pub struct Handle {
-    pub document: String,
-    pub id: u32,
-}
-
-/// An element, and the frame that it is in.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Node {
-    pub frame: ContextId,
-    pub handle: Handle,
-}
+pub use crate::session::state::{Handle, Node};
 
 /// The page library: `library/`, bundled so that building needs no npm.
 pub const BUNDLE: &str = include_str!("bundle.js");

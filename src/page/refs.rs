@@ -1,33 +1,13 @@
 //! The session's `@eN` names for elements.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use super::{Handle, Node};
 use crate::bidi::ContextId;
 use crate::error::{Code, Result};
-use crate::session::{Tab, TabId};
+use crate::session::Tab;
+use crate::session::state::{DocumentRefs, Refs};
 use crate::util::Locked;
-
-#[derive(Default)]
-struct Refs(Mutex<Table>);
-
-#[derive(Default)]
-struct Table {
-    /// Each frame's latest document that has refs.
-    documents: HashMap<ContextId, DocumentRefs>,
-    last: u64,
-    /// Which version of its element's meaning each ref was last shown with, unless that was the first.
-    shown: HashMap<u64, u32>,
-}
-
-struct DocumentRefs {
-    tab: TabId,
-    document: String,
-    numbers_by_id: HashMap<u32, u64>,
-    /// Earlier numbers of elements that have been given a new one. Each keeps the meaning that it had.
-    retired: Vec<(u32, u64)>,
-}
 
 /// The node's number: the same from one view to the next, and never another's.
 pub fn number_of(tab: &Tab, node: &Node) -> u64 {
@@ -36,8 +16,7 @@ pub fn number_of(tab: &Tab, node: &Node) -> u64 {
 
 /// Lends `work` a function from a frame, document and element id to its number, for naming many at once.
 pub fn numbering<T>(tab: &Tab, work: impl FnOnce(&mut dyn FnMut(&ContextId, &str, u32) -> u64) -> T) -> T {
-    let refs = tab.session().memory::<Refs>();
-    let Table { documents, last, shown } = &mut *refs.0.locked();
+    let Refs { documents, last, shown } = &mut *tab.session().state.refs.locked();
     documents.retain(|frame, _| tab.session().tab_with(frame).is_some());
     work(&mut |frame, document, id| {
         if documents.get(frame).is_none_or(|known| known.document != document) {
@@ -62,7 +41,7 @@ pub fn numbering<T>(tab: &Tab, work: impl FnOnce(&mut dyn FnMut(&ContextId, &str
 pub(super) fn retire_unless_shown_as(tab: &Tab, node: &Node, version: u32) {
     let Some(number) = known_number(tab, &node.frame, &node.handle.document, node.handle.id) else { return };
     if shown_version(tab, number) != version
-        && let Some(known) = tab.session().memory::<Refs>().0.locked().documents.get_mut(&node.frame)
+        && let Some(known) = tab.session().state.refs.locked().documents.get_mut(&node.frame)
     {
         known.retired.extend(known.numbers_by_id.remove_entry(&node.handle.id));
     }
@@ -70,8 +49,7 @@ pub(super) fn retire_unless_shown_as(tab: &Tab, node: &Node, version: u32) {
 
 /// Call with each ref that a reply shows, and the version of its element's meaning.
 pub fn note_shown(tab: &Tab, shown: impl IntoIterator<Item = (u64, u32)>) {
-    let refs = tab.session().memory::<Refs>();
-    let mut table = refs.0.locked();
+    let mut table = tab.session().state.refs.locked();
     for (number, version) in shown {
         match version {
             0 => table.shown.remove(&number),
@@ -81,19 +59,17 @@ pub fn note_shown(tab: &Tab, shown: impl IntoIterator<Item = (u64, u32)>) {
 }
 
 pub(super) fn shown_version(tab: &Tab, number: u64) -> u32 {
-    tab.session().memory::<Refs>().0.locked().shown.get(&number).copied().unwrap_or_default()
+    tab.session().state.refs.locked().shown.get(&number).copied().unwrap_or_default()
 }
 
 /// The number that the element already has.
 pub fn known_number(tab: &Tab, frame: &ContextId, document: &str, id: u32) -> Option<u64> {
-    let refs = tab.session().memory::<Refs>();
-    let table = refs.0.locked();
+    let table = tab.session().state.refs.locked();
     table.documents.get(frame).filter(|known| known.document == document)?.numbers_by_id.get(&id).copied()
 }
 
 pub fn node_of(tab: &Tab, number: u64) -> Result<Node> {
-    let refs = tab.session().memory::<Refs>();
-    let table = refs.0.locked();
+    let table = tab.session().state.refs.locked();
     if !(1..=table.last).contains(&number) {
         return Err(Code::UnknownRef.because(format!("no snapshot of this session has shown @e{number}")));
     }

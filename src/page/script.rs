@@ -1,6 +1,6 @@
 //! Shorthands for calling the page library, whose functions are declared beside the code that calls them.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use super::meaning::name_heir;
@@ -9,6 +9,7 @@ use crate::bidi::script::{LocalValue, SharedReference};
 use crate::error::Result;
 pub(crate) use crate::session::library::function;
 pub use crate::session::library::{ActingFunction, LibraryCall, ReadingFunction, Refusal, Returned};
+pub use crate::session::state::Identity;
 use crate::session::{InputTab, Tab};
 
 /// Calls a function that sends no input, in one frame of the tab.
@@ -36,12 +37,6 @@ pub async fn act_on<F: ActingFunction>(
 ) -> Result<F::Reply> {
     let call = LibraryCall::new(function).with_nodes(node.cloned().map(LocalValue::Node));
     Ok(tab.call_acting(frame, call).await.map_err(|refusal| name_heir(tab, frame, refusal))?.value)
-}
-
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
-pub struct Identity {
-    pub url: String,
-    pub title: String,
 }
 
 #[derive(Serialize, TS)]

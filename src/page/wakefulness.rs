@@ -1,26 +1,17 @@
 //! Keeping a tab at work while nobody sees it. Each request is made once, and holds until the tab is let go.
 
-use tokio::sync::OnceCell;
-
 use crate::browser::gaps::wakefulness::{Foreground, KeepDrawing, LeaveFront, SeemInFront, SeemVisible};
 use crate::error::Result;
 use crate::session::{InputTab, Tab};
 
-#[derive(Default)]
-struct Asked {
-    to_draw: OnceCell<()>,
-    to_seem_visible: OnceCell<()>,
-    to_seem_in_front: OnceCell<()>,
-}
-
 /// Enough for a picture. The page notices nothing.
 pub async fn keep_drawing(tab: &Tab) -> Result<()> {
-    tab.memory::<Asked>().to_draw.get_or_try_init(|| tab.gap(tab.context(), KeepDrawing)).await.copied()
+    tab.state().wakefulness.draws.get_or_try_init(|| tab.gap(tab.context(), KeepDrawing)).await.copied()
 }
 
 /// Has the page also believe that it is seen, as input and lazy loading need.
 pub async fn wake(tab: &Tab) -> Result<()> {
-    tab.memory::<Asked>().to_seem_visible.get_or_try_init(|| tab.gap(tab.context(), SeemVisible)).await?;
+    tab.state().wakefulness.seems_visible.get_or_try_init(|| tab.gap(tab.context(), SeemVisible)).await?;
     keep_drawing(tab).await
 }
 
@@ -31,6 +22,6 @@ pub async fn wake_for_action(tab: &InputTab) -> Result<()> {
         tab.when_released(LeaveFront(foreground.clone()));
         tab.act_by_gap(tab.context(), SeemInFront(foreground))
     };
-    tab.memory::<Asked>().to_seem_in_front.get_or_try_init(seem_in_front).await?;
+    tab.state().wakefulness.seems_in_front.get_or_try_init(seem_in_front).await?;
     wake(tab).await
 }

@@ -68,7 +68,7 @@ impl Session {
         if message.kind != "copied" || tab.control.is_handed_over() {
             return;
         }
-        let url = tab.state.borrow().frames.get(frame).map(|frame| frame.url.clone());
+        let url = tab.page.borrow().frames.get(frame).map(|frame| frame.url.clone());
         if url.is_some_and(|url| self.may_tell_of(tab, &url)) {
             self.clipboard.copies.fetch_add(1, Ordering::Relaxed);
             *self.clipboard.contents.locked() = Contents::deserialize(&message.data["clipboard"]).ok();

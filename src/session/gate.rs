@@ -93,7 +93,7 @@ impl Turn {
             pending = self.session.held_for_answer(&held), if self.intent.class != Class::Navigate => return Err(pending),
             set_up = self.session.set_up(&held) => set_up?,
         }
-        if held.state.borrow().departure.is_some() {
+        if held.page.borrow().departure.is_some() {
             self.session.catch_up_with(&held).await?;
         }
         let tab = Tab::new(self.clone(), held);

@@ -12,10 +12,10 @@ use tokio::sync::{mpsc, watch};
 use super::library::CHANNEL;
 use super::loans::{Lease, Loans};
 use super::meanwhile::Meanwhile;
-use super::memory::Memory;
 use super::people::Control;
 use super::policy::Guards;
 use super::recorder::Recorder;
+use super::state::TabState;
 use super::tab_setup::TabSetup;
 use crate::bidi::browsing_context::{Info, NavigationInfo, UserPrompt};
 use crate::bidi::{ContextId, Event, json};
@@ -117,8 +117,8 @@ pub struct HeldTab {
     loans: Arc<Loans>,
     /// What undoes the changes that would outlast the session's hold.
     pub(super) undo: Mutex<Vec<BoxFuture<'static, ()>>>,
-    pub(super) memory: Memory,
-    pub(super) state: watch::Sender<PageState>,
+    pub(super) state: TabState,
+    pub(super) page: watch::Sender<PageState>,
     pub(super) setup: TabSetup,
     pub(super) guards: Guards,
     subscribers: Mutex<Vec<mpsc::UnboundedSender<TabEvent>>>,
@@ -139,8 +139,8 @@ impl HeldTab {
             number: OnceLock::new(),
             loans,
             undo: Mutex::default(),
-            memory: Memory::default(),
-            state: watch::Sender::new(PageState { frames, ..PageState::default() }),
+            state: TabState::default(),
+            page: watch::Sender::new(PageState { frames, ..PageState::default() }),
             setup: TabSetup::default(),
             guards: Guards::default(),
             subscribers: Mutex::default(),
@@ -148,7 +148,7 @@ impl HeldTab {
     }
 
     pub fn url(&self) -> String {
-        self.state.borrow().frames.get(&self.context).map(|frame| frame.url.clone()).unwrap_or_default()
+        self.page.borrow().frames.get(&self.context).map(|frame| frame.url.clone()).unwrap_or_default()
     }
 
     /// The terms on which it is borrowed, if it is.
@@ -163,25 +163,25 @@ impl HeldTab {
 
     /// Returns once the tab is no longer held, with the reason.
     pub async fn gone(&self) -> Error {
-        let mut state = self.state.subscribe();
+        let mut state = self.page.subscribe();
         loop {
             if let Some(why) = state.borrow_and_update().gone.clone() {
                 return why;
             }
-            // The sender is `self.state`, so this cannot fail.
+            // The sender is `self.page`, so this cannot fail.
             let _ = state.changed().await;
         }
     }
 
     pub fn has_frame(&self, context: &ContextId) -> bool {
-        self.state.borrow().frames.contains_key(context)
+        self.page.borrow().frames.contains_key(context)
     }
 
     pub fn events(&self) -> TabEvents {
         let (sender, events) = mpsc::unbounded_channel();
         let mut subscribers = self.subscribers.locked();
         subscribers.retain(|subscriber| !subscriber.is_closed());
-        if self.state.borrow().gone.is_none() {
+        if self.page.borrow().gone.is_none() {
             subscribers.push(sender);
         }
         events
@@ -192,7 +192,7 @@ impl HeldTab {
     }
 
     pub(super) fn mark_gone(&self, why: Error) {
-        self.state.send_modify(|state| state.gone = Some(why));
+        self.page.send_modify(|state| state.gone = Some(why));
         self.subscribers.locked().clear();
     }
 
@@ -200,10 +200,10 @@ impl HeldTab {
     pub(super) fn apply(&self, event: &Arc<Event>) -> TabEvent {
         let told = library_message(event).unwrap_or_else(|| TabEvent::Bidi(event.clone()));
         self.follow_control(&told);
-        self.state.send_if_modified(|state| state.apply(event));
+        self.page.send_if_modified(|state| state.apply(event));
         if !self.control.is_handed_over() {
             self.recorder.observe(event);
-            let url_of = |frame: &ContextId| self.state.borrow().frames.get(frame).map(|frame| frame.url.clone());
+            let url_of = |frame: &ContextId| self.page.borrow().frames.get(frame).map(|frame| frame.url.clone());
             self.meanwhile.observe(&told, |frame| url_of(frame).unwrap_or_default());
         }
         self.announce(&told);
@@ -217,7 +217,7 @@ impl HeldTab {
             _ => return,
         };
         // A tab's or frame's first page replaces nothing that the agent could have meant.
-        let had_page = |frame| self.state.borrow().frames.get(frame).is_some_and(|frame| frame.url != "about:blank");
+        let had_page = |frame| self.page.borrow().frames.get(frame).is_some_and(|frame| frame.url != "about:blank");
         match event {
             Event::NavigationCommitted(info) if !had_page(&info.context) => {}
             Event::NavigationCommitted(info) if info.context == self.context => {

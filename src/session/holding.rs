@@ -104,7 +104,7 @@ impl Session {
 
     /// Pages that were there before the preload script would not notice the person until a command reached them.
     pub(super) async fn install_library(&self, tab: &HeldTab) {
-        let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
+        let frames: Vec<_> = tab.page.borrow().frames.keys().cloned().collect();
         let installs = frames.iter().map(async |frame| {
             self.host.library.install(&self.host.browser, frame).await.ok()?;
             self.install_clipboard_hook(frame).await.ok()
@@ -144,7 +144,7 @@ impl Session {
 
     /// Lets go of a tab and leaves it open, with nothing of tabvalet's in it.
     pub(super) async fn release(&self, tab: &HeldTab, why: Error) {
-        let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
+        let frames: Vec<_> = tab.page.borrow().frames.keys().cloned().collect();
         self.forget(tab, why);
         let browser = &self.host.browser;
         let leave = async {

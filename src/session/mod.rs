@@ -12,13 +12,13 @@ pub mod library;
 pub mod lifecycle;
 mod loans;
 pub mod meanwhile;
-mod memory;
 mod opening;
 mod people;
 pub mod policy;
 pub mod recorder;
 mod sign_ins;
 mod signed_out;
+pub mod state;
 mod tab;
 mod tab_setup;
 mod watch;
@@ -40,9 +40,9 @@ pub use people::{Control, Exhibit, Moment, PersonsTab, Proposal, Return, Sharing
 pub use sign_ins::{Site, Standing as SiteStanding};
 pub use tab::{InputTab, Tab};
 
+use crate::caller::Copies;
 use crate::error::{Code, Error};
 use lifecycle::{Journal, Queue};
-use memory::Memory;
 use policy::Policy;
 
 /// Enough of an id to tell sessions apart and to stop one, but not to use one.
@@ -63,7 +63,10 @@ pub struct Session {
     journal: Journal,
     signed_out: signed_out::SignedOut,
     tabs: Mutex<holding::Tabs>,
-    memory: Memory,
+    pub state: state::SessionState,
+    audit_trail: audit::Trail,
+    /// The files that a remote caller has uploaded.
+    upload_copies: Copies,
     cut_off: Sender<Error>,
     ending: CancellationToken,
     why_ended: OnceLock<Error>,
@@ -93,7 +96,9 @@ impl Session {
             clipboard: clipboard::Clipboard::default(),
             signed_out: signed_out::SignedOut::default(),
             tabs: Mutex::default(),
-            memory: Memory::default(),
+            state: state::SessionState::default(),
+            audit_trail: audit::Trail::default(),
+            upload_copies: Copies::default(),
             cut_off: Sender::new(Code::Cancelled.because("the command was cut off")),
             ending: CancellationToken::new(),
             why_ended: OnceLock::new(),
@@ -111,11 +116,6 @@ impl Session {
 
     pub fn prefix(&self) -> &str {
         &self.id[..PREFIX_LENGTH]
-    }
-
-    /// The session's one value of this type, made on first use, for the layers above to keep their state in.
-    pub fn memory<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        self.memory.get()
     }
 
     /// Fails the commands that are running or queued now with this error.

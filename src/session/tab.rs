@@ -7,6 +7,7 @@ use url::Url;
 
 use super::people::Confirmation;
 use super::recorder::Recorder;
+use super::state::TabState;
 use super::{
     Call, Class, Control, Effect, Frame, HeldTab, Holding, PageState, Session, TabEvents, TabId, Turn, policy,
 };
@@ -87,11 +88,11 @@ impl Tab {
 
     /// The tab's own context and every frame in it, in no order.
     pub fn frames(&self) -> Vec<(ContextId, Frame)> {
-        self.held.state.borrow().frames.clone().into_iter().collect()
+        self.held.page.borrow().frames.clone().into_iter().collect()
     }
 
     pub fn frame(&self, context: &ContextId) -> Option<Frame> {
-        self.held.state.borrow().frames.get(context).cloned()
+        self.held.page.borrow().frames.get(context).cloned()
     }
 
     /// The addresses of a frame and of the pages around it. A blank frame has the origin of the one around it.
@@ -114,7 +115,7 @@ impl Tab {
     }
 
     pub fn dialog(&self) -> Option<UserPrompt> {
-        self.held.state.borrow().dialog.clone()
+        self.held.page.borrow().dialog.clone()
     }
 
     /// For a command that must know beforehand that it would not be sent.
@@ -148,9 +149,8 @@ impl Tab {
         &self.held.recorder
     }
 
-    /// The tab's one value of this type, made on first use.
-    pub fn memory<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
-        self.held.memory.get()
+    pub fn state(&self) -> &TabState {
+        &self.held.state
     }
 
     pub fn turn(&self) -> &Turn {
@@ -212,7 +212,7 @@ impl Tab {
                 .or_else(frame_gone)
                 .or_else(|| state.dialog.as_ref().filter(|_| !passes_dialog).map(blocked))
         };
-        let mut changes = self.held.state.subscribe();
+        let mut changes = self.held.page.subscribe();
         if let Some(error) = obstacle(&changes.borrow_and_update()) {
             return Err(error);
         }
@@ -228,7 +228,7 @@ impl Tab {
         // No browser announces the end of the frames of a page that was left.
         let note_if_gone = |error: &Error| {
             if frame != self.context() && error.details.get("bidi_error").is_some_and(|code| code == "no such frame") {
-                self.held.state.send_modify(|state| state.remove_frame(frame));
+                self.held.page.send_modify(|state| state.remove_frame(frame));
             }
         };
         tokio::select! {

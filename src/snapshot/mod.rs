@@ -8,6 +8,7 @@ mod fence;
 mod line;
 mod listing;
 mod lookalikes;
+mod omitted;
 #[cfg(test)]
 mod tests;
 mod tidy;
@@ -16,6 +17,7 @@ mod views;
 pub use fence::fence;
 pub use line::{Item, Line};
 pub use listing::{Listing, Part, characters_to_fill, cut_to_tokens};
+pub use omitted::Omitted;
 
 /// The budget of a reply whose caller names none.
 pub const DEFAULT_TOKENS: usize = 8000;

@@ -1,6 +1,6 @@
 //! Receipts: what each action and each wait for the person came to, kept to be asked for again.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -33,10 +33,6 @@ pub struct Operation {
 #[derive(Default)]
 pub struct Operations(Mutex<VecDeque<Operation>>);
 
-/// Each `--op-id` that a session has used, with its command's fingerprint. It outlasts the receipt.
-#[derive(Default)]
-struct OwnIds(Mutex<HashMap<String, Vec<u8>>>);
-
 pub enum Begun {
     New(Operation, Receipt),
     Earlier(Operation),
@@ -65,8 +61,7 @@ impl Operations {
         let mut operations = self.0.locked();
         let owner = own.as_ref().map(|(session, _)| session.id().to_owned());
         if let Some((session, fingerprint)) = own {
-            let own_ids = session.memory::<OwnIds>();
-            let mut own_ids = own_ids.0.locked();
+            let mut own_ids = session.state.op_ids.locked();
             match own_ids.get(&call.op_id) {
                 Some(first) if *first != fingerprint => {
                     return Err(Code::OpIdReused.because(format!("{} named another action before", call.op_id)));

@@ -1,7 +1,6 @@
 //! Watching for what follows from an action: a new URL, a tab, a dialog, a download.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -25,10 +24,6 @@ const CONFIRMATION: Duration = Duration::from_secs(1);
 const DOWNLOAD_COURTESY: Duration = Duration::from_secs(3);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 const MAX_URL_CHARS: usize = 2000;
-
-/// Where the tab stood when its last action began, for `wait-for-navigation`.
-#[derive(Default)]
-pub(super) struct Departure(pub Mutex<Option<(String, Instant)>>);
 
 /// Whether the page has begun to navigate or to close.
 #[derive(Serialize, TS)]
@@ -64,7 +59,7 @@ pub struct Aftermath {
 impl Aftermath {
     pub fn begin(tab: &Tab) -> Aftermath {
         let began = Instant::now();
-        *tab.memory::<Departure>().0.locked() = Some((tab.url(), began));
+        *tab.state().input.last_action_start.locked() = Some((tab.url(), began));
         let (followed, popups) = Default::default();
         Aftermath {
             tab: tab.clone(),

@@ -1,8 +1,5 @@
 //! The tab's pointer, wheel and keyboard, as BiDi knows them. Nothing here checks where input goes.
 
-use std::sync::{Arc, Mutex};
-
-use super::dialog::LastAnswer;
 use super::keys::{Chord, Modifier};
 use super::route::{Entry, Point};
 use crate::bidi::ContextId;
@@ -11,6 +8,7 @@ use crate::browser::gaps::input::{Abilities, InsertText};
 use crate::error::{Code, Result};
 use crate::page::wakefulness;
 use crate::session::InputTab;
+use crate::session::state::Input;
 use crate::util::Locked;
 
 /// Browsers drop a move to where the pointer is already, and a move is how a point is tried. This much counts as one.
@@ -23,46 +21,40 @@ const MOST_TURNS: u32 = 50;
 
 pub(super) struct Devices {
     tab: InputTab,
-    state: Arc<State>,
     pub abilities: Abilities,
-}
-
-#[derive(Default)]
-struct State {
-    pointer: Mutex<Point>,
-    hovered: Mutex<Vec<Entry>>,
-    /// Where a key or a button may still be down, because a command was cut short.
-    held_in: Mutex<Option<ContextId>>,
 }
 
 impl Devices {
     pub async fn of(tab: &InputTab) -> Result<Devices> {
-        let state = tab.memory::<State>();
         let abilities = tab.abilities();
         wakefulness::wake_for_action(tab).await?;
-        let answered = tab.memory::<LastAnswer>().0.locked().take();
+        let answered = tab.state().input.dialog_answered_at.locked().take();
         if let Some(answered) = answered {
             tokio::time::sleep_until(answered + abilities.blind_after_dialog).await;
             tab.call().start_clock();
         }
-        let devices = Devices { tab: tab.clone(), state, abilities };
+        let devices = Devices { tab: tab.clone(), abilities };
         devices.let_go().await?;
         Ok(devices)
     }
 
+    fn state(&self) -> &Input {
+        &self.tab.state().input
+    }
+
     /// Releases whatever is still down.
     async fn let_go(&self) -> Result<()> {
-        let Some(context) = self.state.held_in.locked().clone() else { return Ok(()) };
+        let Some(context) = self.state().held_in.locked().clone() else { return Ok(()) };
         match self.tab.act(&ReleaseActions { context }).await {
             Err(error) if error.code != Code::FrameGone => return Err(error),
-            _ => *self.state.held_in.locked() = None,
+            _ => *self.state().held_in.locked() = None,
         }
         Ok(())
     }
 
     /// Releases the left button there, whether or not it has been released in another context since.
     pub async fn abandon_drag(&self, context: &ContextId) -> Result<()> {
-        *self.state.held_in.locked() = Some(context.clone());
+        *self.state().held_in.locked() = Some(context.clone());
         self.let_go().await
     }
 
@@ -74,7 +66,7 @@ impl Devices {
     /// Moves the pointer, and remembers that for `hover_again`.
     pub async fn hover(&self, entry: &Entry) -> Result<()> {
         self.move_through(&entry.context, &[entry.point]).await?;
-        let mut hovered = self.state.hovered.locked();
+        let mut hovered = self.state().hovered.locked();
         hovered.push(entry.clone());
         if hovered.len() > MOST_HOVERS_KEPT {
             hovered.remove(0);
@@ -84,14 +76,14 @@ impl Devices {
 
     /// Goes over what was hovered since the last press. The person's own mouse, or a change of tab, closes menus.
     pub async fn hover_again(&self) {
-        let hovered = self.state.hovered.locked().clone();
+        let hovered = self.state().hovered.locked().clone();
         for Entry { context, point } in hovered {
             let _ = self.move_through(&context, &[point]).await;
         }
     }
 
     pub fn move_to(&self, mut point: Point) -> Action {
-        let mut pointer = self.state.pointer.locked();
+        let mut pointer = self.state().pointer.locked();
         if *pointer == point {
             point.x += NUDGE;
         }
@@ -101,7 +93,7 @@ impl Devices {
 
     /// Works the buttons where the pointer is, with the modifiers held meanwhile.
     pub async fn work_buttons(&self, context: &ContextId, actions: Vec<Action>, modifiers: &[Modifier]) -> Result<()> {
-        self.state.hovered.locked().clear();
+        self.state().hovered.locked().clear();
         let stays_down = actions.iter().rev().find(|action| !matches!(action, Action::PointerMove { .. }));
         let stays_down = matches!(stays_down, Some(Action::PointerDown { .. }));
         let pauses = |count| std::iter::repeat_n(Action::Pause, count);
@@ -142,11 +134,11 @@ impl Devices {
         let moves_only = |source: &Source| matches!(source, Source::Pointer { actions, .. } if actions.iter().all(|action| matches!(action, Action::PointerMove { .. })));
         let presses = !actions.iter().all(moves_only);
         if presses {
-            *self.state.held_in.locked() = Some(context.clone());
+            *self.state().held_in.locked() = Some(context.clone());
         }
         self.tab.act(&PerformActions { context: context.clone(), actions }).await?;
         if presses && !stays_down {
-            *self.state.held_in.locked() = None;
+            *self.state().held_in.locked() = None;
         }
         Ok(())
     }

@@ -1,7 +1,5 @@
 //! Answering a page's dialog.
 
-use std::sync::Mutex;
-
 use tokio::time::Instant;
 
 use super::followed::Dialog;
@@ -11,10 +9,6 @@ use crate::bidi::browsing_context::HandleUserPrompt;
 use crate::error::{Code, Result};
 use crate::session::{Exhibit, InputTab, TabEvent};
 use crate::util::Locked;
-
-/// When the tab's last dialog was answered.
-#[derive(Default)]
-pub(super) struct LastAnswer(pub Mutex<Option<Instant>>);
 
 /// Returns the dialog that was answered, and what followed from the answer.
 pub async fn answer(tab: &InputTab, accept: bool, text: Option<String>) -> Result<(Dialog, Followed)> {
@@ -50,7 +44,7 @@ pub async fn answer(tab: &InputTab, accept: bool, text: Option<String>) -> Resul
     };
     tab.call().within("the dialog to close", closed).await?;
     tab.effect().committed();
-    *tab.memory::<LastAnswer>().0.locked() = Some(Instant::now());
+    *tab.state().input.dialog_answered_at.locked() = Some(Instant::now());
     let followed = match (dialog.r#type.as_str(), accept) {
         ("beforeunload", true) => aftermath.after_navigation(false).await,
         ("beforeunload", false) => Followed::default(),

@@ -1,9 +1,6 @@
 //! What must hold before an action's first input: the caller's expectations, the meaning of its ref, and the values
 //! that the agent has entered.
 
-use std::collections::HashSet;
-use std::sync::Mutex;
-
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -32,10 +29,6 @@ pub(super) enum Precondition {
 struct RequireEntriesKept;
 function!(RequireEntriesKept, reads "requireEntriesKept" => ());
 
-/// The tab's frames in which the agent may have entered something.
-#[derive(Default)]
-struct ActedFrames(Mutex<HashSet<ContextId>>);
-
 impl Actor {
     /// Checks those that lie in other frames, and returns the rest for the target's guard to check as input arrives.
     pub(super) async fn preconditions(&self, route: &Route, heeds_entries: bool) -> Result<Vec<Precondition>> {
@@ -56,8 +49,7 @@ impl Actor {
     /// A card's number is often entered in one frame, and sent by a button in another.
     async fn require_entries_outside(&self, frame: &ContextId) -> Result<()> {
         let others = {
-            let acted = self.tab.memory::<ActedFrames>();
-            let mut frames = acted.0.locked();
+            let mut frames = self.tab.state().input.acted_frames.locked();
             frames.retain(|other| self.tab.frame(other).is_some());
             frames.insert(frame.clone());
             Vec::from_iter(frames.iter().filter(|other| *other != frame).cloned())

@@ -1,14 +1,11 @@
 //! Finding the element that an action means, and the way to it through the frames around it.
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::checkpoint::{self, Intent};
 use super::frames::{Found, Hop, at_point, focused, hops_to};
 use super::{Actor, confirmation};
-use crate::bidi::ContextId;
 use crate::bidi::capture::Area;
 use crate::error::{Code, Result};
 use crate::page::meaning::Shown;
@@ -16,29 +13,7 @@ use crate::page::script::{self, ActingFunction, function};
 use crate::page::target::{Target, resolve};
 use crate::page::{Handle, Node};
 use crate::session::EffectState;
-
-/// In CSS pixels.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
-}
-
-impl FromStr for Point {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Point, Self::Err> {
-        let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-        let point = text.split_once(',').and_then(|(x, y)| Some(Point { x: number(x)?, y: number(y)? }));
-        point.ok_or("a point is X,Y, such as 120,48")
-    }
-}
-
-impl Point {
-    pub(super) fn distance_to(self, other: Point) -> f64 {
-        (self.x - other.x).hypot(self.y - other.y)
-    }
-}
+pub use crate::session::state::{Entry, Point};
 
 /// What an action is for.
 #[derive(Debug, Clone)]
@@ -99,13 +74,6 @@ pub(super) struct Aim {
     pub in_frame: Point,
     pub in_tab: Point,
     pub entry: Entry,
-}
-
-/// Where pointer input is sent: the outermost context from which the browser finds the way to the element's frame.
-#[derive(Debug, Clone)]
-pub(super) struct Entry {
-    pub context: ContextId,
-    pub point: Point,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]

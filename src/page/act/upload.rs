@@ -82,7 +82,7 @@ impl Actor {
     pub async fn upload(&self, subject: &Subject, paths: &[PathBuf], mode: Option<UploadMode>) -> Result<Way> {
         self.retry(subject, || async {
             let route = self.route_to(subject).await?;
-            let call = LibraryCall::new(&UploadWay { handle: &route.node.handle, mode });
+            let call = LibraryCall::new(&UploadWay { handle: &route.node.handle, mode }).with_node_ids();
             let Returned { value: way, remote } = self.tab.call_acting(&route.node.frame, call).await?;
             match (way.mode, remote.first().and_then(RemoteValue::as_node)) {
                 (_, Some(input)) => self.set_files(&route, &way.target, input, paths).await?,

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 use ts_rs::TS;
 
-use super::aftermath::{Departure, shown_url};
+use super::aftermath::shown_url;
 use crate::bidi::{ContextId, Event};
 use crate::error::{Code, Result};
 use crate::page::script::{self, Identity, ReadingFunction, function};
@@ -179,8 +179,8 @@ function!(ReadArrival, reads "arrival" => Arrival);
 
 /// Waits until the tab has loaded another page than the one on which its last action began.
 pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
-    let departure = tab.memory::<Departure>();
-    let (url, began) = departure.0.locked().clone().unwrap_or_else(|| (tab.url(), Instant::now()));
+    let departure = &tab.state().input.last_action_start;
+    let (url, began) = departure.locked().clone().unwrap_or_else(|| (tab.url(), Instant::now()));
     let look = || script::read(tab, tab.context(), &ReadArrival);
     until(tab, || async {
         let elapsed_ms = began.elapsed().as_secs_f64() * 1000.0;
@@ -190,7 +190,7 @@ pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
         Ok(loaded && !passing && (age_ms < elapsed_ms || identity.url != url))
     })
     .await?;
-    departure.0.locked().take();
+    departure.locked().take();
     let Identity { url, title } = look().await?.identity;
     tab.permit_reading(tab.context()).await?;
     Ok(Identity { url: shown_url(&url), title })

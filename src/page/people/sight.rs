@@ -1,10 +1,9 @@
 //! What the agent last knew of a page, so that an action which relies on it can be refused once it no longer holds.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared, join_all};
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -12,6 +11,7 @@ use crate::error::{Code, Result};
 use crate::page::act::{Point, focused};
 use crate::page::script::{self, function};
 use crate::page::{Handle, Node};
+pub use crate::session::state::View;
 use crate::session::{EffectState, Moment, Tab};
 use crate::util::Locked;
 
@@ -19,26 +19,9 @@ use crate::util::Locked;
 const CHEAP_LAYOUT_ELEMENTS: usize = 2000;
 const LAYOUT_TIMEOUT: Duration = Duration::from_secs(3);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum View {
-    Outline,
-    Picture,
-}
-
-#[derive(Default)]
-struct Sight(Mutex<Known>);
-
-#[derive(Default)]
-struct Known {
-    /// The command that is showing the agent the page.
-    showing: Option<(String, View, Moment)>,
-    /// Where the focus was at the last observation or action.
-    focus: Option<Shared<BoxFuture<'static, Option<Node>>>>,
-}
-
 /// Call just before reading a page for the agent: the command's reply then counts as an observation.
 pub fn observing(tab: &Tab, view: View) {
-    tab.memory::<Sight>().0.locked().showing = Some((tab.call().op_id.clone(), view, Moment::now()));
+    *tab.state().views.showing.locked() = Some((tab.call().op_id.clone(), view, Moment::now()));
 }
 
 /// What a reply adds to the agent's picture of the page.
@@ -53,8 +36,7 @@ pub struct News {
 pub fn conclude(tab: &Tab, began: Moment, succeeded: bool) -> News {
     let (control, op_id) = (tab.control(), &tab.call().op_id);
     let acted = tab.call().effect.state() != EffectState::None;
-    let shown =
-        tab.memory::<Sight>().0.locked().showing.take_if(|(command, ..)| command == op_id).filter(|_| succeeded);
+    let shown = tab.state().views.showing.locked().take_if(|(command, ..)| command == op_id).filter(|_| succeeded);
     let new_page = succeeded && control.tell_of_page(tab.context());
     if acted {
         control.acted(began, op_id);
@@ -86,11 +68,11 @@ fn remember(tab: &Tab, view: Option<View>) {
         let layouts = tokio::time::timeout(LAYOUT_TIMEOUT, join_all(layouts));
         tokio::join!(focused(&page), layouts).0.ok()
     });
-    tab.memory::<Sight>().0.locked().focus = Some(noting.map(|focus| focus.ok().flatten()).boxed().shared());
+    *tab.state().views.focus.locked() = Some(noting.map(|focus| focus.ok().flatten()).boxed().shared());
 }
 
 async fn remembered_focus(tab: &Tab) -> Option<Node> {
-    let focus = tab.memory::<Sight>().0.locked().focus.clone();
+    let focus = tab.state().views.focus.locked().clone();
     focus?.await
 }
 

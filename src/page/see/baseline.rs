@@ -1,26 +1,20 @@
 //! The last view of a tab, from which the next diff starts.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
 
-use super::observation::{Observation, Wanted, observe, take_outline};
+use super::observation::{Wanted, observe, take_outline};
 use crate::error::Result;
 use crate::page::refs;
 use crate::session::Tab;
+use crate::session::state::{Observation, PendingObservation};
 use crate::snapshot::{DEFAULT_TOKENS, Line, fence};
 use crate::util::Locked;
 
-/// An observation that may still be under way; nothing if its page was gone first.
-pub type Pending = Shared<BoxFuture<'static, Option<Arc<Observation>>>>;
-
-/// The last view of the whole page, and the last of one element.
-#[derive(Default)]
-struct Baselines([Mutex<Option<Pending>>; 2]);
-
-fn replace(tab: &Tab, is_scoped: bool, view: Pending) -> Option<Pending> {
-    tab.memory::<Baselines>().0[usize::from(is_scoped)].locked().replace(view)
+fn replace(tab: &Tab, is_scoped: bool, view: PendingObservation) -> Option<PendingObservation> {
+    let views = &tab.state().views;
+    if is_scoped { &views.element_baseline } else { &views.page_baseline }.locked().replace(view)
 }
 
 /// Makes this the baseline. The future gives the one before, if that is a view of the same thing.
@@ -30,7 +24,7 @@ pub fn replace_with(tab: &Tab, now: &Arc<Observation>) -> impl Future<Output = O
 }
 
 /// Reads all of a page that was only glanced at, without holding up the reply, and makes that the baseline.
-pub fn complete(tab: &Tab, glance: &Observation, wanted: Wanted) -> Pending {
+pub fn complete(tab: &Tab, glance: &Observation, wanted: Wanted) -> PendingObservation {
     let (page, document) = (tab.clone(), glance.document.clone());
     let reading = tokio::spawn(async move {
         let whole = take_outline(&page, None, Wanted { enough: None, ..wanted }).await.ok()?;
@@ -45,7 +39,7 @@ pub fn complete(tab: &Tab, glance: &Observation, wanted: Wanted) -> Pending {
 /// seem to have gone.
 pub fn marks_hover(tab: &Tab) -> bool {
     let is_hoverable = |line: &Line| line.role == "hoverable" || line.has_state("hoverable");
-    let earlier = tab.memory::<Baselines>().0[0].locked().clone().and_then(FutureExt::now_or_never).flatten();
+    let earlier = tab.state().views.page_baseline.locked().clone().and_then(FutureExt::now_or_never).flatten();
     earlier.is_some_and(|earlier| earlier.outline.lines.iter().any(is_hoverable))
 }
 

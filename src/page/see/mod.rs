@@ -6,7 +6,6 @@ mod environment;
 mod hover;
 mod layout;
 mod observation;
-mod omitted;
 mod picture;
 pub mod print;
 pub mod screenshot;
@@ -15,6 +14,7 @@ pub mod survey;
 
 pub use environment::Environment;
 pub use hover::probe_hover;
-pub use observation::{Observation, Wanted, observe};
-pub use omitted::Omitted;
-pub use screenshot::LastScreenshot;
+pub use observation::{Wanted, observe};
+
+pub use crate::session::state::Observation;
+pub use crate::snapshot::Omitted;

@@ -3,14 +3,14 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Omitted;
 use super::survey::{self, Pass, Survey};
 use crate::bidi::ContextId;
 use crate::error::Result;
-use crate::page::people::sight::{View, observing};
+use crate::page::people::sight::observing;
 use crate::page::script::{Identity, function};
 use crate::page::{Handle, Node, refs};
 use crate::session::Tab;
+use crate::session::state::{Observation, View};
 use crate::snapshot::{Document, Item, Outline};
 
 /// How an outline should differ from the usual.
@@ -24,14 +24,6 @@ pub struct Wanted {
     pub enough: Option<usize>,
     /// Spares measuring what is on screen, for a reply that will not be cut.
     pub placeless: bool,
-}
-
-pub struct Observation {
-    pub page: Identity,
-    pub outline: Outline,
-    pub omitted: Omitted,
-    pub(super) document: String,
-    pub scope: Option<Node>,
 }
 
 #[derive(Deserialize, TS)]

@@ -1,7 +1,5 @@
 //! Pictures of the viewport, of an element and of the whole page.
 
-use std::sync::Mutex;
-
 use super::layout::{self, Layout, overlap};
 use super::picture::{Colour, Picture, Pixels, png_size};
 use super::scrolling::{Screen, Scrolling};
@@ -38,19 +36,6 @@ pub struct Shot {
     pub cut_at: Option<u32>,
     /// Whether the browser skipped drawing during the scroll, so that the page may not have loaded everything.
     pub may_lack_lazy_content: bool,
-}
-
-/// The part of the top document that the tab's last picture shows, and its scale.
-#[derive(Default)]
-pub struct LastScreenshot(Mutex<Option<(Area, f64)>>);
-
-impl LastScreenshot {
-    /// A pixel of the picture in CSS pixels of the top document; `None` without a picture, or outside it.
-    pub fn page_point(&self, x: f64, y: f64) -> Option<(f64, f64)> {
-        let (area, scale) = (*self.0.locked())?;
-        let (x, y) = (x / scale, y / scale);
-        ((0.0..area.width).contains(&x) && (0.0..area.height).contains(&y)).then_some((area.x + x, area.y + y))
-    }
 }
 
 pub struct Camera<'a> {
@@ -186,7 +171,7 @@ impl Camera<'_> {
     }
 
     fn remember(&self, shown: Option<(Area, f64)>) {
-        *self.tab.memory::<LastScreenshot>().0.locked() = shown;
+        *self.tab.state().views.last_screenshot.0.locked() = shown;
     }
 
     /// A PNG of the viewport, and the layout at the scale of that picture.

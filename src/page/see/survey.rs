@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use super::Omitted;
 use crate::bidi::ContextId;
-use crate::bidi::script::{LocalValue, RemoteValue, SharedReference};
+use crate::bidi::script::{LocalValue, RemoteValue};
 use crate::error::{Code, Result};
 use crate::page::script::{LibraryCall, ReadingFunction, Returned};
 use crate::page::{Handle, Node};
@@ -113,10 +113,16 @@ impl<F: ReadingFunction<Reply = Pass<T>>, T: Send> Surveyor<'_, F> {
     }
 
     async fn with_closed_roots(&self, frame: &ContextId, function: &F) -> Result<Returned<Pass<T>>> {
-        let pass = |roots: Vec<_>| self.tab.call_reading(frame, LibraryCall::new(function).with_nodes(roots));
-        let mut last = pass(Vec::new()).await?;
+        let call = || LibraryCall::new(function);
+        let pass = |roots: Vec<_>| self.tab.call_reading(frame, call().with_nodes(roots).with_node_ids());
+        let mut last = self.tab.call_reading(frame, call()).await?;
+        // Few pages have closed roots, so only those pay for the ids.
+        if last.remote.iter().filter_map(closed_root).any(|root| root.shared_id.is_none()) {
+            last = pass(Vec::new()).await?;
+        }
         for _ in 1..MOST_PASSES {
-            let roots: Vec<_> = last.remote.iter().filter_map(closed_root).collect();
+            let roots: Vec<_> =
+                last.remote.iter().filter_map(|host| closed_root(host)?.as_node()).map(LocalValue::Node).collect();
             if roots.is_empty() {
                 break;
             }
@@ -130,7 +136,6 @@ impl<F: ReadingFunction<Reply = Pass<T>>, T: Send> Surveyor<'_, F> {
     }
 }
 
-fn closed_root(element: &RemoteValue) -> Option<LocalValue> {
-    let root = element.value.get("shadowRoot").filter(|root| root["value"]["mode"] == "closed")?;
-    Some(LocalValue::Node(SharedReference { shared_id: root["sharedId"].as_str()?.to_owned() }))
+fn closed_root(element: &RemoteValue) -> Option<RemoteValue> {
+    RemoteValue::deserialize(element.value.get("shadowRoot").filter(|root| root["value"]["mode"] == "closed")?).ok()
 }

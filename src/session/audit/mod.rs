@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use store::Trail;
 pub use store::{Store, Summary};
 
 use super::{Host, Session, Sessions, TabId};
@@ -80,7 +81,7 @@ impl Sessions {
             duration_ms: done.duration.as_millis() as u64,
         };
         if settings.audit
-            && let Err(error) = Store::of(&self.home).append(&session.memory::<store::Trail>(), &record)
+            && let Err(error) = Store::of(&self.home).append(&session.audit_trail, &record)
         {
             tracing::warn!(%error, "an operation is missing from the audit");
         }

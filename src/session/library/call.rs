@@ -95,6 +95,11 @@ impl<F: Function> LibraryCall<F> {
         LibraryCall { order: Order::AfterEvents, ..self }
     }
 
+    /// For a caller that will use the nodes of the reply, which the fastest route gives no ids.
+    pub fn with_node_ids(self) -> Self {
+        self.after_events()
+    }
+
     pub(super) fn arguments(&self) -> &[LocalValue] {
         &self.arguments
     }

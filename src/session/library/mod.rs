@@ -107,14 +107,7 @@ async fn run(
 ) -> Result<RemoteValue> {
     let target = Target { context: frame.clone(), sandbox: Some(SANDBOX.to_owned()) };
     let call = CallFunction { function_declaration, target, arguments, await_promise: true };
-    // What the script throws is part of the reply. An error without a code means that its realm went from under it.
-    let evaluated =
-        browser.call_in_sandbox(&call, order).await.map_err(|error| match error.details.get("bidi_error") {
-            Some(code) if code == "unknown error" => {
-                Code::FrameGone.because(format!("the page was replaced ({})", error.message))
-            }
-            _ => error,
-        })?;
+    let evaluated = browser.call_in_sandbox(&call, order).await?;
     evaluated.result.ok_or_else(|| {
         let thrown = evaluated.exception_details.map(|exception| exception.text).unwrap_or_default();
         Code::BrowserError.because(format!("tabvalet's script failed in the page: {}", one_line(&thrown, 300)))

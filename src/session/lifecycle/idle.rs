@@ -50,11 +50,11 @@ struct HasUnsentEdits;
 function!(HasUnsentEdits, upkeep "hasUnsentEdits" => bool);
 
 async fn has_unsent_edits(session: &Session, tab: &HeldTab) -> bool {
-    let frames: Vec<_> = tab.state.borrow().frames.keys().cloned().collect();
+    let frames: Vec<_> = tab.page.borrow().frames.keys().cloned().collect();
     let asked = frames.iter().map(|frame| LibraryCall::new(&HasUnsentEdits).send(&session.host, frame));
     match tokio::time::timeout(ANSWER_TIMEOUT, futures_util::future::join_all(asked)).await {
         Ok(answers) => answers.into_iter().flatten().any(|answer| answer.value),
         // A page behind a dialog cannot say, and may well be asking whether to save.
-        Err(_) => tab.state.borrow().dialog.is_some(),
+        Err(_) => tab.page.borrow().dialog.is_some(),
     }
 }

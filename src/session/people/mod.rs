@@ -10,7 +10,7 @@ mod returns;
 mod roster;
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use tokio::sync::watch;
 
@@ -38,14 +38,16 @@ pub(super) struct Standing {
     asking: tokio::sync::Mutex<()>,
     /// Held while a tab is being moved back.
     moving_back: tokio::sync::Mutex<()>,
+    /// The person has denied the session the upload of a hidden file or a key.
+    pub(super) denied_private_upload: AtomicBool,
     /// How many commands have gone to whichever tab was current.
     pub(super) visits: AtomicU64,
 }
 
 impl Default for Standing {
     fn default() -> Self {
-        let (window, paused, asking, moving_back, visits) = Default::default();
-        Standing { since_ms: unix_ms(), window, paused, asking, moving_back, visits }
+        let (window, paused, asking, moving_back, denied_private_upload, visits) = Default::default();
+        Standing { since_ms: unix_ms(), window, paused, asking, moving_back, denied_private_upload, visits }
     }
 }
 

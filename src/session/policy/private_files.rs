@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use crate::error::{Code, Error, Result};
@@ -23,15 +23,11 @@ const SSH_KEYS: &[&str] = &["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
 const KEY_MARKS: &[&str] = &["PRIVATE KEY-----", "PRIVATE KEY BLOCK-----", "PuTTY-User-Key-File-"];
 const BYTES_SEARCHED: u64 = 64 << 10;
 
-/// Set once the person has denied the session such an upload.
-#[derive(Default)]
-struct Denied(AtomicBool);
-
 /// Returns only on Allow, which holds for this one upload of these files to `site`.
 pub async fn ask_about_upload(turn: &Turn, files: &[String], site: &str) -> Result<()> {
     let listed = printable(&files.join(", ")).replace(['\n', '\t'], " ");
-    let denied = turn.session.memory::<Denied>();
-    if denied.0.load(Ordering::Relaxed) {
+    let denied = &turn.session.standing.denied_private_upload;
+    if denied.load(Ordering::Relaxed) {
         return Err(Code::ConsentDenied.because("the person has denied this session a hidden file or a key"));
     }
     if files.len() > MOST_ASKED_AT_ONCE {
@@ -52,7 +48,7 @@ pub async fn ask_about_upload(turn: &Turn, files: &[String], site: &str) -> Resu
         Answer::Yes => Ok(()),
         Answer::TimedOut => Err(Code::ConsentTimedOut.because(format!("no one allowed the upload of {listed}"))),
         _ => {
-            denied.0.store(true, Ordering::Relaxed);
+            denied.store(true, Ordering::Relaxed);
             Err(Code::ConsentDenied.because(format!("the person denied the upload of {listed}")))
         }
     }

@@ -26,7 +26,7 @@ pub async fn permit_upload(turn: &Turn, named: &Path) -> Result<Upload> {
     };
     if !caller.principal.is_local() {
         let folder = Home::from_env()?.folder(Copies::FOLDER)?;
-        let copy = turn.session.memory::<Copies>().fetch(caller, named, &folder).await;
+        let copy = turn.session.upload_copies.fetch(caller, named, &folder).await;
         turn.call.start_clock();
         return Ok(upload(copy?, &caller.absolute(named), &usual));
     }

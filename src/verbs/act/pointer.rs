@@ -3,7 +3,6 @@
 use super::action::{Acted, Action, Checks};
 use crate::error::{Code, Result};
 use crate::page::act::{self, Actor, Button, Dragged, Modifier, Point, Subject};
-use crate::page::see::LastScreenshot;
 use crate::page::target::Target;
 use crate::session::Tab;
 
@@ -22,7 +21,7 @@ impl Place {
         match (self.target.clone(), self.at) {
             (Some(target), None) => Some(Subject::Named(target)),
             (Some(target), Some(offset)) => Some(Subject::Within(target, offset)),
-            (None, Some(pixel)) => Some(match tab.memory::<LastScreenshot>().page_point(pixel.x, pixel.y) {
+            (None, Some(pixel)) => Some(match tab.state().views.last_screenshot.page_point(pixel.x, pixel.y) {
                 Some((x, y)) => Subject::OnPage(Point { x, y }),
                 None => Subject::InView(pixel),
             }),

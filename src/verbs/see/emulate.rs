@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::devices::Device;
 use crate::bidi::emulation::Size;
-use crate::browser::gaps::emulation::{self, Emulation, Setting};
+use crate::browser::gaps::emulation::{self, Setting};
 use crate::browser::gaps::window;
 use crate::error::{Code, Result};
 use crate::page::see::Environment;
@@ -83,7 +83,7 @@ impl Verb for Emulate {
     type Output = Emulated;
 
     async fn run(self, tab: InputTab) -> Result<Emulated> {
-        let emulation = tab.memory::<Emulation>();
+        let emulation = tab.state().emulation.clone();
         let before = emulation.settings();
         if before.is_empty() {
             tab.when_released(emulation::TakeBack(emulation.clone()));

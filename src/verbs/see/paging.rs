@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -10,9 +10,9 @@ use crate::error::{Code, Result};
 use crate::page::refs;
 use crate::page::script::Identity;
 use crate::page::see::Omitted;
-use crate::page::see::baseline::Pending;
 use crate::secrets::mask_url;
 use crate::session::Tab;
+use crate::session::state::{CutListing, PendingObservation};
 use crate::snapshot::{DEFAULT_TOKENS, Listing, characters_to_fill, fence};
 use crate::util::{Locked, one_line, random_id};
 
@@ -27,21 +27,6 @@ pub struct Budget {
     /// Go on where a reply was cut, in the page as it was then
     #[arg(long)]
     cursor: Option<String>,
-}
-
-/// The tab's last listing that was cut.
-#[derive(Default)]
-struct LastCut(Mutex<Option<Arc<Kept>>>);
-
-struct Kept {
-    id: String,
-    verb: &'static str,
-    page: Identity,
-    /// The tab's own word for where it was, which is not masked.
-    tab_url: String,
-    listing: Listing,
-    /// For a listing that passed over some of the page: all of the page, and whether links show where they lead.
-    whole: Option<(Pending, bool)>,
 }
 
 #[derive(Default, Serialize)]
@@ -84,7 +69,7 @@ impl Budget {
     async fn go_on_from(&self, tab: &Tab, cursor: &str) -> Option<Shown> {
         let (id, from) = cursor.split_once('.')?;
         let kept =
-            tab.memory::<LastCut>().0.locked().clone().filter(|kept| kept.id == id && kept.tab_url == tab.url())?;
+            tab.state().views.last_cut.locked().clone().filter(|kept| kept.id == id && kept.tab_url == tab.url())?;
         let from = from.parse().ok()?;
         let Some((whole, with_urls)) = kept.whole.clone() else { return Some(self.part(tab, &kept, from)) };
         let listing = whole.await?.outline.usable(false, with_urls);
@@ -107,7 +92,13 @@ impl Budget {
     }
 
     /// The same for a listing that passed over some of the page.
-    pub fn first_part_of(&self, tab: &Tab, page: &Identity, listing: Listing, whole: (Pending, bool)) -> Shown {
+    pub fn first_part_of(
+        &self,
+        tab: &Tab,
+        page: &Identity,
+        listing: Listing,
+        whole: (PendingObservation, bool),
+    ) -> Shown {
         self.keep_and_show(tab, page, listing, Some(whole), 0)
     }
 
@@ -116,14 +107,15 @@ impl Budget {
         tab: &Tab,
         page: &Identity,
         listing: Listing,
-        whole: Option<(Pending, bool)>,
+        whole: Option<(PendingObservation, bool)>,
         from: usize,
     ) -> Shown {
         let verb = tab.turn().intent.verb;
-        let kept = Arc::new(Kept { id: random_id(4), verb, page: masked(page), tab_url: tab.url(), listing, whole });
+        let kept =
+            Arc::new(CutListing { id: random_id(4), verb, page: masked(page), tab_url: tab.url(), listing, whole });
         let shown = self.part(tab, &kept, from);
         if shown.truncated {
-            *tab.memory::<LastCut>().0.locked() = Some(kept);
+            *tab.state().views.last_cut.locked() = Some(kept);
         }
         shown
     }
@@ -132,7 +124,7 @@ impl Budget {
         if self.max_tokens == 0 { 0 } else { self.max_tokens.saturating_sub(FRAMING_TOKENS).max(1) }
     }
 
-    fn part(&self, tab: &Tab, kept: &Kept, from: usize) -> Shown {
+    fn part(&self, tab: &Tab, kept: &CutListing, from: usize) -> Shown {
         let part = kept.listing.part(from, self.for_lines());
         refs::note_shown(tab, part.refs);
         let rest = part.next.map(|next| Rest {

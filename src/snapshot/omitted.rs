@@ -28,7 +28,7 @@ fn is_zero(count: &usize) -> bool {
 }
 
 impl Omitted {
-    pub(super) fn add(&mut self, other: &Omitted) {
+    pub fn add(&mut self, other: &Omitted) {
         self.partial.extend_from_slice(&other.partial);
         self.concealed += other.concealed;
     }
