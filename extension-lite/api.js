@@ -7,7 +7,7 @@ export const toolbar = api.action ?? Reflect.get(api, 'browserAction');
 export const NO_GROUP = -1;
 const NO_SPLIT_VIEW = -1;
 
-/** Of the consent window. */
+/** The size of the consent window. */
 export const QUESTION_SIZE = { width: 480, height: 490 };
 
 /** How long a Deny binds every agent, unless the person lifts it. */

@@ -3,9 +3,9 @@
 
 import { api, tabById } from '../api.js';
 
-/** After a command, so that the cover does not flicker between two. */
+/** How long the cover stays after a command, so that it does not flicker between two commands. */
 const LINGER_MS = 2000;
-/** Should the daemon never say that the command has ended. */
+/** The cover is lifted after this long, even if the daemon never says that the command has ended. */
 const LONGEST_MS = 60_000;
 
 /** @typedef {{ tab: Promise<number>, covered?: number, timer?: number }} Cover */
@@ -36,7 +36,7 @@ export function uncoverSoon({ window: windowId }, delay = LINGER_MS) {
 }
 
 /** @param {{ window: number | null }} params a new Agent Window */
-export async function standBack({ window: windowId }) {
+export async function keepBehindPerson({ window: windowId }) {
   const { id, focused } = await api.windows.getLastFocused();
   if (focused && id !== windowId) await api.windows.update(Number(id), { focused: true });
 }

@@ -1,7 +1,7 @@
 // The tabs that are out on loan. They are kept here as well as in the daemon, so that they go back without it.
 
 import { api, mustStay } from '../api.js';
-import { moveToWindow, reseat, seatOf } from './seats.js';
+import { moveToWindow, moveBack, seatOf } from './seats.js';
 
 const WAKE_TIMEOUT_MS = 20_000;
 
@@ -22,7 +22,7 @@ let lastMove = api.storage.session.get({ loans: [] }).then((stored) => {
  * @param {() => Promise<T>} move
  * @returns {Promise<T>}
  */
-function inTurn(tab, move) {
+function queueMove(tab, move) {
   const moved = lastMove.then(async () => {
     inTransit.add(tab);
     try {
@@ -47,7 +47,7 @@ function save() {
  */
 export async function prepareLoan({ tab: id }) {
   if ((await api.tabs.get(id)).discarded) await wake(id);
-  return inTurn(id, async () => {
+  return queueMove(id, async () => {
     const tab = await api.tabs.get(id);
     const lent = [...loans.values()].map(({ seat }) => seat);
     return { seat: await seatOf(id, lent), url: tab.url ?? '', must_stay: await mustStay(tab) };
@@ -74,7 +74,7 @@ async function wake(id) {
  */
 export function lend(loan) {
   const { tab } = loan.seat;
-  return inTurn(tab, async () => {
+  return queueMove(tab, async () => {
     const renewal = loans.has(tab);
     loans.set(tab, loan);
     await save();
@@ -89,8 +89,8 @@ export function lend(loan) {
  * @param {(number | null)[]} agentWindows
  */
 export function giveBack(loan, agentWindows) {
-  return inTurn(loan.seat.tab, async () => {
-    const returned = await reseat(loan, agentWindows);
+  return queueMove(loan.seat.tab, async () => {
+    const returned = await moveBack(loan, agentWindows);
     await forgetLoan(loan.seat.tab);
     return returned;
   });
@@ -100,8 +100,8 @@ export function giveBack(loan, agentWindows) {
  * Moves a tab of the agent's own into its window, where Chrome cannot open one without taking the focus.
  * @param {{ tab: number, window: number }} params
  */
-export function gather({ tab, window }) {
-  return inTurn(tab, () => moveToWindow(tab, window));
+export function moveToAgentWindow({ tab, window }) {
+  return queueMove(tab, () => moveToWindow(tab, window));
 }
 
 /** @param {number} tab */

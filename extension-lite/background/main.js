@@ -2,14 +2,14 @@
 
 import { api, bringForward } from '../api.js';
 import { onSettings, readSettings, restoreSettings } from '../settings.js';
-import { closeSpareCovers, cover, standBack, uncoverSoon } from './cover.js';
-import { agentWindows, currentSessions, holdOn, showSessions, showStopped } from './holdings.js';
+import { closeSpareCovers, cover, keepBehindPerson, uncoverSoon } from './cover.js';
+import { agentWindows, currentSessions, holderOf, showSessions, showStopped } from './sessions.js';
 import { dial, isLinked, tell } from './link.js';
-import { currentLoans, forgetLoan, gather, giveBack, inTransit, lend, prepareLoan } from './loans.js';
+import { currentLoans, forgetLoan, moveToAgentWindow, giveBack, inTransit, lend, prepareLoan } from './loans.js';
 import { answerQuestion, ask, openQuestions, questionById } from './questions.js';
 import { presentIdOf } from './seats.js';
 import { closeTab, findTab, listTabs, openWindow, showTab } from './tabs.js';
-import { closeAllWitnesses, closeWitness, openWitness } from './witness.js';
+import { closeAllMarkers, closeMarker, openMarker } from './marker.js';
 
 /** Chrome ends a background script that has been quiet for 30 s, and its socket with it. */
 const HEARTBEAT_MS = 5000;
@@ -21,7 +21,7 @@ let lists = { servers: [], activity: [] };
 const FOR_THE_DAEMON = {
   async greet({ kept, verbs }) {
     const settings = await restoreSettings(kept);
-    await Promise.all([api.storage.local.set({ verbs }), closeAllWitnesses()]);
+    await Promise.all([api.storage.local.set({ verbs }), closeAllMarkers()]);
     return settings;
   },
   list_tabs: listTabs,
@@ -31,14 +31,14 @@ const FOR_THE_DAEMON = {
   lend,
   give_back: (loan) => giveBack(loan, agentWindows()),
   open_window: openWindow,
-  gather,
+  move_to_agent_window: moveToAgentWindow,
   show_tab: showTab,
   close_tab: closeTab,
   cover,
   uncover: (params) => uncoverSoon(params),
-  stand_back: standBack,
-  open_witness: openWitness,
-  close_witness: closeWitness,
+  keep_behind_person: keepBehindPerson,
+  open_marker: openMarker,
+  close_marker: closeMarker,
   async show_sessions({ sessions }) {
     showSessions(sessions);
     await closeSpareCovers(agentWindows());
@@ -76,7 +76,7 @@ async function returnLoans(isDue, first = () => {}) {
 }
 
 /**
- * Ends the agent's access first.
+ * Tells the daemon to end the agent's access, and then moves the tabs back.
  * @param {(loan: Loan) => boolean} isDue
  */
 function takeBack(isDue) {
@@ -87,7 +87,7 @@ async function onLinkLost() {
   const returned = returnLoans(() => true);
   showSessions([]);
   lists = { servers: [], activity: [] };
-  await Promise.all([returned, closeAllWitnesses(), closeSpareCovers([])]);
+  await Promise.all([returned, closeAllMarkers(), closeSpareCovers([])]);
 }
 
 async function heartbeat() {
@@ -106,7 +106,7 @@ api.runtime.onMessage.addListener(({ method, params }, sender, respond) => {
 
 // Dragging a tab out of the Agent Window takes it from the agent, and leaves it where the person dropped it.
 api.tabs.onAttached.addListener((tab, { newWindowId }) => {
-  const hold = holdOn(tab);
+  const hold = holderOf(tab);
   if (!hold || inTransit.has(tab) || newWindowId === hold.session.window) return;
   tell('taken_back', { tab });
   forgetLoan(tab);

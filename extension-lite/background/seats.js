@@ -1,4 +1,4 @@
-// Takes a tab out of its seat and puts it back. The page is never reloaded.
+// Moves a tab away from its seat (its window, position, pin and group) and back. The page is never reloaded.
 
 import { api, NO_GROUP, shareSplitView, tabById } from '../api.js';
 
@@ -35,7 +35,7 @@ function withPresentIds(seat) {
 }
 
 /**
- * Tabs that are out count as neighbours, so that several can come back in any order.
+ * Records where a tab sits. Tabs that are on loan count as neighbours, so that several can come back in any order.
  * @param {number} id
  * @param {Seat[]} lent the seats of the other loans, oldest first
  * @returns {Promise<Seat>}
@@ -66,17 +66,17 @@ export async function seatOf(id, lent) {
  */
 export async function moveToWindow(id, windowId) {
   const tab = await api.tabs.get(id);
-  if (tab.active) await showWakefulNeighbour(tab);
+  if (tab.active) await showAwakeNeighbour(tab);
   if (tab.pinned) await api.tabs.update(id, { pinned: false });
   if (tab.groupId !== NO_GROUP) await api.tabs.ungroup(id);
   await api.tabs.move(id, { windowId, index: -1 });
 }
 
 /**
- * Left to itself the browser would show the next tab, and so wake it if it sleeps, or bring it out if it is put away.
+ * Selects the nearest loaded tab. The browser would select the next one, even if that is discarded or in a collapsed group.
  * @param {chrome.tabs.Tab} leaving
  */
-async function showWakefulNeighbour({ windowId, index }) {
+async function showAwakeNeighbour({ windowId, index }) {
   const awake = await api.tabs.query({ windowId, active: false, discarded: false });
   const collapsed = (await api.tabGroups.query({ windowId, collapsed: true })).map(({ id }) => id);
   const inSight = awake.filter((tab) => !collapsed.includes(tab.groupId) && !Reflect.get(tab, 'hidden'));
@@ -89,7 +89,7 @@ async function showWakefulNeighbour({ windowId, index }) {
  * @param {(number | null)[]} agentWindows where a tab whose own window has closed must not end up
  * @returns {Promise<Returned>}
  */
-export async function reseat(loan, agentWindows) {
+export async function moveBack(loan, agentWindows) {
   const seat = withPresentIds(loan.seat);
   const { moved_to } = loan;
   const tab = await tabById(seat.tab);
@@ -105,12 +105,12 @@ export async function reseat(loan, agentWindows) {
     if (home === undefined) await api.windows.create({ tabId: seat.tab, focused: false });
     else if (home !== tab.windowId) await moveToWindow(seat.tab, home);
     if (seat.pinned) await api.tabs.update(seat.tab, { pinned: true });
-    if (home === seat.window) await sitDown(seat);
+    if (home === seat.window) await restorePosition(seat);
     else await regroup(seat);
   } catch (error) {
     // The person may close the tab or the chosen window at any step, and no API shows that a window is about to close.
     const homeHasClosed = home !== undefined && !(await openWindows()).includes(home);
-    if (homeHasClosed || !(await tabById(seat.tab))) return reseat(loan, agentWindows);
+    if (homeHasClosed || !(await tabById(seat.tab))) return moveBack(loan, agentWindows);
     throw error;
   }
   return home === seat.window ? 'to_seat' : 'to_other_window';
@@ -126,7 +126,7 @@ async function openWindows() {
  * Joining or leaving a group moves a tab, and moving a tab can join or leave a group: hence a move on either side.
  * @param {Seat} seat
  */
-async function sitDown(seat) {
+async function restorePosition(seat) {
   await api.tabs.move(seat.tab, { index: await indexFor(seat) });
   await regroup(seat);
   await api.tabs.move(seat.tab, { index: await indexFor(seat) });
@@ -170,6 +170,6 @@ async function regroup({ tab: id, group }) {
   if (groups.some((other) => other.id === wanted)) return api.tabs.group({ tabIds: id, groupId: wanted });
   const remade = await api.tabs.group({ tabIds: id, createProperties: { windowId } });
   groupSuccessors.set(wanted, remade);
-  // To put away the tab that it shows, the browser would have to show another, or open one.
+  // A group that holds the selected tab stays open, or the browser would select another tab or open a new one.
   return api.tabGroups.update(remade, { title: group.title, color: group.color, collapsed: group.collapsed && !active });
 }

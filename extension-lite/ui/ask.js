@@ -57,7 +57,7 @@ function startOver() {
   arming = setTimeout(() => arm(document.hasFocus()), SETTLE_MS);
 }
 
-/** The window appears under the person's hands. Input that was meant for something else must decide nothing. */
+/** The window can appear while the person types or clicks, so input that was meant for something else must decide nothing. */
 function ignoreStrayInput() {
   addEventListener('focus', startOver);
   addEventListener('blur', startOver);
@@ -152,7 +152,7 @@ function wording(question, tab) {
  * A request for help must stay in sight while the person works in the page: beside its window if there is room.
  * @param {chrome.tabs.Tab | undefined} tab absent in a private window, whose place is not known
  */
-async function standAside(tab) {
+async function placeBesideWindow(tab) {
   const [page, own] = await Promise.all([tab && api.windows.get(tab.windowId), api.windows.getCurrent()]);
   const { left = 0, top = 0, width = screen.availWidth } = page ?? {};
   const beside = left >= SIZE.width ? left - SIZE.width : Math.min(left + width, screen.availWidth - SIZE.width);
@@ -222,7 +222,7 @@ async function show(question) {
   document.body.hidden = false;
   find('main', HTMLElement).focus();
   // Some window managers place windows themselves and refuse.
-  if (question.kind === 'help') await standAside(tab).catch(() => {});
+  if (question.kind === 'help') await placeBesideWindow(tab).catch(() => {});
   document.title = `${texts.title} – tabvalet`;
 }
 

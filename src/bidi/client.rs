@@ -92,7 +92,7 @@ struct Request<'a, C> {
     params: &'a C,
 }
 
-/// Read without descending into payloads, so that no payload can keep a frame from finding its request.
+/// A frame's id or method. The payload is skipped, so that one which does not decode still fails the right request.
 #[derive(Deserialize)]
 struct Head {
     id: Option<u64>,
@@ -263,7 +263,7 @@ impl Shared {
     }
 }
 
-/// The decoder's own message would quote the frame, and with it perhaps a secret.
+/// Leaves out the decoder's own message, which would quote the frame and perhaps a secret in it.
 fn undecodable(method: &str) -> Error {
     Code::ProtocolError.because(format!("the reply to {method} does not decode"))
 }

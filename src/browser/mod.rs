@@ -85,7 +85,7 @@ impl Browser {
         }
     }
 
-    /// Readies a tab that a session holds for many commands.
+    /// Opens Chrome's direct route to a tab that a session has begun to hold.
     pub async fn prepare(&self, tab: &ContextId) -> Result<()> {
         match &self.engine {
             Engine::Chrome(_) => self.cdp().attach(tab).await,

@@ -43,7 +43,7 @@ impl Browser {
         if matches!(self.engine, Engine::Chrome(_)) && user_context.is_none() {
             return self.open_window(None).await;
         }
-        // Always named, or the tab would get its neighbour's.
+        // The user context is always named, or the tab would inherit its neighbour's.
         let (reference_context, user_context) = (Some(neighbour.clone()), Some(user_context.unwrap_or_default()));
         let create = Create { r#type: CreateType::Tab, reference_context, user_context, background: true };
         Ok(self.client.send(&create).await?.context)

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio_tungstenite::tungstenite::Message;
 
-use super::messages::{Request, Told};
+use super::messages::{Notification, Request};
 use super::pairing::Socket;
 use crate::error::{Code, Context, Error, Result};
 use crate::util::Locked;
@@ -32,19 +32,24 @@ enum Frame {
         result: Value,
         error: Option<String>,
     },
-    Told(Told),
+    Notification(Notification),
 }
 
 impl Link {
     /// The link works while the returned future is polled, which ends when the socket closes or misbehaves.
-    pub fn over(socket: Socket, on_told: impl Fn(Told)) -> (Arc<Link>, impl Future<Output = ()>) {
+    pub fn over(socket: Socket, on_told: impl Fn(Notification)) -> (Arc<Link>, impl Future<Output = ()>) {
         let (outgoing, queued) = mpsc::unbounded_channel();
         let link = Arc::new(Link { outgoing, waiting: Mutex::default(), next_id: AtomicU64::new(1) });
         let carrier = link.clone();
         (link, async move { carrier.carry(socket, queued, on_told).await })
     }
 
-    async fn carry(&self, mut socket: Socket, mut queued: mpsc::UnboundedReceiver<Value>, on_told: impl Fn(Told)) {
+    async fn carry(
+        &self,
+        mut socket: Socket,
+        mut queued: mpsc::UnboundedReceiver<Value>,
+        on_told: impl Fn(Notification),
+    ) {
         loop {
             tokio::select! {
                 Some(frame) = queued.recv() => {
@@ -54,7 +59,7 @@ impl Link {
                 }
                 incoming = socket.next() => match incoming {
                     Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
-                        Ok(Frame::Told(told)) => on_told(told),
+                        Ok(Frame::Notification(told)) => on_told(told),
                         Ok(Frame::Reply { id, result, error }) => self.settle(id, error.map_or(Ok(result), Err)),
                         Err(error) => return tracing::warn!("the extension sent a malformed frame: {error}"),
                     },

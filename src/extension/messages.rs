@@ -34,14 +34,14 @@ requests! {
     Lend<'_>, "lend" => IgnoredAny;
     GiveBack<'_>, "give_back" => Returned;
     OpenWindow, "open_window" => TabNumber;
-    Gather, "gather" => IgnoredAny;
+    MoveToAgentWindow, "move_to_agent_window" => IgnoredAny;
     ShowTab, "show_tab" => IgnoredAny;
     CloseTab, "close_tab" => IgnoredAny;
     Cover, "cover" => IgnoredAny;
     Uncover, "uncover" => IgnoredAny;
-    StandBack, "stand_back" => IgnoredAny;
-    OpenWitness<'_>, "open_witness" => Witness;
-    CloseWitness, "close_witness" => bool;
+    KeepBehindPerson, "keep_behind_person" => IgnoredAny;
+    OpenMarker<'_>, "open_marker" => Marker;
+    CloseMarker, "close_marker" => bool;
     ShowSessions<'_>, "show_sessions" => IgnoredAny;
     ShowServers<'_>, "show_servers" => IgnoredAny;
     ShowActivity<'_>, "show_activity" => IgnoredAny;
@@ -293,7 +293,7 @@ pub struct OpenWindow {}
 
 /// Moves a tab of the agent's own into its window.
 #[derive(Serialize)]
-pub struct Gather {
+pub struct MoveToAgentWindow {
     pub tab: TabNumber,
     pub window: WindowNumber,
 }
@@ -327,28 +327,28 @@ pub struct Uncover {
 
 /// Raises the window that has the focus above this new Agent Window.
 #[derive(Serialize)]
-pub struct StandBack {
+pub struct KeepBehindPerson {
     /// Absent for one that the extension cannot see.
     pub window: Option<WindowNumber>,
 }
 
 /// Opens a tab at `url` right beside `tab`.
 #[derive(Serialize)]
-pub(super) struct OpenWitness<'a> {
+pub(super) struct OpenMarker<'a> {
     pub tab: TabNumber,
     pub url: &'a str,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Witness {
-    pub witness: TabNumber,
+pub(super) struct Marker {
+    pub marker: TabNumber,
     pub tab_is: Side,
 }
 
-/// Answers whether the witness stood right beside its tab the whole time.
+/// Answers whether the marker stood right beside its tab the whole time.
 #[derive(Serialize)]
-pub(super) struct CloseWitness {
-    pub witness: TabNumber,
+pub(super) struct CloseMarker {
+    pub marker: TabNumber,
 }
 
 #[derive(Serialize)]
@@ -418,7 +418,7 @@ pub struct Activity {
 /// What the extension says unasked.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub(super) enum Told {
+pub(super) enum Notification {
     Alive,
     Settings { settings: Settings },
     Paused { session: String, paused: bool },

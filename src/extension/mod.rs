@@ -2,6 +2,7 @@
 
 mod folder;
 mod link;
+mod marker;
 pub mod messages;
 mod package;
 mod pairing;
@@ -9,7 +10,6 @@ mod server;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod witness;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

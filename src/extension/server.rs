@@ -8,7 +8,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 
 use super::link::Link;
-use super::messages::{Greet, Told};
+use super::messages::{Greet, Notification};
 use super::pairing::{Caller, Pairing, Socket};
 use super::{Event, Extension, package};
 use crate::browser::Kind;
@@ -93,14 +93,14 @@ impl Server {
         Ok(())
     }
 
-    fn handle(&self, told: Told) {
+    fn handle(&self, told: Notification) {
         let event = match told {
-            Told::Alive => return,
-            Told::Settings { settings } => return self.extension.adopt(settings),
-            Told::Paused { session, paused } => Event::Paused { session, paused },
-            Told::Disconnect { server } => Event::Disconnect { server },
-            Told::SiteTakenBack { session, site } => Event::SiteTakenBack { session, site },
-            Told::TakenBack { tab } => Event::TakenBack { tab },
+            Notification::Alive => return,
+            Notification::Settings { settings } => return self.extension.adopt(settings),
+            Notification::Paused { session, paused } => Event::Paused { session, paused },
+            Notification::Disconnect { server } => Event::Disconnect { server },
+            Notification::SiteTakenBack { session, site } => Event::SiteTakenBack { session, site },
+            Notification::TakenBack { tab } => Event::TakenBack { tab },
         };
         let _ = self.extension.events.send(event);
     }

@@ -24,7 +24,7 @@ pub struct Call {
     pub is_step: bool,
     so_far: Mutex<Option<(String, Map<String, Value>)>>,
     clock: Clock,
-    /// On the clock.
+    /// By `clock`, which does not count the time spent waiting for the person.
     started: Mutex<Instant>,
     waiting_for: Mutex<Option<String>>,
     undo: Mutex<Option<Box<dyn FnOnce() + Send>>>,
@@ -136,7 +136,7 @@ impl Call {
         self.waiting_for.locked().clone()
     }
 
-    /// For a result that would be of use to no one if its reply never reached the caller.
+    /// Registers an undo that runs if the reply never reaches the caller, such as stopping a new session.
     pub fn undo_if_unheard(&self, undo: impl FnOnce() + Send + 'static) {
         *self.undo.locked() = Some(Box::new(undo));
     }

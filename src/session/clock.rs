@@ -12,7 +12,7 @@ pub struct Clock(watch::Sender<State>);
 struct State {
     stops: usize,
     stopped_at: Option<Instant>,
-    /// In the stops that are over.
+    /// The time for which the clock stood still, not counting a stop that is still running.
     lost: Duration,
 }
 

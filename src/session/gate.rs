@@ -55,7 +55,7 @@ impl Session {
         if let Some(why) = self.why_ended() {
             return Err(why.clone());
         }
-        // Also for a verb that would make no use of it, so that no verb can seem to have worked on a foreign tab.
+        // Checked even if the verb ignores `--tab-id`, so that no verb can seem to have worked on a foreign tab.
         if let Some(id) = intent.tab {
             self.held(Some(id))?;
         }
@@ -70,7 +70,7 @@ impl Turn {
         Turn { intent: Intent { tab: Some(tab), ..self.intent }, ..self.clone() }
     }
 
-    /// The same turn for a verb whose flags make it more than its class says, such as a read that hovers.
+    /// Passes the gate again under another class, for a flag such as `--hover` that makes a read send input.
     pub fn raised_to(&self, class: Class) -> Result<Turn> {
         self.session.enter(self.call.clone(), Intent { class, ..self.intent })
     }
@@ -81,7 +81,7 @@ impl Turn {
         let held = self.session.held(self.intent.tab)?;
         held.control.permit_reading()?;
         if self.intent.tab.is_none() {
-            self.session.standing.visits.fetch_add(1, Ordering::Relaxed);
+            self.session.consent.visits.fetch_add(1, Ordering::Relaxed);
         }
         Ok(held)
     }
@@ -90,7 +90,7 @@ impl Turn {
         let held = self.held()?;
         tokio::select! {
             biased;
-            pending = self.session.held_for_answer(&held), if self.intent.class != Class::Navigate => return Err(pending),
+            pending = self.session.refusal_while_asking(&held), if self.intent.class != Class::Navigate => return Err(pending),
             set_up = self.session.set_up(&held) => set_up?,
         }
         if held.page.borrow().departure.is_some() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Library;
-use super::people::{Roster, serve_extension};
+use super::consent::{Roster, serve_extension};
 use super::policy::Popups;
 use crate::bidi::{Event, session::Subscribe};
 use crate::browser::{Browser, ChromeProfile, Kind, Profile};

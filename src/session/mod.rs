@@ -4,16 +4,16 @@ pub mod audit;
 mod call;
 mod clipboard;
 mod clock;
+mod consent;
+mod events;
 mod gate;
-mod held;
-mod holding;
+mod held_tab;
 mod host;
 pub mod library;
 pub mod lifecycle;
 mod loans;
 pub mod meanwhile;
 mod opening;
-mod people;
 pub mod policy;
 pub mod recorder;
 mod sign_ins;
@@ -21,7 +21,7 @@ mod signed_out;
 pub mod state;
 mod tab;
 mod tab_setup;
-mod watch;
+mod tabs;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -29,16 +29,16 @@ use tokio::sync::watch::{Receiver, Sender};
 use tokio_util::sync::CancellationToken;
 
 pub use call::{Call, Effect, EffectState};
+pub use consent::{Control, Exhibit, Moment, PersonsTab, Proposal, Return, Sharing, Terms, Wanted};
 pub use gate::{Class, Intent, Turn};
-pub use held::{Frame, HeldTab, Holding, Message, PageState, TabEvent, TabEvents, TabId};
-pub use holding::WoundDown;
+pub use held_tab::{Frame, HeldTab, Holding, Message, PageState, TabEvent, TabEvents, TabId};
 pub use host::Host;
 pub use library::Library;
 pub use lifecycle::Sessions;
 pub use loans::Lease;
-pub use people::{Control, Exhibit, Moment, PersonsTab, Proposal, Return, Sharing, Terms, Wanted};
 pub use sign_ins::{Site, Standing as SiteStanding};
 pub use tab::{InputTab, Tab};
+pub use tabs::WoundDown;
 
 use crate::caller::Copies;
 use crate::error::{Code, Error};
@@ -57,12 +57,12 @@ pub struct Session {
     pub sharing: Sharing,
     pub queue: Queue,
     pub clipboard: clipboard::Clipboard,
-    standing: people::Standing,
+    consent: consent::Consent,
     loans: Arc<loans::Loans>,
     sign_ins: sign_ins::SignIns,
     journal: Journal,
     signed_out: signed_out::SignedOut,
-    tabs: Mutex<holding::Tabs>,
+    tabs: Mutex<tabs::Tabs>,
     pub state: state::SessionState,
     audit_trail: audit::Trail,
     /// The files that a remote caller has uploaded.
@@ -89,7 +89,7 @@ impl Session {
             policy,
             sharing,
             journal,
-            standing: people::Standing::default(),
+            consent: consent::Consent::default(),
             loans: Arc::default(),
             sign_ins: sign_ins::SignIns::default(),
             queue: Queue::default(),
@@ -104,8 +104,8 @@ impl Session {
             why_ended: OnceLock::new(),
             listening: OnceLock::new(),
         });
-        session.listening.get_or_init(|| watch::follow_events(&session));
-        session.host.roster.enrol(&session);
+        session.listening.get_or_init(|| events::follow_events(&session));
+        session.host.roster.add(&session);
         session
     }
 

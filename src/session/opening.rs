@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::holding::MAX_TABS;
 use super::library::StartPage;
+use super::tabs::MAX_TABS;
 use super::{HeldTab, Holding, Session, TabId};
 use crate::bidi::ContextId;
 use crate::bidi::browsing_context::Activate;
@@ -28,12 +28,12 @@ impl Session {
         if focus {
             browser.client.send(&Activate { context: tab.context.clone() }).await?;
         } else {
-            self.stand_back(&tab).await;
+            self.keep_behind_person(&tab).await;
         }
         Ok(())
     }
 
-    /// Must run to its end, or the tab would be left open and held by no one.
+    /// Opens a tab. The future must not be dropped, or the tab would be left open and held by no one.
     pub(super) async fn open_tab(self: &Arc<Self>, signed_out: bool) -> Result<Arc<HeldTab>> {
         let own = self.own_tabs();
         let neighbour = own.first().ok_or_else(|| Code::TabClosed.because("the Agent Window is closed"))?;
@@ -44,14 +44,14 @@ impl Session {
         }
         let tab = self.open(Some(&neighbour.context), signed_out || self.policy.signed_out).await?;
         if self.is_hidden_from_extension(&tab) {
-            self.stand_back(&tab).await;
+            self.keep_behind_person(&tab).await;
         } else if let Err(error) = self.locate_new_tab(&tab).await {
             tracing::warn!(%error, "a new tab could not be shown to the extension");
         }
         Ok(tab)
     }
 
-    /// Without a neighbour, in a window of its own.
+    /// Opens a tab beside `neighbour`, or else in a window of its own.
     async fn open(self: &Arc<Self>, neighbour: Option<&ContextId>, signed_out: bool) -> Result<Arc<HeldTab>> {
         let _no_wind_down = self.journal.before_opening(self, signed_out).await?;
         let browser = &self.host.browser;

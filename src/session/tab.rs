@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use url::Url;
 
-use super::people::Confirmation;
+use super::consent::Confirmation;
 use super::recorder::Recorder;
 use super::state::TabState;
 use super::{
@@ -270,7 +270,7 @@ impl InputTab {
         }
     }
 
-    /// The same tab, for keeping stray input out of its frames. Those that may not be used need that most.
+    /// A handle that also reaches forbidden frames, only to keep stray input out of them.
     pub fn for_fences(&self) -> InputTab {
         InputTab(Tab { reaches_all_frames: true, ..self.0.clone() })
     }

@@ -70,7 +70,7 @@ impl Session {
         Ok(())
     }
 
-    /// Also for a tab that has closed: Firefox keeps its scripts, and copies them all whenever another tab is set up.
+    /// Undoes `set_up`, even for a closed tab: Firefox keeps its scripts, and copies them whenever a tab is set up.
     pub(super) async fn tear_down(&self, tab: &HeldTab) {
         self.journal.forget(tab);
         let client = &self.host.browser.client;

@@ -83,7 +83,7 @@ pub(super) async fn connect(profile: Profile, waiting: impl Fn(String)) -> Resul
     .await
 }
 
-/// One attempt only: each would put another dialog before the person.
+/// Opens the socket, and waits for the person to allow it. It never retries, since each try raises another dialog.
 async fn open_approved(profile: &Profile, url: &str, waiting: impl Fn(String)) -> Result<Socket> {
     let product = profile.product;
     let no_answer = async {

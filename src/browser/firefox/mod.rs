@@ -126,7 +126,7 @@ pub(super) fn prepare_launch(launch: &Launch) -> Result<Vec<String>> {
     Ok(flags.into_iter().chain(launch.is_headless().then_some("--headless")).map(String::from).collect())
 }
 
-/// A Firefox that crashed leaves them behind.
+/// Removes the port files, which a Firefox that crashed leaves behind.
 fn remove_port_files(folder: &Path) {
     for stale in [PORT_FILE, marionette::PORT_FILE] {
         let _ = std::fs::remove_file(folder.join(stale));

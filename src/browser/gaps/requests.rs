@@ -43,9 +43,9 @@ impl HeldRequest {
     }
 }
 
-/// For what Chrome sends without holding it.
+/// Rules for the traffic that no intercept in Chrome sees.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Unheld {
+pub struct Uninterceptable {
     /// The first that matches a WebSocket's address decides.
     pub sockets: Vec<SocketRule>,
     /// A service worker's requests are not held, so a page must not be served by one.
@@ -84,7 +84,7 @@ impl SocketRule {
 }
 
 impl Browser {
-    /// Whether it holds requests apart from announcing them, so that each held one is heard of twice.
+    /// Whether `intercept.js` holds the requests. Each held request then has two events: that script's and the mapper's.
     pub fn has_own_intercept(&self) -> bool {
         matches!(self.engine, Engine::Chrome(_))
     }
@@ -97,11 +97,11 @@ impl Browser {
     }
 
     /// Holds the tab's requests from now on. Returns the id of BiDi's intercept, if one was added for it.
-    pub async fn intercept(&self, tab: &ContextId, unheld: &Unheld, is_first: bool) -> Result<Option<String>> {
+    pub async fn intercept(&self, tab: &ContextId, rules: &Uninterceptable, is_first: bool) -> Result<Option<String>> {
         if self.has_own_intercept() {
-            let sockets = Vec::from_iter(unheld.sockets.iter().flat_map(SocketRule::conditions));
+            let sockets = Vec::from_iter(rules.sockets.iter().flat_map(SocketRule::conditions));
             let params =
-                json!({"targetId": tab, "sockets": sockets, "bypassServiceWorkers": unheld.bypass_service_workers});
+                json!({"targetId": tab, "sockets": sockets, "bypassServiceWorkers": rules.bypass_service_workers});
             return self.cdp().send(Recipient::Scope, "Tabvalet.intercept", params).await.map(|_| None);
         }
         if !is_first {
@@ -111,7 +111,7 @@ impl Browser {
         Ok(Some(self.client.send(&add).await?.intercept))
     }
 
-    /// For a tab whose events are no longer heard, so that a request which is held meanwhile would stay so.
+    /// Removes a released tab's intercept. Requests that it holds meanwhile are let through, as no one else would answer them.
     pub async fn remove_intercept(&self, intercept: String) {
         let (client, own) = (self.client.clone(), intercept.clone());
         let _letting_through = self.client.listen(move |event, _| match &**event {

@@ -12,7 +12,7 @@ use crate::browser::{Browser, Kind};
 use crate::error::Result;
 use crate::util::Locked;
 
-/// Half a screen's pace is enough for a tab that nobody sees.
+/// 30 frames a second are enough for a tab that nobody sees.
 const HIDDEN_FRAME_MS: u32 = 33;
 
 /// Has Chrome draw a tab that nobody sees. Without it, a capture of a minimised window may never come.
@@ -33,7 +33,7 @@ impl Gap for KeepDrawing {
     }
 }
 
-/// Without it, a hidden tab of Chrome's takes five seconds over a click, gets no focus events and loads nothing lazily.
+/// Emulates the focus. Without it, a hidden tab of Chrome's takes five seconds over a click, gets no focus events and loads nothing lazily.
 pub struct SeemVisible;
 
 impl ReadingGap for SeemVisible {}

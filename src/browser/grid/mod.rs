@@ -32,7 +32,7 @@ pub struct Grid {
     pub capabilities: Option<String>,
 }
 
-/// What has to be given back.
+/// The session on the grid, which is ended on disconnecting if it was opened here.
 pub(super) enum Seat {
     WebDriver(webdriver::Session),
     /// A BiDi session that was opened here.

@@ -60,7 +60,7 @@ impl Session {
                 .with_hint("tabvalet needs WebDriver BiDi: update the server and its driver.")
         })?;
         let server = &self.server.url;
-        // A driver names itself as it sees itself.
+        // A driver gives its socket's address as it sees it, which may not be reachable from here.
         if net::is_loopback(&socket) && !net::is_loopback(server) {
             let _ = socket.set_host(server.host_str());
         }

@@ -15,7 +15,7 @@ use crate::util::Locked;
 
 #[derive(Clone)]
 pub enum Connection {
-    /// With what the person has to do, if anything.
+    /// It holds the notice of what the person has to do, if there is one.
     Opening(Option<String>),
     Done(Result<Arc<Host>>),
 }

@@ -33,15 +33,15 @@ pub(super) struct Entry {
     pub loans: Vec<(ContextId, Loan)>,
     /// While a tab is being opened and has no number yet: the newest tab before it.
     pub opening_after: Option<TabNumber>,
-    /// That of the signed-out tabs.
+    /// The user context of the session's signed-out tabs.
     pub user_context: Option<UserContext>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct OwnTab {
-    /// Proves the tab in Chrome. Firefox gives each connection new ids.
+    /// Identifies the tab in Chrome. Firefox gives each connection new ids.
     pub context: ContextId,
-    /// Proves it wherever the extension runs.
+    /// Identifies the tab in either browser, as long as the extension runs.
     pub number: Option<TabNumber>,
 }
 
@@ -83,7 +83,7 @@ impl Journal {
         Ok(guard)
     }
 
-    /// The same before a tab of the person's is moved or admitted.
+    /// Records a loan before its tab is moved or admitted. Keep the guard until the tab is held.
     pub async fn before_loan(&self, session: &Session, tab: &ContextId, loan: &Loan) -> Result<MutexGuard<'_, ()>> {
         let guard = self.while_alive(session).await?;
         self.update(|entry| entry.loans.push((tab.clone(), loan.clone())))?;

@@ -35,7 +35,7 @@ pub(super) struct Requests {
 struct Attempt {
     principal: Principal,
     cancel: CancellationToken,
-    /// From the moment that there is something to clean up.
+    /// Set as soon as the session exists, so that a cancel can stop it.
     session: Mutex<Option<Arc<Session>>>,
     outcome: watch::Sender<Option<Result<Arc<Session>>>>,
 }
@@ -124,7 +124,7 @@ impl Sessions {
         RequestState { state, claimed: phase == Some(Phase::Claimed), session_id }
     }
 
-    /// The first start's result, whichever start this is.
+    /// Starts a session once for a token. Every repetition gets the first start's result.
     pub async fn start_request(self: &Arc<Self>, token: Token, start: Start, call: Arc<Call>) -> Result<Arc<Session>> {
         let profile = start.profile.as_ref().map(|folder| call.caller.absolute(folder));
         let parameters = sha256_hex(format!("{:?}", Start { profile, ..start.clone() }));

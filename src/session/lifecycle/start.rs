@@ -71,7 +71,7 @@ impl Sessions {
         let session = registered?;
         on_registered(&session);
         tokio::spawn(self.clone().supervise(session.clone()));
-        let abandoned = Abandoned(Some(session.clone()));
+        let abandoned = EndOnDrop(Some(session.clone()));
         let opening = session.clone();
         // In a task of its own, because a window whose opening was abandoned would be no one's.
         let opening = trace::recording(trace::current(), async move { opening.open_window(start.focus).await });
@@ -83,7 +83,7 @@ impl Sessions {
             return Err(why.clone());
         }
         self.with_live(&session, |live| live.started = true);
-        abandoned.never_mind();
+        abandoned.disarm();
         self.note(&session, audit::Done::event("session start", None));
         tracing::info!(session = session.prefix(), browser = session.host.browser.profile.id(), "session started");
         Ok(session)
@@ -152,7 +152,7 @@ impl Sessions {
         self.attach(profile, start.chrome_profile.as_deref(), call).await
     }
 
-    /// A second browser would be a way round Stop all, too.
+    /// Refuses `--launch` and grids if any profile forbids them or has Stop all on.
     fn permit_second_browser(&self) -> Result<()> {
         for settings in Folder::all(&self.home).map(|kept| kept.kept_settings()) {
             if settings.stopped {
@@ -210,15 +210,15 @@ fn without_profile_names(error: Error) -> Error {
 }
 
 /// Ends a session whose start fails or is given up.
-struct Abandoned(Option<Arc<Session>>);
+struct EndOnDrop(Option<Arc<Session>>);
 
-impl Abandoned {
-    fn never_mind(mut self) {
+impl EndOnDrop {
+    fn disarm(mut self) {
         self.0 = None;
     }
 }
 
-impl Drop for Abandoned {
+impl Drop for EndOnDrop {
     fn drop(&mut self) {
         if let Some(session) = &self.0 {
             session.end(Code::SessionEnded.because("the session's start did not complete"));

@@ -43,7 +43,7 @@ pub struct Meanwhile(Mutex<State>);
 #[derive(Default)]
 struct State {
     untold: Untold,
-    /// What has been said since the agent's last action. After a new action, the same words are news again.
+    /// The texts reported since the agent's last action, so that none is repeated until it acts again.
     said: Vec<String>,
     is_borrowed: bool,
     /// Absent again once the person has used the tab.
@@ -137,7 +137,7 @@ impl State {
         let Untold { happenings, dropped } = &mut self.untold;
         happenings.retain(|earlier| earlier.text != happening.text);
         if happenings.len() == MOST_KEPT {
-            // Chatter goes before a failure does.
+            // When the list is full, an announcement is dropped before a failure is.
             happenings.remove(happenings.iter().position(|earlier| earlier.kind == "status").unwrap_or(0));
             *dropped += 1;
         }

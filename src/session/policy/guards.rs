@@ -8,7 +8,7 @@ use crate::bidi::Client;
 use crate::bidi::emulation::AddPageScript;
 use crate::bidi::network::Exchange;
 use crate::bidi::script::RemovePreloadScript;
-use crate::browser::gaps::requests::{SocketRule, Unheld};
+use crate::browser::gaps::requests::{SocketRule, Uninterceptable};
 use crate::error::{Code, Context, Result};
 use crate::session::{HeldTab, Holding, Session, Site};
 
@@ -23,13 +23,13 @@ pub struct Guards {
 #[derive(Default)]
 struct Applied {
     /// Present once the tab's requests are held.
-    intercepted: Option<(SiteRules, Unheld)>,
+    intercepted: Option<(SiteRules, Uninterceptable)>,
     popup_script: Option<String>,
     popup_rules: SiteRules,
 }
 
 impl HeldTab {
-    /// By its intercept too, since a frame's first request may come before the news of the frame.
+    /// Whether the request is this tab's. A new frame's first request may come before its event, so the intercept's id counts too.
     pub(in crate::session) fn has_sent(&self, exchange: &Exchange) -> bool {
         exchange.context.as_ref().is_some_and(|context| self.has_frame(context))
             || self.guards.intercept.get().is_some_and(|own| exchange.intercepts.contains(own))
@@ -47,7 +47,7 @@ pub async fn guard(session: &Arc<Session>, tab: &HeldTab) -> Result<()> {
     let mut applied = tab.guards.applied.lock().await;
     let rules = SiteRules::of_both(session);
     if applied.intercepted.is_some() || is_restricted(session, tab) {
-        let wanted = (rules.clone(), unheld(session, tab, &rules).await);
+        let wanted = (rules.clone(), uninterceptable(session, tab, &rules).await);
         if applied.intercepted.as_ref() != Some(&wanted) {
             let added = browser.intercept(&tab.context, &wanted.1, applied.intercepted.is_none()).await?;
             added.map(|id| tab.guards.intercept.set(id));
@@ -67,15 +67,15 @@ pub async fn guard(session: &Arc<Session>, tab: &HeldTab) -> Result<()> {
     Ok(())
 }
 
-async fn unheld(session: &Session, tab: &HeldTab, rules: &SiteRules) -> Unheld {
+async fn uninterceptable(session: &Session, tab: &HeldTab, rules: &SiteRules) -> Uninterceptable {
     if !session.host.browser.has_own_intercept() {
-        return Unheld::default();
+        return Uninterceptable::default();
     }
     let closed = |site: Site| SocketRule { host: Some(site.to_string()), port: None, allow: false };
     let unlent = session.sites_closed_to_sockets(tab).await.into_iter().map(closed);
     // Developers test their own service workers here, and a tab that is lent to be read must stay as it is.
     let keeps_workers = Site::at(&tab.url()).is_some_and(|site| site.is_loopback()) || tab.is_lent_to_read();
-    Unheld { sockets: unlent.chain(rules.for_sockets()).collect(), bypass_service_workers: !keeps_workers }
+    Uninterceptable { sockets: unlent.chain(rules.for_sockets()).collect(), bypass_service_workers: !keeps_workers }
 }
 
 /// Applies changed rules to tabs that are held already.

@@ -16,7 +16,7 @@ pub use domain::Domain;
 pub(super) use guards::{Guards, guard, guard_all, unguard};
 pub(super) use popups::{Popups, Watching, watch_for_popups};
 pub use private_files::{ask_about_upload, is_hidden};
-pub(super) use requests::judge;
+pub(super) use requests::answer_request;
 pub use requests::refusal_of_navigation;
 pub use uploads::{Upload, check_upload, permit_upload};
 

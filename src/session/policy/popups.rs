@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use super::guards::is_restricted;
-use super::requests::judge;
+use super::requests::answer_request;
 use crate::bidi::intercept::{AddIntercept, RemoveIntercept};
 use crate::bidi::network::Exchange;
 use crate::bidi::session::{Subscribe, Unsubscribe};
@@ -56,7 +56,7 @@ async fn watch(host: Arc<Host>) -> Result<Watching> {
     let (client, listener) = (&host.browser.client, host.clone());
     let listening = client.listen(move |event, _| match &**event {
         Event::BeforeRequestSent(exchange) if exchange.is_blocked && sender_of(&listener, exchange).is_none() => {
-            tokio::spawn(judge_if_popup(listener.clone(), exchange.clone()));
+            tokio::spawn(answer_if_popup(listener.clone(), exchange.clone()));
         }
         _ => {}
     });
@@ -72,8 +72,8 @@ fn sender_of(host: &Host, exchange: &Exchange) -> Option<(Arc<Session>, Arc<Held
     host.roster.holder(|tab| tab.has_sent(exchange))
 }
 
-/// A popup's request may come before the news of the popup.
-async fn judge_if_popup(host: Arc<Host>, exchange: Exchange) {
+/// Waits for a popup to be announced if need be, since its first request may come first.
+async fn answer_if_popup(host: Arc<Host>, exchange: Exchange) {
     if let Some(context) = exchange.context.as_ref().filter(|_| exchange.navigation.is_some())
         && let Ok(tab) = host.browser.tree_of(context).await
         && tab.parent.is_none()
@@ -81,7 +81,7 @@ async fn judge_if_popup(host: Arc<Host>, exchange: Exchange) {
         host.roster.sessions().iter().for_each(|session| session.adopt_popup(&tab));
     }
     match sender_of(&host, &exchange) {
-        Some((session, tab)) => judge(session, tab, exchange).await,
+        Some((session, tab)) => answer_request(session, tab, exchange).await,
         None => host.browser.answer_request(exchange.request.request, true).await,
     }
 }

@@ -26,7 +26,7 @@ const BYTES_SEARCHED: u64 = 64 << 10;
 /// Returns only on Allow, which holds for this one upload of these files to `site`.
 pub async fn ask_about_upload(turn: &Turn, files: &[String], site: &str) -> Result<()> {
     let listed = printable(&files.join(", ")).replace(['\n', '\t'], " ");
-    let denied = &turn.session.standing.denied_private_upload;
+    let denied = &turn.session.consent.denied_private_upload;
     if denied.load(Ordering::Relaxed) {
         return Err(Code::ConsentDenied.because("the person has denied this session a hidden file or a key"));
     }

@@ -20,14 +20,14 @@ pub struct Refusals {
     sites: Mutex<HashSet<String>>,
 }
 
-pub async fn judge(session: Arc<Session>, tab: Arc<HeldTab>, exchange: Exchange) {
+pub async fn answer_request(session: Arc<Session>, tab: Arc<HeldTab>, exchange: Exchange) {
     let request = HeldRequest::of(&exchange, &tab.context);
     // A popup's redirects may come before its own intercept does.
     let _watching = (!tab.setup.is_complete()).then(|| session.host.popups.prolong());
     let verdict = tokio::select! {
         biased;
         verdict = permit_request(&session, &tab, &request) => verdict,
-        // Giving the tab up is no way round the question.
+        // The agent must not get the request through by returning the tab before the person has answered.
         why = tab.gone(), if request.purpose == Purpose::Tab => Err(why),
     };
     if request.purpose == Purpose::Tab {

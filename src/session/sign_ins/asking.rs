@@ -128,13 +128,13 @@ impl Session {
         self.sign_ins.waiting.borrow().iter().any(|(id, _)| *id == Some(tab.id))
     }
 
-    /// Returns once that is not so.
+    /// Returns once no navigation of the tab waits for the person.
     pub async fn answer_for(&self, tab: &HeldTab) {
         let _ = self.sign_ins.waiting.subscribe().wait_for(|all| all.iter().all(|(id, _)| *id != Some(tab.id))).await;
     }
 
     /// Returns as soon as a navigation of the tab is held, with the refusal for a command on the tab.
-    pub(in crate::session) async fn held_for_answer(&self, tab: &HeldTab) -> Error {
+    pub(in crate::session) async fn refusal_while_asking(&self, tab: &HeldTab) -> Error {
         let mut waiting = self.sign_ins.waiting.subscribe();
         loop {
             if let Some((_, site)) = waiting.borrow_and_update().iter().find(|(id, _)| *id == Some(tab.id)) {

@@ -87,7 +87,7 @@ impl Session {
         }
     }
 
-    /// From what is known now. Without a tab, for any of the session's own that has the person's cookies.
+    /// Decides from what is known, without searching the profile. No `tab` means any signed-in tab of the session's own.
     fn verdict(&self, tab: Option<&HeldTab>, site: &Site, purpose: Use) -> Verdict {
         match tab.map_or(self.policy.signed_out, |tab| tab.signed_out) {
             true => Verdict::Free,

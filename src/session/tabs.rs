@@ -14,8 +14,8 @@ use crate::error::{Code, Error, Result};
 use crate::util::Locked;
 
 pub const MAX_TABS: usize = 64;
-/// How long a page may take over something that is done only as a courtesy.
-const COURTESY_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long a page may take over a step that the session can do without.
+const BEST_EFFORT_TIMEOUT: Duration = Duration::from_secs(3);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl Session {
         (tabs.current, tabs.lost_current) = (Some(id), None);
     }
 
-    /// For a command whose reply says that the current tab has gone.
+    /// Spares the next command the error about a lost current tab, when this command's reply says that it has gone.
     pub(super) fn agent_knows_current_tab(&self) {
         self.tabs.locked().lost_current = None;
     }
@@ -102,14 +102,14 @@ impl Session {
         tab
     }
 
-    /// Pages that were there before the preload script would not notice the person until a command reached them.
+    /// Puts the library into pages that loaded before the preload script, so that they notice the person's input.
     pub(super) async fn install_library(&self, tab: &HeldTab) {
         let frames: Vec<_> = tab.page.borrow().frames.keys().cloned().collect();
         let installs = frames.iter().map(async |frame| {
             self.host.library.install(&self.host.browser, frame).await.ok()?;
             self.install_clipboard_hook(frame).await.ok()
         });
-        let _ = tokio::time::timeout(COURTESY_TIMEOUT, join_all(Vec::from_iter(installs))).await;
+        let _ = tokio::time::timeout(BEST_EFFORT_TIMEOUT, join_all(Vec::from_iter(installs))).await;
     }
 
     /// Stops holding a tab, at once, and says whether it was still held. Commands on it fail with `why`.
@@ -151,7 +151,7 @@ impl Session {
             self.tear_down(tab).await;
             join_all(frames.iter().map(|frame| self.host.library.remove(browser, frame))).await;
         };
-        let _ = tokio::time::timeout(COURTESY_TIMEOUT, leave).await;
+        let _ = tokio::time::timeout(BEST_EFFORT_TIMEOUT, leave).await;
         let _ = browser.release(&tab.context).await;
     }
 
@@ -189,7 +189,7 @@ impl Session {
             }
         }
         self.remove_signed_out_context().await?;
-        self.host.roster.strike_off(self);
+        self.host.roster.remove(self);
         Ok(done)
     }
 }

@@ -15,14 +15,14 @@ const NOT_MOVED_BACK: &str = "A tab that you lent could not be moved back. The a
 pub async fn serve_extension(host: Arc<Host>) {
     tokio::select! {
         _ = host.browser.client.closed() => {}
-        () = obey(&host) => {}
-        () = obey_stop_all(&host) => {}
+        () = handle_events(&host) => {}
+        () = follow_stop_all(&host) => {}
         () = show_sessions(&host) => {}
     }
     host.extension.close();
 }
 
-async fn obey_stop_all(host: &Host) {
+async fn follow_stop_all(host: &Host) {
     let mut settings = host.extension.watch_settings();
     while settings.changed().await.is_ok() {
         // Which sites the sessions hold depends on the remembered answers.
@@ -33,18 +33,18 @@ async fn obey_stop_all(host: &Host) {
     }
 }
 
-async fn obey(host: &Host) {
+async fn handle_events(host: &Host) {
     let mut events = host.extension.events();
     loop {
         match events.recv().await {
-            Ok(event) => act_on(host, event),
+            Ok(event) => handle_event(host, event),
             Err(RecvError::Lagged(_)) => {}
             Err(RecvError::Closed) => return,
         }
     }
 }
 
-fn act_on(host: &Host, event: Event) {
+fn handle_event(host: &Host, event: Event) {
     let sessions = host.roster.sessions().into_iter();
     match event {
         Event::Paused { session, paused } => {
@@ -75,7 +75,7 @@ fn act_on(host: &Host, event: Event) {
     }
 }
 
-/// Does what could not be done while the extension was missing.
+/// Locates tabs and moves owed ones back, which could not be done while the extension was missing.
 async fn catch_up(session: Arc<Session>) {
     session.locate_all().await;
     session.move_owed_tabs_back().await;
@@ -97,10 +97,10 @@ fn view_of(session: &Session) -> SessionView {
     };
     SessionView {
         asker: session.asker(),
-        since_ms: session.standing.since_ms,
+        since_ms: session.consent.since_ms,
         paused: session.is_paused(),
         trouble: session.loans.has_failed_to_move_a_tab().then(|| NOT_MOVED_BACK.to_owned()),
-        window: session.standing.window.get().copied(),
+        window: session.consent.window.get().copied(),
         tabs: session.tabs().iter().filter_map(tab_view).collect(),
         sites: session
             .lent_sites()

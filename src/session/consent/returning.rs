@@ -110,7 +110,7 @@ impl Session {
     }
 
     async fn move_back(&self, id: TabId) -> Result<Return> {
-        let _one_at_a_time = self.standing.moving_back.lock().await;
+        let _one_at_a_time = self.consent.moving_back.lock().await;
         let State::Owed { terms, since_ms, .. } = self.loans.of_tab(id).state().clone() else {
             // The lease ran out at the same moment, and its timer has moved the tab.
             return Ok(Return { tab_id: id, returned: Returned::InPlace });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::holding::MAX_TABS;
+use super::tabs::MAX_TABS;
 use super::{HeldTab, Holding, Session, TabEvent, TabId, policy};
 use crate::bidi::browsing_context::{Close, Info};
 use crate::bidi::trace::Trace;
@@ -33,7 +33,7 @@ impl Session {
             Event::ContextCreated(info) => info.parent.as_ref(),
             Event::BeforeRequestSent(exchange) if exchange.is_blocked => {
                 if let Some(tab) = self.tabs().into_iter().find(|tab| tab.has_sent(exchange)) {
-                    tokio::spawn(policy::judge(self.clone(), tab, exchange.clone()));
+                    tokio::spawn(policy::answer_request(self.clone(), tab, exchange.clone()));
                 }
                 exchange.context.as_ref().filter(|_| !self.host.browser.has_own_intercept())
             }
@@ -46,14 +46,14 @@ impl Session {
                 let was_worked_in = tab.control.was_worked_in();
                 self.note_copy(&tab, &tab.apply(event));
                 if tab.control.was_worked_in() != was_worked_in {
-                    tokio::spawn(self.clone().rejournal(tab));
+                    tokio::spawn(self.clone().update_journal(tab));
                 }
             }
         }
     }
 
-    /// No later daemon may close a page that the person has worked in.
-    async fn rejournal(self: Arc<Self>, tab: Arc<HeldTab>) {
+    /// Keeps a tab out of the journal while the person has worked in it, so that no later daemon closes it.
+    async fn update_journal(self: Arc<Self>, tab: Arc<HeldTab>) {
         if tab.holding == Holding::Borrowed || self.tab_with(&tab.context).is_none() {
             return;
         }

@@ -1,4 +1,4 @@
-//! The person's side of a session: what they are asked, what they lend, and when they take over.
+//! Consent: what the person is asked, which tabs they lend, and when they take over.
 
 mod asking;
 mod borrowing;
@@ -6,7 +6,7 @@ mod confirming;
 mod control;
 mod extension_link;
 mod locating;
-mod returns;
+mod returning;
 mod roster;
 
 use std::sync::OnceLock;
@@ -19,7 +19,7 @@ pub(super) use confirming::Confirmation;
 pub use confirming::{Exhibit, Proposal};
 pub use control::{Control, Moment, Sharing};
 pub(super) use extension_link::serve_extension;
-pub use returns::Return;
+pub use returning::Return;
 pub use roster::PersonsTab;
 pub(super) use roster::Roster;
 
@@ -28,8 +28,8 @@ use crate::error::{Code, Result};
 use crate::extension::messages::WindowNumber;
 use crate::util::unix_ms;
 
-/// Where a session stands with the person.
-pub(super) struct Standing {
+/// The session's state that the person sees or controls.
+pub(super) struct Consent {
     since_ms: u64,
     /// The Agent Window, once the extension has found it.
     window: OnceLock<WindowNumber>,
@@ -44,16 +44,16 @@ pub(super) struct Standing {
     pub(super) visits: AtomicU64,
 }
 
-impl Default for Standing {
+impl Default for Consent {
     fn default() -> Self {
         let (window, paused, asking, moving_back, denied_private_upload, visits) = Default::default();
-        Standing { since_ms: unix_ms(), window, paused, asking, moving_back, denied_private_upload, visits }
+        Consent { since_ms: unix_ms(), window, paused, asking, moving_back, denied_private_upload, visits }
     }
 }
 
 impl Session {
     pub fn is_paused(&self) -> bool {
-        *self.standing.paused.borrow()
+        *self.consent.paused.borrow()
     }
 
     pub(super) fn refuse_if_paused(&self) -> Result<()> {
@@ -61,7 +61,7 @@ impl Session {
     }
 
     pub(super) fn set_paused(&self, paused: bool) {
-        self.standing.paused.send_replace(paused);
+        self.consent.paused.send_replace(paused);
         if let Err(why) = self.refuse_if_paused() {
             self.cut_off(why);
         }
@@ -74,7 +74,7 @@ impl Turn {
     pub async fn await_quiet(&self) -> Result<TabId> {
         let tab = self.session.held(self.intent.tab)?;
         let quiet = async {
-            let _ = self.session.standing.paused.subscribe().wait_for(|paused| !paused).await;
+            let _ = self.session.consent.paused.subscribe().wait_for(|paused| !paused).await;
             tab.control.quiet().await;
         };
         tokio::select! {

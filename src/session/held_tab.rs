@@ -9,10 +9,10 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, watch};
 
+use super::consent::Control;
 use super::library::CHANNEL;
 use super::loans::{Lease, Loans};
 use super::meanwhile::Meanwhile;
-use super::people::Control;
 use super::policy::Guards;
 use super::recorder::Recorder;
 use super::state::TabState;
@@ -53,7 +53,7 @@ impl fmt::Display for TabId {
     }
 }
 
-/// By what right a session holds a tab.
+/// How a session came to hold a tab.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Holding {
     Created,
@@ -73,7 +73,7 @@ pub struct PageState {
     /// The tab's own context and every frame in it.
     pub frames: HashMap<ContextId, Frame>,
     pub dialog: Option<UserPrompt>,
-    /// The tab's navigation that has started, and has been heard neither to arrive nor to fail.
+    /// The tab's navigation that has started, and has neither committed nor failed yet.
     pub departure: Option<NavigationInfo>,
     /// Why the tab is no longer held.
     pub gone: Option<Error>,
@@ -196,7 +196,7 @@ impl HeldTab {
         self.subscribers.locked().clear();
     }
 
-    /// Returns the event as the tab's subscribers are told it.
+    /// Updates the tab's state from an event, passes the event to its subscribers, and returns it.
     pub(super) fn apply(&self, event: &Arc<Event>) -> TabEvent {
         let told = library_message(event).unwrap_or_else(|| TabEvent::Bidi(event.clone()));
         self.follow_control(&told);

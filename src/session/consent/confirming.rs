@@ -19,7 +19,7 @@ pub struct Proposal {
     pub input: String,
 }
 
-/// How far one command has come with the person.
+/// What one command has proposed to the person, and where they have allowed it.
 #[derive(Default)]
 pub(in crate::session) struct Confirmation {
     proposal: Proposal,
@@ -84,7 +84,7 @@ impl Tab {
     }
 }
 
-/// The person must know that there is more than they see.
+/// Cuts long input, and says so, because the person must know that there is more than they see.
 fn excerpt(input: &str) -> String {
     let shown = printable(&String::from_iter(input.chars().take(MOST_INPUT_CHARS)));
     match input.chars().count().saturating_sub(MOST_INPUT_CHARS) {

@@ -10,7 +10,9 @@ use ts_rs::TS;
 use crate::bidi::Event;
 use crate::error::{Code, Context, Result};
 use crate::extension::TabNumber;
-use crate::extension::messages::{Cover, FindTab, Gather, ListTabs, ShowTab, StandBack, TabInfo, Uncover};
+use crate::extension::messages::{
+    Cover, FindTab, KeepBehindPerson, ListTabs, MoveToAgentWindow, ShowTab, TabInfo, Uncover,
+};
 use crate::session::library::{LibraryCall, function};
 use crate::session::{HeldTab, Holding, InputTab, Session, TabEvent};
 use crate::util::random_id;
@@ -28,42 +30,42 @@ struct Retitle<'a> {
 function!(Retitle<'_>, upkeep "retitle" => String);
 
 impl Session {
-    /// The first tab has the start page, whose title names the session.
+    /// Finds the Agent Window by its first tab, whose start page has the session in its title.
     pub(in crate::session) async fn locate_window(&self, first: &HeldTab) {
         if self.is_hidden_from_extension(first) {
             return;
         }
         let title = format!("Agent Window {}", self.prefix());
         if let Ok(found) = self.host.extension.call(&FindTab { title: &title }).await {
-            self.standing.window.get_or_init(|| found.window);
+            self.consent.window.get_or_init(|| found.window);
             self.identify(first, found.id);
         }
     }
 
-    /// A new window opens on top of the one that the person is typing in, even though it leaves them the focus.
-    pub(in crate::session) async fn stand_back(&self, opened: &HeldTab) {
-        let window = self.standing.window.get().copied();
+    /// Raises the person's window again. A new window opens on top of it, even though it leaves them the focus.
+    pub(in crate::session) async fn keep_behind_person(&self, opened: &HeldTab) {
+        let window = self.consent.window.get().copied();
         if window.is_some() || self.is_hidden_from_extension(opened) {
-            let _ = self.host.extension.call(&StandBack { window }).await;
+            let _ = self.host.extension.call(&KeepBehindPerson { window }).await;
         }
     }
 
-    /// For a session that started before the extension was loaded.
+    /// Locates the tabs of a session that started before the extension was loaded.
     pub(super) async fn locate_all(&self) {
         for tab in self.tabs().iter().filter(|tab| tab.number.get().is_none()) {
             if let Ok(found) = self.find_by_title(tab).await {
-                self.standing.window.get_or_init(|| found.window);
+                self.consent.window.get_or_init(|| found.window);
                 self.identify(tab, found.id);
             }
         }
     }
 
-    /// Also moves the tab into the Agent Window, if the browser opened it in a window of its own.
+    /// Locates a new tab, and moves it into the Agent Window if the browser opened it in a window of its own.
     pub(in crate::session) async fn locate_new_tab(&self, tab: &HeldTab) -> Result<()> {
-        let Some(&window) = self.standing.window.get() else { return Ok(()) };
+        let Some(&window) = self.consent.window.get() else { return Ok(()) };
         let found = self.find_by_title(tab).await?;
         if found.window != window {
-            self.host.extension.call(&Gather { tab: found.id, window }).await?;
+            self.host.extension.call(&MoveToAgentWindow { tab: found.id, window }).await?;
         }
         self.identify(tab, found.id);
         Ok(())
@@ -74,12 +76,12 @@ impl Session {
         if self.tabs().iter().any(|other| other.control.is_persons()) {
             return;
         }
-        if let (Some(&tab), Some(&window)) = (tab.number.get(), self.standing.window.get()) {
+        if let (Some(&tab), Some(&window)) = (tab.number.get(), self.consent.window.get()) {
             let _ = self.host.extension.call(&ShowTab { tab, window }).await;
         }
     }
 
-    /// Tries again with each page that the popup loads.
+    /// Sets a popup up and locates it. If that fails, it tries again with each page that the popup loads.
     pub(in crate::session) async fn locate_popup(self: &Arc<Self>, popup: &Arc<HeldTab>) -> Result<()> {
         let mut events = popup.events();
         self.set_up(popup).await?;
@@ -141,7 +143,7 @@ impl Session {
         found.or_code(Code::TabNotIdentified, format_args!("the extension did not find tab {}", tab.id))?
     }
 
-    /// Returns the title before.
+    /// Sets the page's title, and returns the one that it had.
     async fn retitle(&self, tab: &HeldTab, title: &str, only_if: Option<&str>) -> Result<String> {
         Ok(LibraryCall::new(&Retitle { title, only_if }).send(&self.host, &tab.context).await?.value)
     }
@@ -153,7 +155,7 @@ impl InputTab {
         let session = self.session();
         let in_agent_window = self.held.lease().is_none_or(|lease| lease.loan.moved_to.is_some());
         let window =
-            session.standing.window.get().filter(|_| in_agent_window && !session.is_hidden_from_extension(&self.held));
+            session.consent.window.get().filter(|_| in_agent_window && !session.is_hidden_from_extension(&self.held));
         if let Some(&window) = window.filter(|_| session.host.browser.press_takes_focus()) {
             let in_other_profile = session.host.browser.require_active_profile().await.is_err();
             let _ = session.host.extension.call(&Cover { window, in_other_profile }).await;

@@ -21,7 +21,7 @@ impl Session {
     /// Fails with `cannot_ask` if the extension is missing. Dropping the future takes the question off the screen.
     pub async fn ask(&self, question: &Question, timeout: Duration) -> Result<Decision> {
         let waiting = |_| Code::ConsentPending.because("the person has yet to answer this session's last question");
-        let _only_question = self.standing.asking.try_lock().map_err(waiting)?;
+        let _only_question = self.consent.asking.try_lock().map_err(waiting)?;
         self.host.extension.ask(&self.asker(), question, timeout).await
     }
 }
@@ -40,7 +40,7 @@ impl Tab {
         let _hand_over = self.control().hand_over();
         drop(nothing_runs);
 
-        // The extension shows any other tab itself.
+        // The extension brings the tab forward, unless it cannot see it.
         let is_ours_to_show = is_hidden && session.host.settings().allow_help;
         if is_ours_to_show {
             session.host.browser.client.send(&Activate { context: self.context().clone() }).await?;

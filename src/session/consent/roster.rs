@@ -46,11 +46,11 @@ impl Drop for Claim {
 }
 
 impl Roster {
-    pub(in crate::session) fn enrol(&self, session: &Arc<Session>) {
+    pub(in crate::session) fn add(&self, session: &Arc<Session>) {
         self.sessions.locked().push(Arc::downgrade(session));
     }
 
-    pub(in crate::session) fn strike_off(&self, session: &Arc<Session>) {
+    pub(in crate::session) fn remove(&self, session: &Arc<Session>) {
         self.sessions.locked().retain(|known| known.upgrade().is_some_and(|known| !Arc::ptr_eq(&known, session)));
         self.changed();
     }

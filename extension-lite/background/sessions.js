@@ -20,7 +20,7 @@ export function agentWindows() {
 }
 
 /** @param {number} id */
-export function holdOn(id) {
+export function holderOf(id) {
   for (const session of sessions) {
     const held = session.tabs.find(({ tab }) => tab === id);
     if (held) return { session, held };
@@ -37,7 +37,7 @@ export function showSessions(latest) {
 
 /** @param {number} tabId */
 async function paintBadge(tabId) {
-  const hold = holdOn(tabId);
+  const hold = holderOf(tabId);
   const badge = hold && BADGES[hold.session.paused ? 'paused' : hold.held.loan ? 'lent' : 'owned'];
   // Any of these fails if the tab has closed, and its badge with it.
   await Promise.allSettled([
@@ -56,5 +56,5 @@ export async function showStopped(stopped) {
 
 // A navigation clears the tab's badge.
 api.tabs.onUpdated.addListener((id, { status }) => {
-  if (status && holdOn(id)) paintBadge(id);
+  if (status && holderOf(id)) paintBadge(id);
 });

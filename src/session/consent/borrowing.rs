@@ -12,8 +12,8 @@ use crate::bidi::trace;
 use crate::error::{Code, Context, Error, Result};
 use crate::extension::messages::{Lend, Loan, PrepareLoan, TabRequest};
 use crate::extension::{Answer, Decision, Question};
-use crate::session::holding::MAX_TABS;
 use crate::session::loans::{Event, Lease};
+use crate::session::tabs::MAX_TABS;
 use crate::session::{HeldTab, Holding, Session, Site, TabId, Turn, policy};
 use crate::util::unix_ms;
 
@@ -54,7 +54,7 @@ impl Turn {
         session.refuse_if_paused()?;
         // A tab that has just been returned can be lent again only from its own place.
         session.move_owed_tabs_back().await;
-        let other_work = || (session.current_tab_id(), session.standing.visits.load(Ordering::Relaxed));
+        let other_work = || (session.current_tab_id(), session.consent.visits.load(Ordering::Relaxed));
         let work_before = other_work();
         terms.read_only |= session.policy.read_only;
         let tab = match wanted {
@@ -139,7 +139,7 @@ impl Turn {
     async fn renew(&self, tab: Arc<HeldTab>, terms: &Terms) -> Result<Arc<HeldTab>> {
         let own = || Code::InvalidArgument.because(format!("tab {} is this session's own", tab.id));
         let lease = tab.lease().ok_or_else(own)?;
-        // Being asked about the time is not being asked about the rest.
+        // A renewal asks only for more time, so a read-only loan stays read-only.
         let terms = Terms { read_only: terms.read_only || lease.read_only, reason: terms.reason.clone(), ..*terms };
         let question = Question::Borrow { tab: lease.loan.seat.tab, renewal: true, request: terms.request(None) };
         let granted = self.ask_for_loan(question, &terms).await?;
@@ -153,7 +153,7 @@ impl Turn {
         Ok(tab)
     }
 
-    /// Only Allow returns.
+    /// Fails unless the person allows the loan.
     async fn ask_for_loan(&self, question: Question, terms: &Terms) -> Result<Decision> {
         if self.session.host.settings().confirm_borrows || matches!(question, Question::Pick { .. }) {
             self.call.waiting_for_person("The person has been asked in the browser to lend the tab.");
@@ -199,7 +199,7 @@ impl Session {
         if self.host.roster.holder(|tab| tab.context == context).is_some() {
             return Err(Code::TabInUse.because(format!("a session holds tab {}", wanted.id)));
         }
-        let moved_to = self.standing.window.get().copied().filter(|_| !granted.in_place && !prepared.must_stay);
+        let moved_to = self.consent.window.get().copied().filter(|_| !granted.in_place && !prepared.must_stay);
         let loan = Loan { seat: prepared.seat, moved_to, until_ms: end_of(length) };
         let lease = Lease { loan: loan.clone(), read_only: granted.read_only, site: wanted.site.clone() };
 
@@ -218,7 +218,7 @@ impl Session {
             self.give_back(&tab, error.clone()).await?;
             return Err(error);
         }
-        // If the loan ended meanwhile, some of the above came after the tab's release.
+        // If the loan ended during the set-up, a part of that came after the release, and must be undone too.
         if let Err(ended) = self.held(Some(tab.id)) {
             self.release(&tab, ended.clone()).await;
             return Err(ended);

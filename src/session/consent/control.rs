@@ -1,4 +1,4 @@
-//! Who has the say in a tab that the person and the agent both use, and whether the agent's picture of it is current.
+//! Who controls a tab that the person and the agent both use, and whether the agent has seen its current page.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -51,7 +51,7 @@ struct State {
     /// The latest observation, unless the agent has acted since.
     observation: Option<String>,
     last_action: Option<String>,
-    /// A script can outlive its page, in the back-forward cache or a worker, so this goes by origin.
+    /// The origins at which the agent has run a script. One can outlive its page, in the back-forward cache or a worker.
     scripted: HashSet<String>,
 }
 
@@ -89,7 +89,7 @@ impl Control {
         self.change(|state| _ = state.untold.remove(frame));
     }
 
-    /// The person's work goes with the page, unless it is they who moved on.
+    /// A new page holds none of the person's work, unless they have control and so loaded it themselves.
     pub(in crate::session) fn page_replaced(&self, tab: &ContextId) {
         let persons = self.is_persons();
         self.frame_replaced(tab);
@@ -109,7 +109,7 @@ impl Control {
         self.0.borrow().helping
     }
 
-    /// Whether the person has the say.
+    /// Whether the person has control.
     pub fn is_persons(&self) -> bool {
         let state = self.0.borrow();
         state.helping || state.revoked_at.is_some()
@@ -171,7 +171,7 @@ impl Control {
         })
     }
 
-    /// An action has changed the page, so no earlier observation is fresh. Frames that it led elsewhere are no surprise.
+    /// After an action no earlier observation is fresh. Pages that it loaded in frames count as known to the agent.
     pub fn acted(&self, Moment(began): Moment, op_id: &str) {
         self.change(|state| {
             state.untold.retain(|_, came| *came < began);

@@ -1,8 +1,8 @@
-//! Proves which BiDi context one of the extension's tabs is; `extension-lite/background/witness.js` says how.
+//! Proves which BiDi context one of the extension's tabs is; `extension-lite/background/marker.js` says how.
 
 use std::time::Duration;
 
-use super::messages::{CloseWitness, OpenWitness, Witness};
+use super::messages::{CloseMarker, Marker, OpenMarker};
 use super::{Extension, TabNumber, in_time};
 use crate::bidi::ContextId;
 use crate::browser::Browser;
@@ -17,9 +17,9 @@ impl Extension {
     pub async fn context_of(&self, browser: &Browser, tab: TabNumber) -> Result<ContextId> {
         for _ in 0..ATTEMPTS {
             let url = format!("about:blank#tabvalet-witness-{}", random_id(26));
-            let Witness { witness, tab_is } = self.call(&OpenWitness { tab, url: &url }).await?;
+            let Marker { marker, tab_is } = self.call(&OpenMarker { tab, url: &url }).await?;
             let beside = in_time(tab_beside(browser, &url, tab_is)).await;
-            if self.call(&CloseWitness { witness }).await? {
+            if self.call(&CloseMarker { marker }).await? {
                 return beside;
             }
         }
@@ -27,7 +27,7 @@ impl Extension {
     }
 }
 
-/// The witness takes a moment to arrive at its address, and a tab that is not admitted sends no events.
+/// The marker tab is polled for: it takes a moment to load, and a tab that is not admitted sends no events.
 async fn tab_beside(browser: &Browser, url: &str, side: Side) -> Result<ContextId> {
     loop {
         if let Some(context) = browser.tab_beside(url, side).await? {
