@@ -8,6 +8,8 @@ pub mod util;
 
 pub mod error;
 
+pub mod argument;
+
 pub mod secrets;
 
 pub mod home;

@@ -30,7 +30,7 @@ struct Evaluate {
     #[arg(long, value_name = "N", value_delimiter = ',')]
     seed: Vec<u64>,
     /// How long one case may take
-    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = tabvalet::verbs::parse_duration)]
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = humantime::parse_duration)]
     limit: Duration,
     /// Also write all results, with each attempt's output, to this file
     #[arg(long, value_name = "FILE")]

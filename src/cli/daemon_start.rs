@@ -41,9 +41,11 @@ impl StartDaemon {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
         runtime.or_code(Code::Internal, "cannot start")?.block_on(async {
             if !self.foreground && !self.detached {
-                return Ok(terminal.finish(&Serving { pid: daemon::reach(&home, true).await?.daemon.pid }.render()?));
+                return Ok(
+                    terminal.finish(&Serving { pid: daemon::reach(&home, true).await?.daemon.pid }.into_outcome()?)
+                );
             }
-            let serving = Serving { pid: std::process::id() }.render()?;
+            let serving = Serving { pid: std::process::id() }.into_outcome()?;
             daemon::serve(home, self.detached, || _ = terminal.finish(&serving)).await?;
             Ok(ExitCode::SUCCESS)
         })

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::browser::{Exposure, Kind, Profile, Reach, discover, mapper};
 use crate::daemon::Dialer;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::session::lifecycle::damaged_journals;
+use crate::verbs::status::{self, Running, Summary};
 use crate::verbs::{Outcome, Output};
 
 const DAEMON_TIMEOUT: Duration = Duration::from_secs(3);
@@ -101,12 +101,12 @@ impl Report {
     }
 
     /// Returns the browsers that it is connected to.
-    async fn check_daemon(&mut self, dialer: Dialer) -> Vec<Value> {
+    async fn check_daemon(&mut self, dialer: Dialer) -> Vec<Summary> {
         let may_start = dialer.may_start;
         let ask = async {
             let is_there = crate::ipc::Client::connect(&dialer.home).await?.is_some();
             Ok(if is_there || !may_start {
-                Some(Dialer { may_start: false, ..dialer }.run_line("status").await)
+                Some(Dialer { may_start: false, ..dialer }.ask(status::Status {}).await.output::<Running>()?)
             } else {
                 None
             })
@@ -114,23 +114,20 @@ impl Report {
         let frozen = || Code::DaemonUnreachable.because("the daemon does not answer").with_hint("End its process.");
         match tokio::time::timeout(DAEMON_TIMEOUT, ask).await.unwrap_or_else(|_| Err(frozen())) {
             Ok(None) => self.ok("daemon", "not running; it starts on first use"),
-            Ok(Some(status)) => match status.error() {
-                Some(error) => self.fail("daemon", error),
-                None => {
-                    let summary = status.text.lines().next().unwrap_or_default().trim_start_matches("daemon ");
-                    match status.field("version") == Some(env!("CARGO_PKG_VERSION")) {
-                        true => self.ok("daemon", summary),
-                        false => self.warn("daemon", format!("another version: {summary}"), Code::VersionSkew.hint()),
-                    }
-                    return status.json.get("browsers").and_then(Value::as_array).cloned().unwrap_or_default();
+            Ok(Some(status)) => {
+                let summary = status.summary();
+                match status.version == env!("CARGO_PKG_VERSION") {
+                    true => self.ok("daemon", summary),
+                    false => self.warn("daemon", format!("another version: {summary}"), Code::VersionSkew.hint()),
                 }
-            },
+                return status.connected.browsers;
+            }
             Err(error) => self.fail("daemon", error),
         }
         Vec::new()
     }
 
-    fn check_browsers(&mut self, profiles: Vec<Profile>, connected: &[Value]) {
+    fn check_browsers(&mut self, profiles: Vec<Profile>, connected: &[Summary]) {
         let mut found: Vec<_> = profiles.into_iter().map(|profile| (profile.reach(), profile)).collect();
         found.sort_by_key(|&(reach, _)| reach);
         let any_ready = !connected.is_empty() || found.iter().any(|&(reach, _)| reach == Reach::Ready);
@@ -154,9 +151,9 @@ impl Report {
             }
         }
         for browser in connected {
-            match browser["extension_trouble"].as_str() {
+            match &browser.extension_trouble {
                 Some(steps) => self.warn("extension", "it is missing, so tabs cannot be borrowed", steps),
-                None => self.ok("extension", format!("running in {}", browser["id"].as_str().unwrap_or_default())),
+                None => self.ok("extension", format!("running in {}", browser.id)),
             }
         }
         // The best reach of those that need it.
@@ -179,9 +176,9 @@ impl Report {
     }
 
     fn conclude(mut self) -> Result<Outcome> {
-        let Some(failure) = self.first_failure.take() else { return self.render() };
+        let Some(failure) = self.first_failure.take() else { return self.into_outcome() };
         let failed = Outcome::from(failure.with_detail("checks", &self.checks));
-        Ok(Outcome { text: self.render()?.text, ..failed })
+        Ok(Outcome { wording: self.into_outcome()?.wording, ..failed })
     }
 }
 

@@ -22,7 +22,7 @@ use crate::error::{Code, Context, Result};
 use crate::home::Home;
 use crate::ipc::Client;
 use crate::skill::Skill;
-use crate::verbs::{self, Exited, Invocation, Options, Output, StopDaemon, Verb};
+use crate::verbs::{self, Exited, Options, Output, Request, StopDaemon};
 use daemon_start::StartDaemon;
 use terminal::Terminal;
 
@@ -54,7 +54,7 @@ pub fn main() -> ExitCode {
     };
     let options = Options::from_arg_matches(&matches).unwrap_or_default();
     let mut terminal = Terminal::new(options.json, options.quiet);
-    dispatch(&words, matches, &options, &mut terminal).unwrap_or_else(|error| terminal.finish(&error.into()))
+    dispatch(&matches, &options, &mut terminal).unwrap_or_else(|error| terminal.finish(&error.into()))
 }
 
 /// The whole grammar, or as much of it as `words` need.
@@ -67,23 +67,23 @@ pub fn command(words: Option<&[String]>) -> Command {
         .after_help("Start with `tabvalet demo`, or `tabvalet session start`. Each command's --help has an example.")
 }
 
-fn dispatch(words: &[String], matches: ArgMatches, options: &Options, terminal: &mut Terminal) -> Result<ExitCode> {
+fn dispatch(matches: &ArgMatches, options: &Options, terminal: &mut Terminal) -> Result<ExitCode> {
     if let Some(start) = matches.subcommand_matches("daemon").and_then(|daemon| daemon.subcommand_matches("start")) {
         return StartDaemon::from_arg_matches(start).or_code(Code::InvalidArgument, "daemon start")?.run(terminal);
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.or_code(Code::Internal, "cannot start")?;
     let status = runtime.block_on(async {
-        let outcome = match Local::from_arg_matches(&matches) {
+        let outcome = match Local::from_arg_matches(matches) {
             Ok(Local::Doctor(doctor)) => doctor.run().await?,
-            Ok(Local::StartFirefox(start)) => start.run().await?.render()?,
+            Ok(Local::StartFirefox(start)) => start.run().await?.into_outcome()?,
             Ok(Local::Run(run)) => run.run(options).await?,
-            Ok(Local::Logs(logs)) => logs.run(&Home::from_env()?).render()?,
+            Ok(Local::Logs(logs)) => logs.run(&Home::from_env()?).into_outcome()?,
             Ok(Local::Demo(demo)) => demo.run(options).await?,
-            Ok(Local::InstallSkill(install)) => install.run(&Skill::new(&command(None)))?.render()?,
+            Ok(Local::InstallSkill(install)) => install.run(&Skill::new(&command(None)))?.into_outcome()?,
             Ok(Local::Mcp(server)) => return Ok(server.run(options.json).await),
-            Ok(Local::Completions(completions)) => completions.run(command(None)).render()?,
-            Err(_) => return send(words, &Invocation::from_matches(matches)?, terminal).await,
+            Ok(Local::Completions(completions)) => completions.run(command(None)).into_outcome()?,
+            Err(_) => return send(&Request::from_matches(matches)?, terminal).await,
         };
         Ok(terminal.finish(&outcome))
     });
@@ -92,21 +92,20 @@ fn dispatch(words: &[String], matches: ArgMatches, options: &Options, terminal: 
     status
 }
 
-async fn send(words: &[String], invocation: &Invocation, terminal: &mut Terminal) -> Result<ExitCode> {
+async fn send(request: &Request, terminal: &mut Terminal) -> Result<ExitCode> {
     let mut dialer = Dialer::from_env()?;
-    let stops_daemon = invocation.row.name == StopDaemon::NAME;
+    let stops_daemon = request.row.is::<StopDaemon>();
     if stops_daemon && Client::connect(&dialer.home).await?.is_none() {
-        return Ok(terminal.finish(&Exited::NEVER_RAN.render()?));
+        return Ok(terminal.finish(&Exited::NEVER_RAN.into_outcome()?));
     }
     dialer.may_start &= !stops_daemon;
-    let mut client = match dialer.connect(invocation).await {
+    let mut client = match dialer.connect(request).await {
         Ok(client) => client,
         Err(unsent) => return Ok(terminal.finish(&unsent)),
     };
     let interrupted = interruption();
     let environment = Environment::of_this_process();
-    let outcome =
-        client.run(words, invocation, environment, &mut |progress| terminal.show(progress), &interrupted).await;
+    let outcome = client.run(request, environment, &mut |progress| terminal.show(progress), &interrupted).await;
     if stops_daemon {
         client.heard().await;
         client.hung_up().await;

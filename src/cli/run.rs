@@ -8,10 +8,13 @@ use std::sync::Mutex;
 use futures_util::future::join_all;
 
 use super::{Terminal, interruption, own_files};
+use crate::browser::Grid;
 use crate::caller::Destination;
 use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
 use crate::flow::{Driver, Run, Seat};
+use crate::session::lifecycle::Start;
+use crate::session::policy::{Domain, Policy};
 use crate::util::{Locked, random_id};
 use crate::verbs::flows::format::{Flow, Given, name_of};
 use crate::verbs::{Options, Outcome};
@@ -73,11 +76,11 @@ struct Browsers {
     #[arg(long, value_name = "JSON")]
     capabilities: Vec<String>,
     /// Reach only these domains and their subdomains
-    #[arg(long, value_name = "DOMAIN")]
-    allow_domain: Vec<String>,
+    #[arg(long, value_name = "DOMAIN", value_delimiter = ',')]
+    allow_domain: Vec<Domain>,
     /// Never reach these domains or their subdomains
-    #[arg(long, value_name = "DOMAIN")]
-    deny_domain: Vec<String>,
+    #[arg(long, value_name = "DOMAIN", value_delimiter = ',')]
+    deny_domain: Vec<Domain>,
 }
 
 impl Browsers {
@@ -106,19 +109,28 @@ impl Browsers {
                 Code::InvalidArgument.because(format!("--{flag} is given {} times for {count} browsers", values.len()))
             );
         }
-        let switches = [("--launch", self.launch), ("--headless", self.headless), ("--signed-out", self.signed_out)];
-        let mut shared = Vec::from_iter(switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned()));
-        shared.extend(self.allow_domain.iter().map(|domain| format!("--allow-domain={domain}")));
-        shared.extend(self.deny_domain.iter().map(|domain| format!("--deny-domain={domain}")));
+        let policy = Policy {
+            allowed_domains: self.allow_domain.clone(),
+            denied_domains: self.deny_domain.clone(),
+            signed_out: self.signed_out,
+            ..Policy::default()
+        };
         let seat = |index: usize| {
-            let own = by_browser
-                .iter()
-                .filter_map(|(flag, values)| Some(format!("--{flag}={}", values.get(index).or(values.first())?)));
+            let [profile, webdriver, endpoint, capabilities] =
+                by_browser.map(|(_, values)| values.get(index).or(values.first()).cloned());
             let browser = names.get(index).cloned();
             let may_be_chrome = browser.as_ref().is_none_or(|name| name.starts_with("chrome"));
-            let profile = self.chrome_profile.iter().filter(|_| may_be_chrome);
-            let own = own.chain(profile.map(|name| format!("--chrome-profile={name}")));
-            Seat::New { browser, flags: own.chain(shared.iter().cloned()).collect() }
+            Seat::New(Box::new(Start {
+                browser,
+                profile: profile.map(PathBuf::from),
+                chrome_profile: self.chrome_profile.clone().filter(|_| may_be_chrome),
+                launch: self.launch,
+                headless: self.headless,
+                name: Some("tabvalet run".to_owned()),
+                grid: Grid { webdriver, endpoint, capabilities },
+                policy: policy.clone(),
+                ..Start::default()
+            }))
         };
         Ok((0..count).map(seat).collect())
     }
@@ -169,7 +181,7 @@ async fn report(run: &Run, [html, junit]: [Destination; 2], as_json: bool) -> Re
     let xml = run.to_junit().or_code(Code::Internal, "the JUnit report")?;
     for (field, path) in [("report", html.save(run.to_html().as_bytes()).await?), ("junit", junit.save(&xml).await?)] {
         print(&format!("{field}: {}", path.display()));
-        outcome.json.insert(field.to_owned(), path.to_string_lossy().into());
+        outcome.fields.insert(field.to_owned(), path.to_string_lossy().into());
     }
     Ok(outcome)
 }

@@ -41,12 +41,14 @@ impl Terminal {
         self.bar.take().inspect(|bar| bar.finish_and_clear());
         let written = match (self.json, outcome.is_ok()) {
             (true, _) => writeln!(std::io::stdout(), "{}", json_line(outcome)),
-            (false, true) if outcome.text.is_empty() => Ok(()),
-            (false, true) => writeln!(std::io::stdout(), "{}", outcome.text),
-            (false, false) => writeln!(std::io::stderr(), "{}", outcome.text),
+            (false, true) => match outcome.to_text() {
+                text if text.is_empty() => Ok(()),
+                text => writeln!(std::io::stdout(), "{text}"),
+            },
+            (false, false) => writeln!(std::io::stderr(), "{}", outcome.to_text()),
         };
         self.output_failed = written.is_err();
-        ExitCode::from(outcome.status)
+        ExitCode::from(outcome.exit() as u8)
     }
 
     pub fn is_being_read(&self) -> bool {
@@ -56,7 +58,7 @@ impl Terminal {
 
 /// JSON escapes only the first 32 control characters; a terminal obeys more.
 fn json_line(outcome: &Outcome) -> String {
-    let line = serde_json::to_string(&outcome.json).unwrap_or_default();
+    let line = serde_json::to_string(&outcome.to_json()).unwrap_or_default();
     if !line.contains(is_unprintable) {
         return line;
     }

@@ -9,7 +9,7 @@ use crate::caller::Environment;
 use crate::error::{Code, Result};
 use crate::ipc::{Hello, Lines, MAX_REQUEST_BYTES, PROTOCOL, Peer, Stream, ToClient, ToDaemon, attend};
 use crate::remote::Remote;
-use crate::verbs::Invocation;
+use crate::verbs::Request;
 
 /// How long a client may take to send its request.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -18,9 +18,9 @@ const CLIENT_TIMEOUT: Duration = Duration::from_secs(60);
 pub async fn serve(stream: Stream, remote: Arc<Remote>) -> Lines {
     let mut lines = Lines::new(stream, MAX_REQUEST_BYTES);
     match read_request(&mut lines).await {
-        Ok(Some((invocation, environment))) => {
+        Ok(Some((request, environment))) => {
             let cancel = CancellationToken::new();
-            attend(&mut lines, environment, &cancel, |caller| remote.run(invocation, caller, cancel.clone())).await;
+            attend(&mut lines, environment, &cancel, |caller| remote.run(request, caller, cancel.clone())).await;
         }
         Ok(None) => {}
         Err(error) => drop(lines.send(&ToClient::Done(error.into())).await),
@@ -28,20 +28,10 @@ pub async fn serve(stream: Stream, remote: Arc<Remote>) -> Lines {
     lines
 }
 
-async fn read_request(lines: &mut Lines) -> Result<Option<(Invocation, Environment)>> {
+async fn read_request(lines: &mut Lines) -> Result<Option<(Request, Environment)>> {
     lines.send(&ToClient::Hello(Hello::of_this_process())).await?;
     match tokio::time::timeout(CLIENT_TIMEOUT, lines.receive()).await.unwrap_or(Ok(None))? {
-        Some(ToDaemon::Run { protocol: PROTOCOL, words, environment }) => {
-            // The client has parsed these words already, so it must be of another version.
-            let invocation = Invocation::parse(&words).map_err(|error| {
-                Code::VersionSkew.because(format!(
-                    "daemon {} does not know this: {}",
-                    env!("CARGO_PKG_VERSION"),
-                    error.message
-                ))
-            })?;
-            Ok(Some((invocation, environment)))
-        }
+        Some(ToDaemon::Run { protocol: PROTOCOL, request, environment }) => Ok(Some((request.decode()?, environment))),
         Some(_) => Err(Code::VersionSkew.because(format!("the daemon speaks protocol {PROTOCOL}"))),
         None => Ok(None),
     }

@@ -4,12 +4,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::reach;
 use crate::caller::Environment;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::home::Home;
 use crate::ipc::{Client, Observer};
 use crate::session::EffectState;
-use crate::util::random_id;
-use crate::verbs::{Invocation, Outcome};
+use crate::verbs::operations::GetReceipt;
+use crate::verbs::{Outcome, Request, Verb};
 
 #[derive(Clone)]
 pub struct Dialer {
@@ -25,28 +25,36 @@ impl Dialer {
     }
 
     /// A connection for this command, or else its outcome: it failed, and certainly did nothing.
-    pub async fn connect(&self, invocation: &Invocation) -> Result<Client, Outcome> {
-        reach(&self.home, self.may_start).await.map_err(|error| {
-            let op_id = invocation.options.op_id.clone().unwrap_or_else(|| random_id(10));
-            Outcome::new(Err(error), invocation.row.class.is_action().then_some((&op_id, EffectState::None)))
-        })
+    pub async fn connect(&self, request: &Request) -> Result<Client, Box<Outcome>> {
+        let unsent = |error| Box::new(request.failed(error, EffectState::None));
+        request.check().map_err(unsent)?;
+        reach(&self.home, self.may_start).await.map_err(unsent)
     }
 
     /// Runs a command that names its own session: `TABVALET_SESSION` is not passed on, nor is standard input.
-    pub async fn run(&self, words: &[String], observer: Observer<'_>, cancel: &CancellationToken) -> Outcome {
-        let run = async {
-            let invocation = Invocation::parse(words)?;
-            let mut client = self.connect(&invocation).await?;
-            let environment = Environment { session: None, without_input: true, ..Environment::of_this_process() };
-            let outcome = client.run(words, &invocation, environment, observer, cancel).await;
-            client.heard().await;
-            Ok(outcome)
+    pub async fn run(&self, request: &Request, observer: Observer<'_>, cancel: &CancellationToken) -> Outcome {
+        let mut client = match self.connect(request).await {
+            Ok(client) => client,
+            Err(unsent) => return *unsent,
         };
-        run.await.unwrap_or_else(|refused| refused)
+        let environment = Environment { session: None, without_input: true, ..Environment::of_this_process() };
+        let outcome = client.run(request, environment, observer, cancel).await;
+        client.heard().await;
+        outcome
     }
 
-    /// Runs a command of tabvalet's own making, whose words hold no spaces.
-    pub async fn run_line(&self, line: &str) -> Outcome {
-        self.run(&Vec::from_iter(line.split(' ').map(String::from)), &mut drop, &CancellationToken::new()).await
+    /// The same, but it waits on where the daemon answers `pending`.
+    pub async fn run_to_end(&self, request: &Request, observer: Observer<'_>, cancel: &CancellationToken) -> Outcome {
+        let mut outcome = self.run(request, observer, cancel).await;
+        while let (Some(Code::Pending), Some(operation)) = (outcome.code(), outcome.op_id.clone()) {
+            let receipt = Request::new(GetReceipt { operation, wait: true });
+            outcome = self.run(&receipt.in_session(request.options.session.as_deref()), observer, cancel).await;
+        }
+        outcome
+    }
+
+    /// Runs a verb that needs no session, with no progress shown and no way to cancel it.
+    pub async fn ask(&self, verb: impl Verb) -> Outcome {
+        self.run(&Request::new(verb), &mut drop, &CancellationToken::new()).await
     }
 }

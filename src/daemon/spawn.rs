@@ -5,14 +5,11 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
 
-use crate::caller::Environment;
 use crate::error::{Code, Context, Result};
 use crate::home::Home;
 use crate::ipc::{Client, Hello};
 use crate::util::one_line;
-use crate::verbs::Invocation;
 
 const START_TIMEOUT: Duration = Duration::from_secs(70);
 
@@ -21,7 +18,7 @@ pub async fn reach(home: &Home, may_start: bool) -> Result<Client> {
     let this = Hello::of_this_process();
     let mut client = Client::connect(home).await?;
     if may_start && let Some(older) = client.take_if(|client| is_older(&client.daemon, &this)) {
-        retire_if_idle(older).await?;
+        older.retire().await;
         client = Client::connect(home).await?;
     }
     let client = match client {
@@ -46,17 +43,7 @@ pub async fn reach(home: &Home, may_start: bool) -> Result<Client> {
 
 fn is_older(daemon: &Hello, this: &Hello) -> bool {
     let version = |hello: &Hello| semver::Version::parse(&hello.version).ok();
-    daemon.protocol == this.protocol && version(daemon) < version(this)
-}
-
-/// One that has sessions stays, and serves what it knows.
-async fn retire_if_idle(mut daemon: Client) -> Result<()> {
-    let words = ["daemon", "stop", "--if-idle"].map(String::from);
-    let invocation = Invocation::parse(&words)?;
-    daemon.run(&words, &invocation, Environment::default(), &mut drop, &CancellationToken::new()).await;
-    daemon.heard().await;
-    daemon.hung_up().await;
-    Ok(())
+    (daemon.protocol, version(daemon)) < (this.protocol, version(this))
 }
 
 async fn start(home: &Home) -> Result<Client> {

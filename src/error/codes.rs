@@ -1,6 +1,9 @@
 //! The one table of error codes, with each one's exit status and next step.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[repr(u8)]
 pub enum Exit {
     Done = 0,
@@ -42,6 +45,19 @@ macro_rules! codes {
 impl Code {
     pub fn named(name: &str) -> Option<Code> {
         Code::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.name().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Code {
+    /// A code that is not known here comes from a later version.
+    fn deserialize<D: Deserializer<'de>>(name: D) -> Result<Code, D::Error> {
+        Ok(Code::named(&String::deserialize(name)?).unwrap_or(Code::VersionSkew))
     }
 }
 

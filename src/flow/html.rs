@@ -29,7 +29,7 @@ impl Run {
         writeln!(html, "{HEAD}\n<title>{name}: {verdict}</title>\n<style>\n{}</style>", include_str!("report.css"))?;
         writeln!(html, r#"<h1>{name} <span class="{verdict}">{verdict}</span></h1>"#)?;
         for trouble in self.lanes.iter().filter_map(|lane| self.trouble_in(lane)) {
-            writeln!(html, r#"<p class="trouble">{}</p>"#, escaped(&trouble))?;
+            writeln!(html, r#"<p class="trouble">{}</p>"#, escaped(&trouble.message))?;
         }
         self.write_overview(html)?;
         let reached = self.lanes.iter().map(|lane| lane.steps.len()).max().unwrap_or(0);
@@ -80,7 +80,7 @@ fn write_figure(html: &mut String, lane: &Lane, step: usize) -> fmt::Result {
             Some(png) => write!(html, r#"<img alt="The page in {label}" src="data:image/png;base64,{png}">"#)?,
             None => html.push_str(r#"<p class="absent">No screenshot could be taken, as when a dialog is open.</p>"#),
         }
-        write!(html, "<pre>{}</pre>", escaped(&played.outcome.text))?;
+        write!(html, "<pre>{}</pre>", escaped(&played.outcome.to_text()))?;
         if let Some(outline) = &played.outline {
             write!(html, "<details><summary>Snapshot</summary><pre>{}</pre></details>", escaped(outline))?;
         }

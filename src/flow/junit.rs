@@ -44,10 +44,12 @@ impl Run {
     }
 }
 
-fn failed(kind: NonSuccessKind, failure: &Outcome) -> TestCaseStatus {
-    let field = |name| in_xml(failure.field(name).unwrap_or_default());
+fn failed(kind: NonSuccessKind, outcome: &Outcome) -> TestCaseStatus {
     let mut status = TestCaseStatus::non_success(kind);
-    status.set_type(field("code")).set_message(field("message")).set_description(in_xml(&failure.text));
+    if let Some(failure) = &outcome.failure {
+        status.set_type(failure.code.name()).set_message(in_xml(&failure.message));
+    }
+    status.set_description(in_xml(&outcome.to_text()));
     status
 }
 

@@ -5,16 +5,24 @@ use std::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::{Lane, Played, differences};
+use crate::argument::Whole;
 use crate::caller::Progress;
 use crate::daemon::Dialer;
 use crate::error::Code;
-use crate::verbs::flows::format::{Command, Flow, Playback};
-use crate::verbs::{Invocation, Options, Outcome, Reach};
+use crate::session::lifecycle::Start;
+use crate::session::{EffectState, TabId};
+use crate::verbs::flows::format::{Flow, Playback};
+use crate::verbs::see::{Screenshot, Snapshot};
+use crate::verbs::sessions::{List, Listed, NewSession, StartSession, Stop};
+use crate::verbs::{Options, Outcome, Reach, Request, Verb};
+
+/// The budget of the snapshot that is compared after each step.
+const OUTLINE_TOKENS: u32 = 50_000;
 
 /// Where a flow runs.
 pub enum Seat {
-    /// In a session of its own, started with these flags and stopped afterwards.
-    New { browser: Option<String>, flags: Vec<String> },
+    /// In a session of its own, which is stopped afterwards.
+    New(Box<Start>),
     /// In the caller's session, which goes on.
     Existing(String),
 }
@@ -32,33 +40,27 @@ pub struct Driver<'a> {
 
 impl Driver<'_> {
     pub async fn drive(&self, seat: &Seat) -> Lane {
-        let (browser, flags) = match seat {
+        let start = match seat {
             Seat::Existing(session) => return self.play(session, self.browser_of(session).await, String::new()).await,
-            Seat::New { browser, flags } => (browser, flags),
+            Seat::New(start) => start,
         };
-        let mut start = words(&["session", "start", "--name", "tabvalet run"]);
-        start.extend(browser.iter().map(|browser| format!("--browser={browser}")).chain(flags.iter().cloned()));
-        let started = self.send(&start, None).await;
-        let [Some(session), Some(kind), Some(version)] =
-            ["session_id", "browser", "browser_version"].map(|name| started.field(name))
-        else {
-            let label = browser.clone().unwrap_or_else(|| "browser".to_owned());
+        let started = self.send(&Request::new(StartSession { start: Start::clone(start), request_id: None })).await;
+        let Ok(NewSession { session_id, browser, browser_version, .. }) = started.output() else {
+            let label = start.browser.clone().unwrap_or_else(|| "browser".to_owned());
             return Lane { label, version: String::new(), not_started: Some(started), steps: Vec::new() };
         };
-        let lane = self.play(session, kind.to_owned(), version.to_owned()).await;
+        let lane = self.play(&session_id, browser.to_string(), browser_version).await;
         // Also after Ctrl-C, so not under the run's cancellation.
-        let stopped = self.dialer.run_line(&format!("session stop {session}")).await;
-        if !stopped.is_ok() {
-            (self.observer)(Progress::Notice(format!("The session in {kind} did not stop: {}", stopped.text)));
+        if let Some(failure) = self.dialer.ask(Stop::one(&session_id)).await.failure {
+            (self.observer)(Progress::Notice(format!("The session in {browser} did not stop: {failure}")));
         }
         lane
     }
 
     async fn browser_of(&self, session: &str) -> String {
-        let listed = self.dialer.run_line("session list").await;
-        let mut sessions = listed.json.get("sessions").and_then(|list| list.as_array()).into_iter().flatten();
-        let own = sessions.find(|entry| entry["prefix"].as_str().is_some_and(|prefix| session.starts_with(prefix)));
-        own.and_then(|entry| entry["browser"].as_str()).unwrap_or("browser").to_owned()
+        let listed = self.dialer.ask(List {}).await.output::<Listed>();
+        let own = listed.into_iter().flat_map(|listed| listed.sessions).find(|it| session.starts_with(&it.prefix));
+        own.map_or_else(|| "browser".to_owned(), |own| own.browser.to_string())
     }
 
     async fn play(&self, session: &str, label: String, version: String) -> Lane {
@@ -68,8 +70,8 @@ impl Driver<'_> {
             let (done, total) = (steps.len() as u64, self.flow.steps.len() as u64);
             (self.observer)(Progress::Step { what: format!("{label}: {}", step.verb), done, total });
             let began = Instant::now();
-            let (outcome, tab) = match playback.command(step) {
-                Ok(command) => self.perform(session, command).await,
+            let (outcome, tab) = match playback.request(step) {
+                Ok(request) => self.perform(session, request).await,
                 Err(error) => (error.into(), None),
             };
             let mut played = Played {
@@ -79,8 +81,8 @@ impl Driver<'_> {
                 outline: None,
             };
             if self.captures && !self.cancel.is_cancelled() {
-                played.picture = self.picture(session, tab.as_deref()).await;
-                played.outline = self.outline(session, tab.as_deref()).await;
+                played.picture = self.picture(session, tab).await;
+                played.outline = self.outline(session, tab).await;
             }
             let goes_on = played.outcome.is_ok();
             steps.push(played);
@@ -91,64 +93,49 @@ impl Driver<'_> {
         Lane { label, version, not_started: None, steps }
     }
 
-    /// Returns the outcome, and the flag that names the step's tab.
-    async fn perform(&self, session: &str, Command { mut words, invocation }: Command) -> (Outcome, Option<String>) {
+    /// Returns the outcome, and the step's tab.
+    async fn perform(&self, session: &str, step: Request) -> (Outcome, Option<TabId>) {
         if self.cancel.is_cancelled() {
             return (Code::Cancelled.because("the run was interrupted").into(), None);
         }
-        let Invocation { row, options: own, .. } = &invocation;
-        let tab = own.tab_id.or(self.options.tab_id).map(|id| format!("--tab-id={id}"));
-        let timeout = self.options.timeout.filter(|_| own.timeout.is_none() && !row.awaits_person);
-        let timeout = timeout.map(|timeout| format!("--timeout={}", timeout.as_millis()));
-        if row.reach != Reach::Daemon {
-            words.splice(0..0, timeout.into_iter().chain(tab.clone().filter(|_| own.tab_id.is_none())));
+        let mut step = step.in_session(Some(session));
+        let (own, tab) = (step.options.timeout, step.options.tab_id.or(self.options.tab_id));
+        if step.row.reach != Reach::Daemon {
+            step.options.tab_id = tab;
+            step.options.timeout = own.or(self.options.timeout.filter(|_| !step.row.awaits_person));
         }
-        if self.options.overwrite && !own.overwrite {
-            words.insert(0, "--overwrite".to_owned());
-        }
-        let mut outcome = self.send(&words, Some(session)).await;
+        step.options.overwrite |= self.options.overwrite;
+        let outcome = self.send(&step).await;
         // A flow decides nothing from what it saw, so a page that came late is no reason to stop.
-        let is_stale = outcome.field("code") == Some(Code::StaleObservation.name());
-        if is_stale && outcome.field("effect_state") == Some("none") {
-            self.outline(session, tab.as_deref()).await;
-            outcome = self.send(&words, Some(session)).await;
+        if outcome.code() == Some(Code::StaleObservation) && outcome.effect == Some(EffectState::None) {
+            self.outline(session, tab).await;
+            return (self.send(&step.again()).await, tab);
         }
         (outcome, tab)
     }
 
-    async fn picture(&self, session: &str, tab: Option<&str>) -> Option<Vec<u8>> {
+    async fn picture(&self, session: &str, tab: Option<TabId>) -> Option<Vec<u8>> {
         let folder = tempfile::tempdir().ok()?;
         let path = folder.path().join("step.png");
-        self.look(&["screenshot", "--out", path.to_str()?], session, tab).await?;
+        self.look(Screenshot::of_viewport(path.clone()), session, tab).await?;
         std::fs::read(path).ok()
     }
 
-    async fn outline(&self, session: &str, tab: Option<&str>) -> Option<String> {
-        let seen = self.look(&["snapshot", "--max-tokens=50000"], session, tab).await?;
-        Some(self.flow.mask(&differences::comparable(seen.field("text")?)))
+    async fn outline(&self, session: &str, tab: Option<TabId>) -> Option<String> {
+        let seen = self.look(Snapshot::within_budget(Whole::try_from(OUTLINE_TOKENS).ok()?), session, tab).await?;
+        Some(self.flow.mask(&differences::comparable(seen.fields.get("text")?.as_str()?)))
     }
 
     /// Nothing if the page cannot be looked at, as while a dialog is open.
-    async fn look(&self, command: &[&str], session: &str, tab: Option<&str>) -> Option<Outcome> {
-        let command = words(&[command, tab.as_slice()].concat());
-        Some(self.send(&command, Some(session)).await).filter(Outcome::is_ok)
+    async fn look(&self, verb: impl Verb, session: &str, tab: Option<TabId>) -> Option<Outcome> {
+        let mut request = Request::new(verb).in_session(Some(session));
+        request.options.tab_id = tab;
+        Some(self.send(&request).await).filter(Outcome::is_ok)
     }
 
     /// Waits on where a command would answer `pending`, since no harness is there to take up the wait.
-    async fn send(&self, command: &[String], session: Option<&str>) -> Outcome {
-        let in_session = |command: &[String]| {
-            Vec::from_iter(session.map(|id| format!("--session={id}")).into_iter().chain(command.iter().cloned()))
-        };
+    async fn send(&self, request: &Request) -> Outcome {
         let mut observer = self.observer;
-        let mut outcome = self.dialer.run(&in_session(command), &mut observer, &self.cancel).await;
-        while let (Some("pending"), Some(operation)) = (outcome.field("code"), outcome.field("op_id")) {
-            let receipt = in_session(&words(&["receipt", operation, "--wait"]));
-            outcome = self.dialer.run(&receipt, &mut observer, &self.cancel).await;
-        }
-        outcome
+        self.dialer.run_to_end(request, &mut observer, &self.cancel).await
     }
-}
-
-fn words(list: &[&str]) -> Vec<String> {
-    list.iter().map(|&word| word.to_owned()).collect()
 }

@@ -13,8 +13,8 @@ use serde_json::{Map, Value, json};
 pub use lane::{Driver, Seat};
 
 use crate::error::Exit;
-use crate::verbs::Outcome;
 use crate::verbs::flows::format::{Flow, Step};
+use crate::verbs::{Failure, Outcome};
 
 /// What a flow came to in each browser.
 pub struct Run {
@@ -69,8 +69,8 @@ impl Verdict {
 }
 
 impl Lane {
-    fn failure(&self) -> Option<&Outcome> {
-        self.not_started.as_ref().or(self.steps.last().map(|last| &last.outcome).filter(|last| !last.is_ok()))
+    fn failure(&self) -> Option<&Failure> {
+        self.not_started.as_ref().or(self.steps.last().map(|last| &last.outcome))?.failure.as_ref()
     }
 
     fn took(&self) -> Duration {
@@ -95,32 +95,25 @@ impl Run {
         self.flow.mask(&step.source)
     }
 
-    /// Where and why a lane failed.
-    fn trouble_in(&self, lane: &Lane) -> Option<String> {
+    /// A lane's failure, with where it happened.
+    fn trouble_in(&self, lane: &Lane) -> Option<Failure> {
         let step = lane.steps.len().checked_sub(1).map(|last| &self.flow.steps[last]);
         let place = step.map_or("did not start".to_owned(), |step| format!("failed at line {}", step.line));
-        Some(format!("{} {place}: {}", lane.label, lane.failure()?.field("message").unwrap_or_default()))
+        let failure = lane.failure()?.clone();
+        Some(Failure { message: format!("{} {place}: {}", lane.label, failure.message), ..failure })
     }
 
     /// It fails as its first failing browser did, unless a step's effect is unknown in another.
     pub fn outcome(&self) -> Outcome {
-        let failures = Vec::from_iter(self.lanes.iter().filter_map(|lane| Some((lane, lane.failure()?))));
-        let in_doubt = failures.iter().find(|(_, failure)| failure.status == Exit::EffectUnknown as u8);
-        let decisive = in_doubt.or(failures.first());
-        let mut json = Map::from_iter([("ok".to_owned(), decisive.is_none().into())]);
-        if let Some((lane, failure)) = decisive {
-            let message = self.trouble_in(lane);
-            let fields =
-                [("code", failure.field("code")), ("message", message.as_deref()), ("hint", failure.field("hint"))];
-            json.extend(fields.map(|(name, text)| (name.to_owned(), text.into())));
+        let failures = Vec::from_iter(self.lanes.iter().filter_map(|lane| self.trouble_in(lane)));
+        let in_doubt = failures.iter().find(|failure| failure.exit == Exit::EffectUnknown);
+        let browsers = self.lanes.iter().map(|lane| self.lane_as_json(lane)).collect();
+        Outcome {
+            failure: in_doubt.or(failures.first()).cloned(),
+            fields: Map::from_iter([("browsers".to_owned(), browsers)]),
+            wording: Vec::from_iter(failures.iter().map(Failure::to_string)).join("\n"),
+            ..Outcome::default()
         }
-        json.insert("browsers".to_owned(), self.lanes.iter().map(|lane| self.lane_as_json(lane)).collect());
-        let explain = |(lane, failure): &(&Lane, &Outcome)| {
-            let [code, hint] = ["code", "hint"].map(|name| failure.field(name).unwrap_or_default());
-            format!("error: {code}: {}\nhint: {hint}", self.trouble_in(lane).unwrap_or_default())
-        };
-        let text = crate::util::printable(&Vec::from_iter(failures.iter().map(explain)).join("\n"));
-        Outcome { status: decisive.map_or(Exit::Done as u8, |(_, failure)| failure.status), json, text }
     }
 
     fn lane_as_json(&self, lane: &Lane) -> Value {
@@ -131,14 +124,14 @@ impl Run {
                 "step": self.title_of(step),
                 "status": Verdict::of(played).name(),
                 "ms": played.map(|played| played.took.as_millis()),
-                "reply": played.map(|played| &played.outcome.json),
+                "reply": played.map(|played| played.outcome.to_json()),
             })
         };
         json!({
             "browser": lane.label,
             "version": lane.version,
             "ok": lane.failure().is_none(),
-            "not_started": lane.not_started.as_ref().map(|failure| &failure.json),
+            "not_started": lane.not_started.as_ref().map(Outcome::to_json),
             "steps": Value::from_iter(self.flow.steps.iter().enumerate().map(step_as_json)),
         })
     }

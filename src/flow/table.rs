@@ -1,6 +1,7 @@
 //! A run as a table by step and browser, for the terminal.
 
 use super::{Lane, Run, Verdict};
+use crate::error::Code;
 use crate::util::{one_line, printable};
 
 const STEP_WIDTH: usize = 60;
@@ -33,7 +34,7 @@ fn cell(lane: &Lane, step: usize) -> String {
     match lane.steps.get(step) {
         None => Verdict::Skipped.name().to_owned(),
         Some(played) if played.outcome.is_ok() => format!("ok {} ms", played.took.as_millis()),
-        Some(played) => format!("FAILED {}", played.outcome.field("code").unwrap_or_default()),
+        Some(played) => format!("FAILED {}", played.outcome.code().map_or("", Code::name)),
     }
 }
 

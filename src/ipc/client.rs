@@ -3,15 +3,16 @@
 use std::io;
 use std::time::Duration;
 
+use serde::de::IgnoredAny;
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::{Hello, Lines, MAX_REQUEST_BYTES, PROTOCOL, ToClient, ToDaemon, endpoint};
+use super::{Hello, Lines, PROTOCOL, ToClient, ToDaemon, endpoint};
 use crate::caller::{Environment, LocalFiles, Progress};
 use crate::error::{Code, Context, Result};
 use crate::home::Home;
 use crate::session::EffectState;
-use crate::util::random_id;
-use crate::verbs::{Invocation, Outcome};
+use crate::verbs::{Outcome, Request, StopDaemon};
 
 const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the daemon has to say what an interrupted command had done.
@@ -52,26 +53,18 @@ impl Client {
     /// Runs a command. Call `heard` once the outcome is in the caller's hands.
     pub async fn run(
         &mut self,
-        words: &[String],
-        invocation: &Invocation,
+        request: &Request,
         environment: Environment,
         observer: Observer<'_>,
         cancel: &CancellationToken,
     ) -> Outcome {
-        let failed = |error, effect| {
-            let op_id = invocation.options.op_id.clone().unwrap_or_else(|| random_id(10));
-            Outcome::new(Err(error), invocation.row.class.is_action().then_some((&op_id, effect)))
+        let send = async {
+            self.lines.send(&ToDaemon::Run { protocol: PROTOCOL, request: request.encode()?, environment }).await
         };
-        if words.iter().map(String::len).sum::<usize>() > MAX_REQUEST_BYTES / 2 {
-            let error = Code::LimitExceeded.because(format!("a command has at most {} MiB", MAX_REQUEST_BYTES >> 21));
-            return failed(error, EffectState::None);
+        if let Err(error) = send.await {
+            return request.failed(error, EffectState::None);
         }
-        if let Err(error) =
-            self.lines.send(&ToDaemon::Run { protocol: PROTOCOL, words: words.to_vec(), environment }).await
-        {
-            return failed(error, EffectState::None);
-        }
-        self.follow(observer, cancel).await.unwrap_or_else(|error| failed(error, EffectState::Unknown))
+        self.follow(observer, cancel).await.unwrap_or_else(|error| request.failed(error, EffectState::Unknown))
     }
 
     async fn follow(&mut self, observer: Observer<'_>, cancel: &CancellationToken) -> Result<Outcome> {
@@ -99,6 +92,22 @@ impl Client {
 
     pub async fn heard(&mut self) {
         let _ = self.lines.send(&ToDaemon::Heard).await;
+    }
+
+    /// Has a daemon of an earlier version exit, unless it has sessions.
+    pub async fn retire(mut self) {
+        if self.daemon.protocol == PROTOCOL {
+            let stop = Request::new(StopDaemon { if_idle: true });
+            self.run(&stop, Environment::default(), &mut drop, &CancellationToken::new()).await;
+        } else {
+            // Protocol 1 took a command as words.
+            let words = ["daemon", "stop", "--if-idle"];
+            let run = json!({"run": {"protocol": 1, "words": words, "environment": Environment::default()}});
+            let _ = self.lines.send(&run).await;
+            let _ = self.lines.receive::<IgnoredAny>().await;
+        }
+        self.heard().await;
+        self.hung_up().await;
     }
 
     /// Waits for the daemon to hang up, which after `daemon stop` it does only as it exits.

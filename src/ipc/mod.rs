@@ -18,10 +18,10 @@ pub use endpoint::{Listener, Stream};
 
 use crate::caller::{Environment, FileReply, FileRequest, Progress};
 use crate::error::{Code, Context, Result};
-use crate::verbs::Outcome;
+use crate::verbs::{Encoded, Outcome};
 
 /// Raised only when the messages change so that an older peer would misread them. `Hello` never changes.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 pub const MAX_REQUEST_BYTES: usize = 8 << 20;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl Hello {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToDaemon {
-    Run { protocol: u32, words: Vec<String>, environment: Environment },
+    Run { protocol: u32, request: Encoded, environment: Environment },
     Cancel,
     File(FileReply),
     Heard,
@@ -93,38 +93,31 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::verbs::{Invocation, table};
+    use crate::verbs::Request;
 
-    fn any_word() -> impl Strategy<Value = String> {
-        let known: Vec<_> = table().flat_map(|row| row.example.split(' ')).map(String::from).collect();
-        let flags = ["-s", "--timeout", "--tab-id", "--op-id", "--", "--help"].map(String::from).to_vec();
-        prop_oneof![4 => prop::sample::select(known), 1 => prop::sample::select(flags), 1 => any::<String>()]
+    fn line_of(text: &str) -> String {
+        let request = Request::parse(&["type", "--", text].map(String::from)).unwrap().encode().unwrap();
+        serde_json::to_string(&ToDaemon::Run { protocol: PROTOCOL, request, environment: Environment::default() })
+            .unwrap()
     }
 
     proptest! {
         #[test]
-        fn any_words_cross_on_one_line_and_then_parse_or_are_refused(words in prop::collection::vec(any_word(), 0..6)) {
-            let run = ToDaemon::Run { protocol: PROTOCOL, words: words.clone(), environment: Environment::default() };
-            let line = serde_json::to_string(&run).unwrap();
+        fn any_text_crosses_on_one_line(text in r"(?s).*") {
+            let line = line_of(&text);
             prop_assert!(!line.contains('\n'));
-            let ToDaemon::Run { words: received, .. } = decode(&line).unwrap() else { panic!("{line}") };
-            prop_assert_eq!(&received, &words);
-            if let Err(error) = Invocation::parse(&received) {
-                prop_assert_eq!(error.code, Code::InvalidArgument);
-            }
+            prop_assert_eq!(serde_json::to_string(&decode::<ToDaemon>(&line).unwrap()).unwrap(), line);
         }
 
         #[test]
-        fn a_torn_line_is_refused(cut in 0..90usize) {
-            let run = ToDaemon::Run { protocol: PROTOCOL, words: vec!["status".into()], environment: Environment::default() };
-            let line = serde_json::to_string(&run).unwrap();
-            prop_assert_eq!(decode::<ToDaemon>(&line[..cut]).unwrap_err().code, Code::VersionSkew);
+        fn a_torn_line_is_refused(cut in 0..150usize) {
+            prop_assert_eq!(decode::<ToDaemon>(&line_of("a")[..cut]).unwrap_err().code, Code::VersionSkew);
         }
     }
 
     #[test]
     fn deep_nesting_is_refused() {
-        let deep = format!(r#"{{"run":{{"words":{}"#, "[".repeat(1_000_000));
+        let deep = format!(r#"{{"run":{{"request":{{"arguments":{}"#, "[".repeat(1_000_000));
         assert_eq!(decode::<ToDaemon>(&deep).unwrap_err().code, Code::VersionSkew);
     }
 }

@@ -9,9 +9,11 @@ use futures_util::future::join_all;
 use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
 use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
 
 use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
+use crate::verbs::{Encoded, Request, Verb};
 
 /// The hidden flag of `tabvalet mcp` that makes a process the janitor.
 pub const JANITOR_FLAG: &str = "janitor";
@@ -34,8 +36,9 @@ impl Janitor {
         Ok(Janitor(Mutex::new(command.spawn().or_code(Code::Internal, cannot)?)))
     }
 
-    /// Leaves a command, whose words hold no spaces, to be run at the end.
-    pub async fn at_the_end(&self, command: &str) -> Result<()> {
+    /// Leaves a command to be run at the end.
+    pub async fn at_the_end(&self, verb: impl Verb) -> Result<()> {
+        let command = serde_json::to_string(&Request::new(verb).encode()?).or_code(Code::Internal, "the command")?;
         let mut janitor = self.0.lock().await;
         let input = janitor.stdin.as_mut().ok_or_else(|| Code::Cancelled.because("the MCP server is stopping"))?;
         input.write_all(format!("{command}\n").as_bytes()).await.or_code(Code::Internal, "the janitor is gone")
@@ -51,5 +54,6 @@ impl Janitor {
 /// The janitor's whole life. What is already cleaned up refuses its command, which is as good.
 pub async fn clean_up_after_server(dialer: Dialer) {
     let commands = std::io::read_to_string(std::io::stdin()).unwrap_or_default();
-    join_all(commands.lines().map(|command| dialer.run_line(command))).await;
+    let requests = commands.lines().filter_map(|line| serde_json::from_str::<Encoded>(line).ok()?.decode().ok());
+    join_all(requests.map(async |request| dialer.run(&request, &mut drop, &CancellationToken::new()).await)).await;
 }

@@ -10,7 +10,6 @@ use tokio_util::sync::CancellationToken;
 use super::reply::ToolResult;
 use crate::caller::Progress;
 use crate::error::Code;
-use crate::session::EffectState;
 use crate::util::{Locked, random_id};
 use crate::verbs::Outcome;
 
@@ -68,22 +67,21 @@ impl Jobs {
     }
 
     fn keep(&self, job: Job) -> Outcome {
-        let pending = Code::Pending
-            .because("it is still running, or waiting for the person")
-            .with_hint(format!("Do not repeat it. Call receipt with op {:?} and wait true.", job.id))
-            .with_detail("op_id", &job.id);
-        let pending = if job.is_action { pending.with_detail("effect_state", EffectState::Unknown) } else { pending };
+        let hint = format!("Do not repeat it. Call receipt with op {:?} and wait true.", job.id);
+        let message = "it is still running, or waiting for the person".to_owned();
+        let pending = Outcome::pending(message, hint, &job.id, job.is_action);
         let mut kept = self.0.locked();
         kept.retain(|other| other.id != job.id);
         kept.push_front(job);
         kept.truncate(MAX_KEPT);
-        pending.into()
+        pending
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::session::EffectState;
 
     #[tokio::test]
     async fn a_slow_job_answers_pending_goes_on_and_is_found_again() {
@@ -91,11 +89,11 @@ mod tests {
         let (finish, finished) = tokio::sync::oneshot::channel::<Outcome>();
         let job = Jobs::start(cancel.clone(), true, async { finished.await.unwrap().into() });
         let pending = jobs.follow(job, false, &call).await.outcome;
-        assert_eq!((pending.field("code"), pending.field("effect_state")), (Some("pending"), Some("unknown")));
+        assert_eq!((pending.code(), pending.effect), (Some(Code::Pending), Some(EffectState::Unknown)));
         assert!(!cancel.is_cancelled());
 
         finish.send(Code::ConsentDenied.because("no").into()).unwrap();
-        let job = jobs.find(pending.field("op_id").unwrap()).unwrap();
-        assert_eq!(jobs.follow(job, true, &call).await.outcome.field("code"), Some("consent_denied"));
+        let job = jobs.find(&pending.op_id.unwrap()).unwrap();
+        assert_eq!(jobs.follow(job, true, &call).await.outcome.code(), Some(Code::ConsentDenied));
     }
 }

@@ -1,8 +1,8 @@
-//! The MCP server, derived from the verb table. It knows nothing of browsers: each call becomes a command's words.
+//! The MCP server, derived from the verb table. It knows nothing of browsers: each call becomes a `Request`.
 
+mod coercion;
 mod janitor;
 mod jobs;
-mod parameter;
 mod reply;
 mod sessions;
 mod tools;
@@ -24,6 +24,8 @@ use crate::caller::Progress;
 use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
 use crate::verbs::Outcome;
+use crate::verbs::operations::GetReceipt;
+use crate::verbs::see::Screenshot;
 use janitor::Janitor;
 use jobs::{JobHandle, Jobs};
 use reply::ToolResult;
@@ -35,7 +37,7 @@ const INSTRUCTIONS: &str = include_str!("instructions.md");
 pub struct Settings {
     /// Offer every tool instead of the everyday ones.
     pub all: bool,
-    /// ToolResult with each command's JSON instead of its plain text.
+    /// Reply with each command's JSON instead of its plain text.
     pub json: bool,
 }
 
@@ -99,18 +101,19 @@ impl Server {
         arguments: Map<String, Value>,
         context: &RequestContext<RoleServer>,
     ) -> Result<ToolResult> {
-        let call = tool.read(arguments)?;
-        if let Some(job) = call.receipt_wanted().and_then(|id| self.jobs.find(id)) {
-            return Ok(self.jobs.follow(job, call.has("wait"), &context.ct).await);
+        let request = tool.read(arguments)?;
+        if let Some(GetReceipt { operation, wait }) = request.verb()
+            && let Some(job) = self.jobs.find(operation)
+        {
+            return Ok(self.jobs.follow(job, *wait, &context.ct).await);
         }
         let (progress, mut reported) = mpsc::unbounded_channel();
         let agent = context.client_info().map(|client| client.title.unwrap_or(client.name));
         let handle = JobHandle { cancel: Default::default(), progress };
-        let (sessions, is_action) = (self.sessions.clone(), call.row.class.is_action());
+        let (sessions, is_action) = (self.sessions.clone(), request.row.class.is_action());
         let job = Jobs::start(handle.cancel.clone(), is_action, async move {
-            let shows_picture = call.row.name == "screenshot";
-            let keeps_picture = call.has("out");
-            match sessions.run(call, agent, &handle).await.unwrap_or_else(Outcome::from) {
+            let (shows_picture, keeps_picture) = (request.row.is::<Screenshot>(), !request.files().is_empty());
+            match sessions.run(request, agent, &handle).await.unwrap_or_else(Outcome::from) {
                 outcome if shows_picture && outcome.is_ok() => ToolResult::with_picture(outcome, keeps_picture),
                 outcome => outcome.into(),
             }

@@ -3,15 +3,17 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use super::janitor::Janitor;
 use super::jobs::JobHandle;
-use super::tools::Call;
+use crate::argument::Time;
 use crate::daemon::Dialer;
 use crate::error::{Code, Error, Result};
 use crate::util::{Locked, unix_ms};
-use crate::verbs::{Outcome, Reach};
+use crate::verbs::operations::GetReceipt;
+use crate::verbs::sessions::{List, Listed, NewSession, Requested, StartSession, Stop, Stopped};
+use crate::verbs::{Outcome, Output, Reach, Request, tabs};
 
 /// The person may take minutes to allow the connection. The daemon allows ten, by a clock that may be another machine's.
 const TOKEN_LIFETIME: Duration = Duration::from_secs(7 * 60);
@@ -28,21 +30,22 @@ impl OwnSessions {
     }
 
     /// `agent` is what the host calls itself.
-    pub async fn run(&self, call: Call, agent: Option<String>, handle: &JobHandle) -> Result<Outcome> {
-        let named = call.text("session");
-        let session = match call.row.name {
-            "session start" => return self.start(&call, agent, handle).await,
-            "session list" => return Ok(self.list().await),
-            "session stop" if call.has("all") => {
-                let all = self.ids.locked().clone();
-                return Ok(self.stop(all).await);
-            }
-            "session stop" => return Ok(self.stop(vec![self.choose(call.text("id").or(named)).await?]).await),
-            "receipt" if named.is_none() => self.choose(None).await.ok(),
-            _ if call.row.reach == Reach::Daemon && named.is_none() => None,
-            _ => Some(self.choose(named).await?),
+    pub async fn run(&self, mut request: Request, agent: Option<String>, handle: &JobHandle) -> Result<Outcome> {
+        let named = request.options.session.take();
+        if request.row.is::<StartSession>() {
+            return self.start(request, agent, handle).await;
+        } else if request.row.is::<List>() {
+            return Ok(self.list().await);
+        } else if let Some(Stop { id, all }) = request.verb() {
+            let ids = if *all { self.ids.locked().clone() } else { vec![self.choose(id.clone().or(named)).await?] };
+            return self.stop(ids).await;
+        }
+        request.options.session = match named {
+            None if request.row.is::<GetReceipt>() => self.choose(None).await.ok(),
+            None if request.row.reach == Reach::Daemon => None,
+            named => Some(self.choose(named).await?),
         };
-        Ok(self.see_through(&call.words(session.map(|id| format!("--session={id}")))?, &call, handle).await)
+        Ok(self.send(&request, handle).await)
     }
 
     pub async fn end_all(&self) {
@@ -50,83 +53,80 @@ impl OwnSessions {
     }
 
     /// The janitor knows the token before any window opens, so no moment of a start can orphan one.
-    async fn start(&self, call: &Call, agent: Option<String>, handle: &JobHandle) -> Result<Outcome> {
+    async fn start(&self, mut request: Request, agent: Option<String>, handle: &JobHandle) -> Result<Outcome> {
         let token = new_token();
-        let request = |step: &str| format!("session request {token} --{step}");
-        let name = agent.filter(|_| !call.has("name")).map(|agent| format!("--name={agent}"));
-        let words = call.words(name.into_iter().chain([format!("--request-id={token}")]))?;
-        self.janitor.at_the_end(&request("cancel")).await?;
-        let prepared = self.dialer.run_line(&request("prepare")).await;
+        if let Some(StartSession { start, request_id }) = request.verb_mut() {
+            (start.name, *request_id) = (start.name.take().or(agent), Some(token.clone()));
+        }
+        self.janitor.at_the_end(Requested::cancel(&token)).await?;
+        let prepared = self.dialer.ask(Requested::prepare(&token)).await;
         if !prepared.is_ok() {
             return Ok(prepared);
         }
-        let mut outcome = self.see_through(&words, call, handle).await;
-        if let Some(id) = outcome.field("session_id").filter(|_| !handle.cancel.is_cancelled()) {
+        let mut outcome = self.send(&request, handle).await;
+        if let Ok(NewSession { session_id, .. }) = outcome.output()
+            && !handle.cancel.is_cancelled()
+        {
             // The session may outlive its token.
-            self.janitor.at_the_end(&format!("session stop {id}")).await?;
-            let claimed = self.dialer.run_line(&request("claim")).await;
+            self.janitor.at_the_end(Stop::one(&session_id)).await?;
+            let claimed = self.dialer.ask(Requested::claim(&token)).await;
             if claimed.is_ok() {
-                self.ids.locked().push(id.to_owned());
-                outcome.text = format!("started session {id}");
-                return Ok(outcome);
+                self.ids.locked().push(session_id.clone());
+                return Ok(Outcome { wording: format!("started session {session_id}"), ..outcome });
             }
             outcome = claimed;
         }
-        self.dialer.run_line(&request("cancel")).await;
+        self.dialer.ask(Requested::cancel(&token)).await;
         Ok(outcome)
     }
 
-    /// Runs a command to its end, through the daemon's `pending`s: the job that it is part of gives its own.
-    async fn see_through(&self, words: &[String], call: &Call, handle: &JobHandle) -> Outcome {
+    /// Waits on through the daemon's `pending`, since the job that this is part of gives its own.
+    async fn send(&self, request: &Request, handle: &JobHandle) -> Outcome {
         let mut report = |progress| drop(handle.progress.send(progress));
-        let mut outcome = self.dialer.run(words, &mut report, &handle.cancel).await;
-        let session = words.iter().find(|word| word.starts_with("--session="));
-        while call.receipt_wanted().is_none() && outcome.field("code") == Some(Code::Pending.name()) {
-            let wait = ["receipt", "--wait"].into_iter().chain(session.map(String::as_str)).chain(["--"]);
-            let wait = Vec::from_iter(wait.chain(outcome.field("op_id")).map(String::from));
-            outcome = self.dialer.run(&wait, &mut report, &handle.cancel).await;
+        match request.row.is::<GetReceipt>() {
+            true => self.dialer.run(request, &mut report, &handle.cancel).await,
+            false => self.dialer.run_to_end(request, &mut report, &handle.cancel).await,
         }
-        outcome
     }
 
     /// The daemon's list, less what is not this server's. Sessions that have ended are forgotten.
     async fn list(&self) -> Outcome {
         let known = self.ids.locked().clone();
-        let mut listed = self.dialer.run_line("session list").await;
-        let Some(Value::Array(sessions)) = listed.json.get_mut("sessions") else { return listed };
-        let is_of = |id: &str, session: &Value| session["prefix"].as_str().is_some_and(|it| id.starts_with(it));
-        sessions.retain(|session| known.iter().any(|id| is_of(id, session)));
-        // The list also leaves out those of a device that is dialling again.
-        for id in known.iter().filter(|id| !sessions.iter().any(|session| is_of(id, session))) {
-            let probe = self.dialer.run_line(&format!("tab list --timeout=1s --session={id}")).await;
-            if is_over(&probe) {
+        let (mut outcome, mut unlisted) = (self.dialer.ask(List {}).await, Vec::new());
+        outcome.amend(|Listed { sessions }: &mut Listed| {
+            sessions.retain(|session| known.iter().any(|id| id.starts_with(&session.prefix)));
+            unlisted.extend(known.iter().filter(|id| !sessions.iter().any(|session| id.starts_with(&session.prefix))));
+        });
+        // The list also leaves out the sessions of a device that is reconnecting.
+        for id in unlisted {
+            let mut probe = Request::new(tabs::List::default()).in_session(Some(id));
+            probe.options.timeout = Some(Time::near(Duration::from_secs(1)));
+            if is_over(&self.dialer.run(&probe, &mut drop, &CancellationToken::new()).await) {
                 self.ids.locked().retain(|other| other != id);
             }
         }
-        let is_own = |line: &&str| sessions.iter().any(|session| is_of(line, session));
-        let lines = Vec::from_iter(listed.text.lines().filter(is_own));
-        listed.text = if lines.is_empty() { "no sessions".to_owned() } else { lines.join("\n") };
-        listed
+        outcome
     }
 
-    async fn stop(&self, ids: Vec<String>) -> Outcome {
-        let (mut stopped, mut lines) = (Vec::new(), Vec::new());
+    async fn stop(&self, ids: Vec<String>) -> Result<Outcome> {
+        let (mut all, mut lines) = (Stopped::default(), Vec::new());
         for id in ids {
-            let mut outcome = self.dialer.run_line(&format!("session stop {id}")).await;
-            match outcome.json.remove("stopped") {
-                Some(Value::Array(sessions)) => stopped.extend(sessions),
-                _ if is_over(&outcome) => outcome.text = format!("{id} had ended already"),
-                _ => return outcome,
+            let outcome = self.dialer.ask(Stop::one(&id)).await;
+            match outcome.output() {
+                Ok(Stopped { stopped }) => all.stopped.extend(stopped),
+                Err(_) if !is_over(&outcome) => return Ok(outcome),
+                Err(_) => {}
             }
+            lines.push(if outcome.is_ok() { outcome.wording } else { format!("{id} had ended already") });
             self.ids.locked().retain(|other| *other != id);
-            lines.push(outcome.text);
         }
-        let json = rmcp::model::object(serde_json::json!({"ok": true, "stopped": stopped}));
-        Outcome { status: 0, json, text: if lines.is_empty() { "no sessions".to_owned() } else { lines.join("\n") } }
+        let outcome = all.into_outcome()?;
+        Ok(if lines.is_empty() { outcome } else { Outcome { wording: lines.join("\n"), ..outcome } })
     }
 
     /// The session that is named by its id or listed prefix, or else the only one.
-    async fn choose(&self, named: Option<&str>) -> Result<String> {
+    async fn choose(&self, named: Option<String>) -> Result<String> {
+        let named = named.as_deref();
         if named.is_none() && self.ids.locked().len() > 1 {
             self.list().await;
         }
@@ -151,7 +151,7 @@ fn not_own(named: &str) -> Error {
 
 fn is_over(outcome: &Outcome) -> bool {
     matches!(
-        outcome.field("code").and_then(Code::named),
+        outcome.code(),
         Some(
             Code::UnknownSession | Code::SessionEnded | Code::BrowserGone | Code::StoppedByPerson | Code::DeviceRevoked
         )

@@ -14,8 +14,16 @@ use crate::session::Tab;
 const MOST_CANDIDATES: usize = 10;
 
 /// A ref, a CSS selector or a locator, as the caller wrote it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(from = "String")]
+#[schemars(description = "")]
 pub struct Target(String);
+
+impl From<String> for Target {
+    fn from(text: String) -> Target {
+        text.as_str().into()
+    }
+}
 
 impl From<&str> for Target {
     fn from(text: &str) -> Target {

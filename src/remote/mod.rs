@@ -7,7 +7,6 @@ mod device;
 mod gateway;
 mod line;
 mod link;
-mod overview;
 mod stored;
 mod wire;
 
@@ -21,10 +20,9 @@ use crate::caller::Caller;
 use crate::error::Result;
 use crate::ipc::Served;
 use crate::session::Call;
-use crate::verbs::remote::{
-    Addressee, Connect, Control, DeviceSummary, Listening, NewLink, Pair, ServerSummary, StartGateway,
-};
-use crate::verbs::{Invocation, Runner};
+use crate::verbs::remote::{Connect, Control, DeviceSummary, Listening, NewLink, Pair, ServerSummary, StartGateway};
+use crate::verbs::status::{Browsers, Found, Running, Status};
+use crate::verbs::{Request, Runner};
 use device::Uplinks;
 use gateway::Gateway;
 
@@ -48,15 +46,18 @@ impl Remote {
     }
 
     /// Runs a local caller's command on the machine that it is meant for.
-    pub async fn run(&self, invocation: Invocation, caller: Caller, cancel: CancellationToken) -> Served {
-        let addressee = Addressee::of(&invocation, &caller.environment);
-        let (verb, is_overview) = (invocation.row.name, addressee == Addressee::Overview);
-        let mut served = self.gateway.route(addressee, invocation, caller, cancel).await;
-        if is_overview {
-            overview::add_devices(&mut served.outcome, self.gateway.summaries().unwrap_or_default());
-        }
-        if verb == "status" {
-            overview::add_servers(&mut served.outcome, self.uplinks.summaries());
+    pub async fn run(&self, request: Request, caller: Caller, cancel: CancellationToken) -> Served {
+        let row = request.row;
+        let mut served = self.gateway.route(request, caller, cancel).await;
+        // Paired browsers and servers belong in an overview of this machine.
+        let devices = || self.gateway.summaries().unwrap_or_default();
+        if row.is::<Browsers>() {
+            served.outcome.amend(|found: &mut Found| found.add_devices(devices()));
+        } else if row.is::<Status>() {
+            served.outcome.amend(|running: &mut Running| {
+                running.connected.add_devices(devices());
+                running.servers = self.uplinks.summaries();
+            });
         }
         served
     }
@@ -72,7 +73,7 @@ impl Control for Remote {
     }
 
     fn pair(&self, pair: Pair) -> BoxFuture<'_, Result<NewLink>> {
-        self.gateway.pair(pair.expires).boxed()
+        self.gateway.pair(pair.expires.get()).boxed()
     }
 
     fn devices(&self) -> Result<Vec<DeviceSummary>> {

@@ -10,9 +10,10 @@ use crate::caller::Environment;
 use crate::error::{Code, Error};
 use crate::ipc::{ToClient, ToDaemon};
 use crate::util::{one_line, printable, random_id};
+use crate::verbs::Encoded;
 
 /// The protocols that this version speaks, the preferred one first.
-pub const PROTOCOLS: &[u32] = &[1];
+pub const PROTOCOLS: &[u32] = &[2];
 pub const MAX_FRAME_BYTES: usize = 16 << 20;
 /// All that is read from someone who has yet to prove anything.
 pub const MAX_HELLO_BYTES: usize = 16 << 10;
@@ -74,9 +75,7 @@ pub struct Welcome {
 
 #[derive(Serialize, Deserialize)]
 pub struct Run {
-    /// Chosen by the gateway, so that it can name the receipt of a command whose reply it never gets.
-    pub op_id: String,
-    pub words: Vec<String>,
+    pub request: Encoded,
     pub environment: Environment,
 }
 

@@ -147,7 +147,7 @@ impl Call {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EffectState {
     /// No input reached the page, though it may have been scrolled, hovered or focused. Safe to retry.

@@ -26,7 +26,8 @@ use crate::util::{Locked, unix_ms};
 static LAST_TAB_ID: AtomicU32 = AtomicU32::new(0);
 
 /// A tab's number: never reused, and never the same in two sessions or two browsers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(description = "")]
 pub struct TabId(u32);
 
 impl TabId {

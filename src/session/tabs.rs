@@ -28,7 +28,7 @@ pub(super) struct Tabs {
 }
 
 /// What became of a session's tabs.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, serde::Deserialize)]
 pub struct WoundDown {
     pub closed_tabs: usize,
     /// Pages that the person had worked in, which stay open and are theirs now.

@@ -4,21 +4,23 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{Class, Request, Row, Verb, row};
+use super::{Class, Daemon, Row, Verb, row};
+use crate::argument::{Whole, exactly_one};
 use crate::error::Result;
 use crate::session::audit::{Record, Store, Summary, timestamp};
 
 pub static VERBS: &[Row] = &[row::<List>(), row::<Show>(), row::<Export>(), row::<Delete>(), row::<Activity>()];
 
-fn audits(request: &Request, name: Option<&str>) -> Result<Vec<Summary>> {
-    let store = Store::of(&request.runner.sessions.home);
+fn audits(daemon: &Daemon, name: Option<&str>) -> Result<Vec<Summary>> {
+    let store = Store::of(&daemon.runner.sessions.home);
     name.map_or_else(|| Ok(store.list()), |name| store.find(name))
 }
 
 /// List the sessions that have an audit
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct List {}
 
 #[derive(Serialize)]
@@ -30,11 +32,11 @@ impl Verb for List {
     const NAME: &str = "audit list";
     const EXAMPLE: &str = "audit list";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Listed;
 
-    async fn run(self, request: Request) -> Result<Listed> {
-        Ok(Listed { audits: audits(&request, None)? })
+    async fn run(self, daemon: Daemon) -> Result<Listed> {
+        Ok(Listed { audits: audits(&daemon, None)? })
     }
 }
 
@@ -50,13 +52,14 @@ impl fmt::Display for Listed {
 }
 
 /// Show a session's latest operations
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Show {
     /// An id from `audit list`, or the session's prefix
     id: String,
     /// How many; `audit export` gives all
-    #[arg(long, default_value_t = 200, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
-    last: u16,
+    #[arg(long, default_value_t, value_name = "N")]
+    #[serde(default)]
+    last: Whole<1, 10_000, 200>,
 }
 
 #[derive(Default, Serialize)]
@@ -71,15 +74,15 @@ impl Verb for Show {
     const NAME: &str = "audit show";
     const EXAMPLE: &str = "audit show k3x9";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Shown;
 
-    async fn run(self, request: Request) -> Result<Shown> {
+    async fn run(self, daemon: Daemon) -> Result<Shown> {
         let mut shown = Shown::default();
-        for line in audits(&request, Some(&self.id))?.iter().flat_map(Summary::records) {
+        for line in audits(&daemon, Some(&self.id))?.iter().flat_map(Summary::records) {
             shown.damaged_lines += usize::from(line.is_none());
             shown.records.extend(line);
-            if shown.records.len() > self.last.into() {
+            if shown.records.len() > self.last.as_usize() {
                 shown.records.pop_front();
                 shown.earlier += 1;
             }
@@ -100,7 +103,7 @@ impl fmt::Display for Shown {
 }
 
 /// Write an audit to a file, as JSON lines
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Export {
     /// An id from `audit list`, or the session's prefix [default: all]
     id: Option<String>,
@@ -119,12 +122,12 @@ impl Verb for Export {
     const NAME: &str = "audit export";
     const EXAMPLE: &str = "audit export k3x9 --out audit.jsonl";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Exported;
 
-    async fn run(self, request: Request) -> Result<Exported> {
-        let audits = audits(&request, self.id.as_deref())?;
-        let destination = request.call.caller.destination(&self.out).await?;
+    async fn run(self, daemon: Daemon) -> Result<Exported> {
+        let audits = audits(&daemon, self.id.as_deref())?;
+        let destination = daemon.call.caller.destination(&self.out).await?;
         for path in audits.iter().flat_map(Summary::files).collect::<Vec<_>>() {
             destination.append_file(path).await?;
         }
@@ -139,13 +142,13 @@ impl fmt::Display for Exported {
 }
 
 /// Delete an audit
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Delete {
     /// An id from `audit list`, or the session's prefix
-    #[arg(required_unless_present = "all")]
     id: Option<String>,
     /// Delete every audit
-    #[arg(long, conflicts_with = "id")]
+    #[arg(long)]
+    #[serde(default)]
     all: bool,
 }
 
@@ -158,11 +161,15 @@ impl Verb for Delete {
     const NAME: &str = "audit delete";
     const EXAMPLE: &str = "audit delete k3x9";
     const CLASS: Class = Class::Manage;
-    type On = Request;
+    type On = Daemon;
     type Output = Deleted;
 
-    async fn run(self, request: Request) -> Result<Deleted> {
-        let deleted = audits(&request, self.id.as_deref())?.into_iter().map(|audit| audit.delete().map(|()| audit.id));
+    fn check(&self) -> Result<()> {
+        exactly_one(&[("ID", self.id.is_some()), ("--all", self.all)])
+    }
+
+    async fn run(self, daemon: Daemon) -> Result<Deleted> {
+        let deleted = audits(&daemon, self.id.as_deref())?.into_iter().map(|audit| audit.delete().map(|()| audit.id));
         Ok(Deleted { deleted: deleted.collect::<Result<_>>()? })
     }
 }
@@ -174,7 +181,7 @@ impl fmt::Display for Deleted {
 }
 
 /// Show the last 200 commands, if the person has turned Activity on
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Activity {}
 
 #[derive(Serialize)]
@@ -187,11 +194,11 @@ impl Verb for Activity {
     const NAME: &str = "activity";
     const EXAMPLE: &str = "activity";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Recent;
 
-    async fn run(self, request: Request) -> Result<Recent> {
-        let sessions = &request.runner.sessions;
+    async fn run(self, daemon: Daemon) -> Result<Recent> {
+        let sessions = &daemon.runner.sessions;
         Ok(Recent {
             enabled: sessions.hosts().iter().any(|host| host.settings().activity),
             records: sessions.activity(),

@@ -3,25 +3,29 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{Class, Row, Verb, row};
+use super::arguments::Tokens;
+use super::{Class, NamedFile, Row, Verb, row};
+use crate::argument::exactly_one;
 use crate::error::{Code, Result};
 use crate::session::Turn;
-use crate::snapshot::{DEFAULT_TOKENS, cut_to_tokens, fence};
+use crate::snapshot::{cut_to_tokens, fence};
 use crate::util::printable;
 
 /// As much as a page may copy.
 const MOST_CHARACTERS: usize = 1 << 20;
 
-pub static VERBS: &[Row] = &[row::<Read>(), row::<Write>()];
+pub static VERBS: &[Row] = &[row::<Read>().open_to_servers(), row::<Write>().open_to_servers()];
 
 /// Show the text that was last copied in this session; the person's clipboard is never read
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Read {
     /// About how many tokens to print; 0 for all
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOKENS)]
-    max_tokens: usize,
+    #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
+    max_tokens: Tokens,
 }
 
 #[derive(Serialize)]
@@ -39,7 +43,7 @@ impl Verb for Read {
 
     async fn run(self, turn: Turn) -> Result<Held> {
         let all = turn.session.clipboard.contents().map(|contents| printable(&contents.shown)).unwrap_or_default();
-        let text = cut_to_tokens(&all, self.max_tokens).to_owned();
+        let text = cut_to_tokens(&all, self.max_tokens.as_usize()).to_owned();
         Ok(Held { truncated: text.len() < all.len(), text })
     }
 }
@@ -55,12 +59,12 @@ impl fmt::Display for Held {
 }
 
 /// Put text on the session's own clipboard, for `press Mod+v` or a page's Paste button
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Write {
-    #[arg(allow_hyphen_values = true, required_unless_present = "file")]
+    #[arg(allow_hyphen_values = true)]
     text: Option<String>,
     /// Take the text from this file, or from standard input with -
-    #[arg(long, value_name = "FILE", conflicts_with = "text")]
+    #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
 }
 
@@ -75,6 +79,14 @@ impl Verb for Write {
     const CLASS: Class = Class::Manage;
     type On = Turn;
     type Output = Written;
+
+    fn check(&self) -> Result<()> {
+        exactly_one(&[("TEXT", self.text.is_some()), ("--file", self.file.is_some())])
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::read(&self.file)
+    }
 
     async fn run(self, turn: Turn) -> Result<Written> {
         let text = match &self.file {

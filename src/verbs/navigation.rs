@@ -1,15 +1,25 @@
 //! `navigate`, `navigate-back`, `navigate-forward` and `reload`.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::act::{Acted, Checks};
+use super::arguments::Address;
 use super::{Class, Row, Verb, row};
 use crate::bidi::browsing_context::Readiness;
 use crate::error::{Code, Result};
 use crate::page::navigation::{self, Move};
-use crate::session::{EffectState, InputTab, policy};
+use crate::session::{EffectState, InputTab};
 
-pub static VERBS: &[Row] = &[row::<Navigate>(), row::<Back>(), row::<Forward>(), row::<Reload>()];
+pub static VERBS: &[Row] = &[
+    row::<Navigate>().open_to_servers().default_tool(),
+    row::<Back>().open_to_servers(),
+    row::<Forward>().open_to_servers(),
+    row::<Reload>().open_to_servers(),
+];
 
-#[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 enum Until {
     /// The page and its images, styles and frames
     #[default]
@@ -28,14 +38,16 @@ impl From<Until> for Readiness {
 }
 
 /// Open a URL in the tab
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Navigate {
     /// A web address; a bare example.com will do
-    url: String,
+    url: Address,
     /// What to wait for
     #[arg(long, value_enum, default_value_t, value_name = "EVENT")]
+    #[serde(default)]
     wait_until: Until,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -47,7 +59,7 @@ impl Verb for Navigate {
     type Output = Acted;
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
-        let url = policy::parse_address(&self.url)?;
+        let url = self.url.parse()?;
         let way = || Move::To(url.clone(), self.wait_until.into());
         match go(&tab, way(), &self.checks).await {
             Err(refusal) if refusal.code == Code::SignInWithheld && tab.effect().state() == EffectState::None => {
@@ -64,9 +76,10 @@ impl Verb for Navigate {
 }
 
 /// Go one page back in the tab's history
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Back {
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -83,9 +96,10 @@ impl Verb for Back {
 }
 
 /// Go one page forward in the tab's history
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Forward {
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -102,12 +116,14 @@ impl Verb for Forward {
 }
 
 /// Load the tab's page again
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Reload {
     /// What to wait for
     #[arg(long, value_enum, default_value_t, value_name = "EVENT")]
+    #[serde(default)]
     wait_until: Until,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 

@@ -4,13 +4,15 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::{Class, Outcome, Request, Row};
+use super::{Addressee, Class, Daemon, Outcome, Row};
 use crate::caller::Principal;
 use crate::error::{Code, Result};
-use crate::session::{Call, EffectState, Session};
-use crate::util::Locked;
+use crate::session::{Call, Session};
+use crate::util::{Locked, one_line};
 
 const MAX_RECEIPTS: usize = 2000;
 /// A larger receipt is kept without what the page showed.
@@ -44,12 +46,12 @@ pub struct Receipt(watch::Sender<Option<Outcome>>);
 impl Receipt {
     pub fn write(self, outcome: &Outcome) {
         let mut kept = outcome.clone();
-        if kept.text.len() > MAX_RECEIPT_BYTES {
-            kept.json.retain(|_, value| value.to_string().len() < MAX_RECEIPT_BYTES / 4);
-            kept.json.insert("abridged".to_owned(), true.into());
-            let line = |line: Option<&str>| crate::util::one_line(line.unwrap_or_default(), 300);
-            kept.text =
-                format!("{}\n(abridged)\n{}", line(outcome.text.lines().next()), line(outcome.text.lines().last()));
+        if outcome.to_text().len() > MAX_RECEIPT_BYTES {
+            kept.fields.retain(|_, value| value.to_string().len() < MAX_RECEIPT_BYTES / 4);
+            kept.fields.insert("abridged".to_owned(), true.into());
+            kept.news.meanwhile.take_if(|told| told.len() > MAX_RECEIPT_BYTES / 4);
+            kept.failure.iter_mut().for_each(|failure| failure.message = one_line(&failure.message, 1000));
+            kept.wording = format!("{}\n(abridged)", one_line(kept.to_text().lines().next().unwrap_or_default(), 300));
         }
         self.0.send_replace(Some(kept));
     }
@@ -114,26 +116,25 @@ impl Operation {
 
     fn pending(&self) -> Outcome {
         let status = self.call.upgrade().and_then(|call| call.status());
-        let pending = Code::Pending
-            .because(status.map_or("still running".to_owned(), |what| format!("still waiting for {what}")))
-            .with_hint(format!("Take up the wait with `tabvalet receipt {} --wait`.", self.id))
-            .with_detail("op_id", &self.id);
-        // It may yet act, so it cannot be called `none`; but its exit status is that of a wait.
-        Outcome::from(if self.is_action { pending.with_detail("effect_state", EffectState::Unknown) } else { pending })
+        let message = status.map_or("still running".to_owned(), |what| format!("still waiting for {what}"));
+        let hint = format!("Take up the wait with `tabvalet receipt {} --wait`.", self.id);
+        Outcome::pending(message, hint, &self.id, self.is_action)
     }
 }
 
-pub static VERBS: &[Row] = &[super::row::<GetReceipt>()];
+pub static VERBS: &[Row] = &[super::row::<GetReceipt>().open_to_servers().default_tool()];
 
 /// Get the reply of an earlier action, or of a command that answered `pending`
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct GetReceipt {
     /// The op_id of that reply, or your own --op-id
     #[arg(value_name = "OP")]
-    operation: String,
+    #[serde(rename = "op")]
+    pub operation: String,
     /// Wait for it to finish
     #[arg(long)]
-    wait: bool,
+    #[serde(default)]
+    pub wait: bool,
 }
 
 impl super::Verb for GetReceipt {
@@ -141,14 +142,18 @@ impl super::Verb for GetReceipt {
     const EXAMPLE: &str = "receipt 7k2m9x4q1z --wait";
     const CLASS: Class = Class::Read;
     const TIMEOUT: Duration = PATIENCE;
-    type On = Request;
+    type On = Daemon;
     type Output = Outcome;
 
-    async fn run(self, request: Request) -> Result<Outcome> {
+    fn addressee(&self, session: Option<String>) -> Addressee {
+        Addressee::Operation { id: self.operation.trim().to_owned(), session }
+    }
+
+    async fn run(self, daemon: Daemon) -> Result<Outcome> {
         let operation =
-            request.runner.operations.find(&self.operation, request.session_id(), &request.call.caller.principal);
+            daemon.runner.operations.find(&self.operation, daemon.session_id(), &daemon.call.caller.principal);
         let unknown = || Code::UnknownOperation.because(format!("no receipt {:?} is kept", self.operation));
-        let patience = if self.wait { request.call.timeout } else { Duration::ZERO };
+        let patience = if self.wait { daemon.call.timeout } else { Duration::ZERO };
         Ok(operation.ok_or_else(unknown)?.wait(Some(patience)).await)
     }
 }

@@ -1,17 +1,18 @@
-//! Runs a command from its words to its outcome: queue, clock, cancellation, receipt and trace.
+//! Runs a command from its request to its outcome: queue, clock, cancellation, receipt and trace.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use clap::ArgMatches;
 use futures_util::FutureExt;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::operations::{Begun, Operations};
+use super::row::AnyVerb;
 use super::scope::session_required;
-use super::{Invocation, Outcome, Reach, Request, Row, remote};
+use super::{Daemon, Outcome, Reach, Request, Row, remote};
+use crate::argument::Time;
 use crate::bidi::trace::{self, Trace};
 use crate::caller::Caller;
 use crate::error::{Code, Error, Result};
@@ -59,14 +60,14 @@ impl Runner {
         })
     }
 
-    pub async fn run(self: &Arc<Self>, invocation: Invocation, caller: Caller, cancel: CancellationToken) -> Finished {
-        self.run_as(std::convert::identity, invocation, caller, cancel).await
+    pub async fn run(self: &Arc<Self>, request: Request, caller: Caller, cancel: CancellationToken) -> Finished {
+        self.run_as(std::convert::identity, request, caller, cancel).await
     }
 
     /// Runs a command like any other, but inside the turn of one that holds its session's queue.
     pub(super) async fn run_step(
         self: &Arc<Self>,
-        step: Invocation,
+        step: Request,
         caller: Caller,
         cancel: CancellationToken,
     ) -> Outcome {
@@ -76,37 +77,43 @@ impl Runner {
     async fn run_as(
         self: &Arc<Self>,
         cast: fn(Call) -> Call,
-        invocation: Invocation,
+        request: Request,
         caller: Caller,
         cancel: CancellationToken,
     ) -> Finished {
-        let Invocation { row, options, op_id, .. } = &invocation;
+        let Request { row, options, .. } = &request;
         let caller = caller.overwriting_if(options.overwrite);
-        let call = Arc::new(cast(Call::new(op_id.clone(), caller, options.timeout.unwrap_or(row.timeout))));
+        let call = Arc::new(cast(Call::new(
+            request.op_id().to_string(),
+            caller,
+            options.timeout.map_or(row.timeout, Time::get),
+        )));
         let intent = Intent { verb: row.name, class: row.class, tab: options.tab_id };
-        let request =
-            Request { runner: self.clone(), call: call.clone(), options: options.clone(), intent, session: None };
+        let daemon =
+            Daemon { runner: self.clone(), call: call.clone(), options: options.clone(), intent, session: None };
         let row = *row;
-        let outcome = self.begin(invocation, request, cancel).await;
+        let outcome = self.begin(request, daemon, cancel).await;
         Finished { outcome: outcome.unwrap_or_else(|error| conclude(row, &call, Err(error))), call }
     }
 
-    async fn begin(&self, invocation: Invocation, mut request: Request, cancel: CancellationToken) -> Result<Outcome> {
-        let (row, call) = (invocation.row, request.call.clone());
-        remote::admit(&invocation, &call.caller.principal)?;
+    async fn begin(&self, request: Request, mut daemon: Daemon, cancel: CancellationToken) -> Result<Outcome> {
+        let (row, call) = (request.row, daemon.call.clone());
+        remote::admit(&request, &call.caller.principal)?;
+        request.check()?;
         if row.reach != Reach::Daemon {
-            let id = request.session_id().ok_or_else(|| session_required(row.name))?;
-            request.session = Some(self.sessions.get(id, &call.caller.principal)?);
+            let id = daemon.session_id().ok_or_else(|| session_required(row.name))?;
+            daemon.session = Some(self.sessions.get(id, &call.caller.principal)?);
         }
-        let trace_file = match &request.options.trace {
+        let trace_file = match &daemon.options.trace {
             Some(path) => Some(call.caller.destination(path).await?),
             None => None,
         };
         let mut kept = None;
         if row.class.is_action() || row.awaits_person {
             let own =
-                request.options.op_id.as_ref().map(|_| request.session.as_deref().ok_or_else(|| own_id_refused(row)));
-            let own = own.transpose()?.map(|session| (session, invocation.fingerprint()));
+                daemon.options.op_id.as_ref().map(|_| daemon.session.as_deref().ok_or_else(|| own_id_refused(row)));
+            let own =
+                own.transpose()?.map(|session| request.fingerprint().map(|asked| (session, asked))).transpose()?;
             match self.operations.begin(&call, row.class, own)? {
                 Begun::Earlier(operation) => return Ok(operation.wait(None).await),
                 Begun::New(operation, receipt) => kept = Some((operation, receipt)),
@@ -115,13 +122,13 @@ impl Runner {
         let (operation, receipt) = kept.unzip();
 
         let trace = trace_file.as_ref().map(|_| Trace::start());
-        let _listening = trace.clone().zip(request.session.clone()).map(|(trace, session)| session.trace_events(trace));
+        let _listening = trace.clone().zip(daemon.session.clone()).map(|(trace, session)| session.trace_events(trace));
         // A task, so that a wait for the person goes on after its caller has been told `pending`.
         let running = tokio::spawn(trace::recording(trace.clone(), async move {
-            let (noted, started) = (request.clone(), Instant::now());
+            let (noted, started) = (daemon.clone(), Instant::now());
             let result = tokio::select! {
                 biased;
-                result = AssertUnwindSafe(execute(row, invocation.matches, request)).catch_unwind() => {
+                result = AssertUnwindSafe(execute(row, request.verb, daemon)).catch_unwind() => {
                     result.unwrap_or_else(|_| Err(Code::Internal.because(format!("`{}` failed inside the daemon", row.name))))
                 }
                 () = cancel.cancelled() => Err(Code::Cancelled.because("the command was interrupted")),
@@ -139,7 +146,7 @@ impl Runner {
                 call.awaiting_person().await;
                 told = operation.wait(Some(Duration::ZERO)).await;
             }
-            Some(told).filter(|told| told.field("code") == Some(Code::Pending.name()))
+            Some(told).filter(|told| told.code() == Some(Code::Pending))
         };
         let outcome = tokio::select! {
             outcome = running => outcome.map_err(|_| Code::Cancelled.because("the daemon is stopping"))?,
@@ -158,21 +165,21 @@ fn own_id_refused(row: &Row) -> Error {
     Code::InvalidArgument.because(format!("--op-id does not apply to `{}`", row.name))
 }
 
-async fn execute(row: &'static Row, matches: ArgMatches, request: Request) -> Result<Outcome> {
-    let Some(session) = request.session.clone() else { return on_the_clock(row, matches, request).await };
+async fn execute(row: &'static Row, verb: Box<dyn AnyVerb>, daemon: Daemon) -> Result<Outcome> {
+    let Some(session) = daemon.session.clone() else { return on_the_clock(verb, daemon).await };
     let _ticket = session.queue.ticket()?;
-    let (mut cut_offs, call) = (session.cut_offs(), request.call.clone());
+    let (mut cut_offs, call) = (session.cut_offs(), daemon.call.clone());
     let in_turn = async {
-        let _front = match (row.queued && !request.call.is_step, request.options.timeout) {
+        let _front = match (row.queued && !daemon.call.is_step, daemon.options.timeout) {
             (false, _) => None,
             (true, None) => Some(session.queue.reach_front().await),
             (true, Some(_)) => {
                 let front = async { Ok(session.queue.reach_front().await) };
-                Some(request.call.within("the session's earlier commands", front).await?)
+                Some(daemon.call.within("the session's earlier commands", front).await?)
             }
         };
-        request.call.start_clock();
-        on_the_clock(row, matches, request).await
+        daemon.call.start_clock();
+        on_the_clock(verb, daemon).await
     };
     tokio::select! {
         biased;
@@ -182,13 +189,13 @@ async fn execute(row: &'static Row, matches: ArgMatches, request: Request) -> Re
     }
 }
 
-async fn on_the_clock(row: &'static Row, matches: ArgMatches, request: Request) -> Result<Outcome> {
-    let call = request.call.clone();
-    let floor = if request.options.timeout.is_some() { Duration::ZERO } else { MIN_DEFAULT_LIMIT };
+async fn on_the_clock(verb: Box<dyn AnyVerb>, daemon: Daemon) -> Result<Outcome> {
+    let call = daemon.call.clone();
+    let floor = if daemon.options.timeout.is_some() { Duration::ZERO } else { MIN_DEFAULT_LIMIT };
     let limit = (call.timeout + GRACE).max(floor);
     tokio::select! {
         biased;
-        result = (row.run)(matches, request) => result,
+        result = verb.execute(daemon) => result,
         () = call.limit(limit, std::future::pending::<()>()).then(|_| call.caller.transfers_at_rest()) => Err(call.timed_out()),
     }
 }
@@ -196,15 +203,22 @@ async fn on_the_clock(row: &'static Row, matches: ArgMatches, request: Request) 
 fn conclude(row: &Row, call: &Call, result: Result<Outcome>) -> Outcome {
     let effect = call.effect.state();
     let is_action = row.class.is_action() || effect != EffectState::None;
-    let result = result.map_err(|error| call.with_how_far(error));
-    let outcome = Outcome::new(result, is_action.then_some((&call.op_id, effect)));
+    let mut outcome = result.unwrap_or_else(|error| call.with_how_far(error).into());
+    if is_action {
+        outcome = outcome.of_action(&call.op_id, effect);
+    }
     // Only the verb and the code: arguments and messages may hold what the person typed or the page showed.
-    tracing::debug!(verb = row.name, code = outcome.field("code"), effect = outcome.field("effect_state"));
+    tracing::debug!(
+        verb = row.name,
+        code = outcome.code().map(Code::name),
+        effect = outcome.effect.map(tracing::field::display)
+    );
     outcome
 }
 
-fn note(request: &Request, outcome: &Outcome, duration: Duration) {
-    let (Intent { verb, tab, .. }, Some(session)) = (request.intent, &request.session) else { return };
-    let (code, effect_state) = (outcome.field("code"), outcome.field("effect_state"));
-    request.runner.sessions.note(session, audit::Done { verb, tab, code, effect_state, duration });
+fn note(daemon: &Daemon, outcome: &Outcome, duration: Duration) {
+    let (Intent { verb, tab, .. }, Some(session)) = (daemon.intent, &daemon.session) else { return };
+    let effect = outcome.effect.map(|effect| effect.to_string());
+    let (code, effect_state) = (outcome.code().map(Code::name), effect.as_deref());
+    daemon.runner.sessions.note(session, audit::Done { verb, tab, code, effect_state, duration });
 }

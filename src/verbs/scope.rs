@@ -17,7 +17,7 @@ pub enum Reach {
 
 pub trait Scope: Sized + Send {
     const REACH: Reach;
-    fn enter(request: Request) -> impl Future<Output = Result<Self>> + Send;
+    fn enter(daemon: Daemon) -> impl Future<Output = Result<Self>> + Send;
 
     fn as_tab(&self) -> Option<&Tab> {
         None
@@ -26,7 +26,7 @@ pub trait Scope: Sized + Send {
 
 /// A command before the gate: the scope of verbs that need no session.
 #[derive(Clone)]
-pub struct Request {
+pub struct Daemon {
     pub runner: Arc<Runner>,
     pub call: Arc<Call>,
     pub options: Options,
@@ -34,7 +34,7 @@ pub struct Request {
     pub(super) session: Option<Arc<Session>>,
 }
 
-impl Request {
+impl Daemon {
     /// `--session`, or else `TABVALET_SESSION`.
     pub fn session_id(&self) -> Option<&str> {
         self.options.session.as_deref().or(self.call.caller.environment.session.as_deref()).map(str::trim)
@@ -45,27 +45,27 @@ pub(super) fn session_required(verb: &str) -> Error {
     Code::SessionRequired.because(format!("`{verb}` needs a session"))
 }
 
-impl Scope for Request {
+impl Scope for Daemon {
     const REACH: Reach = Reach::Daemon;
 
-    async fn enter(request: Request) -> Result<Request> {
-        Ok(request)
+    async fn enter(daemon: Daemon) -> Result<Daemon> {
+        Ok(daemon)
     }
 }
 
 impl Scope for Turn {
     const REACH: Reach = Reach::Session;
 
-    async fn enter(request: Request) -> Result<Turn> {
-        request.session.ok_or_else(|| session_required(request.intent.verb))?.enter(request.call, request.intent)
+    async fn enter(daemon: Daemon) -> Result<Turn> {
+        daemon.session.ok_or_else(|| session_required(daemon.intent.verb))?.enter(daemon.call, daemon.intent)
     }
 }
 
 impl Scope for Tab {
     const REACH: Reach = Reach::Tab;
 
-    async fn enter(request: Request) -> Result<Tab> {
-        Turn::enter(request).await?.tab().await
+    async fn enter(daemon: Daemon) -> Result<Tab> {
+        Turn::enter(daemon).await?.tab().await
     }
 
     fn as_tab(&self) -> Option<&Tab> {
@@ -76,8 +76,8 @@ impl Scope for Tab {
 impl Scope for InputTab {
     const REACH: Reach = Reach::InputTab;
 
-    async fn enter(request: Request) -> Result<InputTab> {
-        Turn::enter(request).await?.input_tab().await
+    async fn enter(daemon: Daemon) -> Result<InputTab> {
+        Turn::enter(daemon).await?.input_tab().await
     }
 
     fn as_tab(&self) -> Option<&Tab> {

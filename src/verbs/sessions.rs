@@ -4,34 +4,50 @@ use std::fmt;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::people::SiteEntry;
-use super::{Class, Request, Row, Verb, row};
+use super::{Addressee, Class, Daemon, Row, Verb, row};
+use crate::argument::at_most_one;
 use crate::browser::{ChromeProfile, Kind};
 use crate::caller::Progress;
 use crate::error::{Code, Result};
 use crate::session::lifecycle::{RequestState, Start, State, Token};
 use crate::session::{TabId, WoundDown};
 
-pub static VERBS: &[Row] = &[row::<StartSession>(), row::<List>(), row::<Stop>(), row::<Requested>()];
+pub static VERBS: &[Row] = &[
+    row::<StartSession>().open_to_servers().default_tool(),
+    row::<List>().open_to_servers().default_tool(),
+    row::<Stop>().open_to_servers().default_tool(),
+    row::<Requested>().open_to_servers(),
+];
 
 /// Open an Agent Window in the person's browser, and print the session's id
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct StartSession {
     #[command(flatten)]
-    start: Start,
+    #[serde(flatten)]
+    pub start: Start,
     /// Start under a token from `session request`, so that a lost reply can be asked for again
     #[arg(long, value_name = "TOKEN")]
-    request_id: Option<String>,
+    #[schemars(skip)]
+    pub request_id: Option<String>,
+}
+
+/// The part of a start's reply that front ends go by.
+#[derive(Serialize, Deserialize)]
+pub struct NewSession {
+    pub session_id: String,
+    pub browser: Kind,
+    browser_id: String,
+    pub browser_version: String,
 }
 
 #[derive(Serialize)]
 pub struct Started {
-    session_id: String,
-    browser: Kind,
-    browser_id: String,
-    browser_version: String,
+    #[serde(flatten)]
+    session: NewSession,
     /// True for a separate browser, which has none of the person's sign-ins.
     launched: bool,
     signed_out: bool,
@@ -49,11 +65,43 @@ impl Verb for StartSession {
     const CLASS: Class = Class::Manage;
     const TIMEOUT: Duration = Duration::from_secs(10 * 60);
     const AWAITS_PERSON: bool = true;
-    type On = Request;
+    type On = Daemon;
     type Output = Started;
 
-    async fn run(self, request: Request) -> Result<Started> {
-        let (sessions, call) = (&request.runner.sessions, &request.call);
+    fn check(&self) -> Result<()> {
+        self.start.check()
+    }
+
+    fn addressee(&self, _: Option<String>) -> Addressee {
+        let Start { browser, profile, .. } = &self.start;
+        let trimmed = |text: &Option<String>| text.as_ref().map(|text| text.trim().to_owned());
+        match profile.is_some() || self.start.separate_browser_flags().iter().any(|(_, is_given)| *is_given) {
+            true => Addressee::ThisMachine,
+            false => Addressee::Browser { wanted: trimmed(browser), token: trimmed(&self.request_id) },
+        }
+    }
+
+    /// Those that name a folder or start a program. Every field is listed, so a new one has to be judged here.
+    fn local_only_flag(&self) -> Option<&'static str> {
+        #[rustfmt::skip]
+        let Start {
+            profile, chrome_profile, headless, grid, launch: _,
+            browser: _, focus: _, name: _, sites: _, reason: _, sharing: _, policy: _,
+        } = &self.start;
+        let others = [
+            ("--profile", profile.is_some()),
+            ("--chrome-profile", chrome_profile.is_some()),
+            ("--headless", *headless),
+            ("--capabilities", grid.capabilities.is_some()),
+        ];
+        others
+            .into_iter()
+            .chain(self.start.separate_browser_flags())
+            .find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
+    async fn run(self, daemon: Daemon) -> Result<Started> {
+        let (sessions, call) = (&daemon.runner.sessions, &daemon.call);
         let session = match self.request_id {
             Some(token) => {
                 sessions.start_request(Token::parse(&token, &call.caller.principal)?, self.start, call.clone()).await?
@@ -70,7 +118,7 @@ impl Verb for StartSession {
         let (host, launched) = (&session.host, session.host.launched);
         if launched {
             let notice = format!("This is a separate {}, without the person's sign-ins.", host.profile().product);
-            request.call.caller.tell(Progress::Notice(notice));
+            daemon.call.caller.tell(Progress::Notice(notice));
         }
         // A paired server is not told what the person calls their profile.
         let chrome_profile = host.chrome_profile().filter(|_| !launched && call.caller.principal.is_local());
@@ -80,10 +128,12 @@ impl Verb for StartSession {
         let sites = SiteEntry::all_of(&session);
         sites.iter().for_each(|site| call.caller.tell(Progress::Notice(site.to_string())));
         Ok(Started {
-            session_id: session.id().to_owned(),
-            browser: host.kind(),
-            browser_id: host.profile().id(),
-            browser_version: host.version().to_owned(),
+            session: NewSession {
+                session_id: session.id().to_owned(),
+                browser: host.kind(),
+                browser_id: host.profile().id(),
+                browser_version: host.version().to_owned(),
+            },
             launched,
             signed_out: session.policy.signed_out,
             chrome_profile,
@@ -96,25 +146,25 @@ impl Verb for StartSession {
 impl fmt::Display for Started {
     /// The id alone, for `ID=$(tabvalet session start)`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.session_id)
+        f.write_str(&self.session.session_id)
     }
 }
 
 /// List the sessions, each by a prefix that can stop it but not use it
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct List {}
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Listed {
     pub sessions: Vec<Summary>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Summary {
-    prefix: String,
+    pub prefix: String,
     name: Option<String>,
     state: State,
-    browser: Kind,
+    pub browser: Kind,
     browser_id: String,
     tabs: usize,
     idle_seconds: u64,
@@ -124,11 +174,15 @@ impl Verb for List {
     const NAME: &str = "session list";
     const EXAMPLE: &str = "session list";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Listed;
 
-    async fn run(self, request: Request) -> Result<Listed> {
-        let sessions = request.runner.sessions.seen_by(&request.call.caller.principal);
+    fn addressee(&self, _: Option<String>) -> Addressee {
+        Addressee::Everyone
+    }
+
+    async fn run(self, daemon: Daemon) -> Result<Listed> {
+        let sessions = daemon.runner.sessions.seen_by(&daemon.call.caller.principal);
         let summaries = sessions.into_iter().map(|(session, state)| Summary {
             prefix: session.prefix().to_owned(),
             name: session.name.clone(),
@@ -156,25 +210,34 @@ impl fmt::Display for Listed {
 }
 
 /// End a session: give back what it borrowed, and close the tabs that it opened
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Stop {
     /// The session's id, or its prefix from `session list` [default: --session]
-    id: Option<String>,
+    pub id: Option<String>,
     /// Stop every session
-    #[arg(long, conflicts_with = "id")]
-    all: bool,
+    #[arg(long)]
+    #[serde(default)]
+    pub all: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Default, Deserialize)]
 pub struct Stopped {
-    stopped: Vec<StoppedSession>,
+    pub stopped: Vec<StoppedSession>,
 }
 
-#[derive(Serialize)]
-struct StoppedSession {
+#[derive(Serialize, Deserialize)]
+pub struct StoppedSession {
     prefix: String,
     #[serde(flatten)]
     tabs: WoundDown,
+}
+
+impl Stop {
+    pub const ALL: Stop = Stop { id: None, all: true };
+
+    pub fn one(id: &str) -> Stop {
+        Stop { id: Some(id.to_owned()), all: false }
+    }
 }
 
 impl Verb for Stop {
@@ -182,12 +245,23 @@ impl Verb for Stop {
     const EXAMPLE: &str = "session stop k3x9";
     const CLASS: Class = Class::Manage;
     const TIMEOUT: Duration = Duration::from_secs(60);
-    type On = Request;
+    type On = Daemon;
     type Output = Stopped;
 
-    async fn run(self, request: Request) -> Result<Stopped> {
-        let (sessions, principal) = (&request.runner.sessions, &request.call.caller.principal);
-        let chosen = match self.id.as_deref().or(request.session_id()) {
+    fn check(&self) -> Result<()> {
+        at_most_one(&[("ID", self.id.is_some()), ("--all", self.all)])
+    }
+
+    fn addressee(&self, session: Option<String>) -> Addressee {
+        match self.id.as_ref().map(|id| id.trim().to_owned()).or(session) {
+            _ if self.all => Addressee::Everyone,
+            id => id.map_or(Addressee::ThisMachine, Addressee::Session),
+        }
+    }
+
+    async fn run(self, daemon: Daemon) -> Result<Stopped> {
+        let (sessions, principal) = (&daemon.runner.sessions, &daemon.call.caller.principal);
+        let chosen = match self.id.as_deref().or(daemon.session_id()) {
             _ if self.all => sessions.seen_by(principal).into_iter().map(|(session, _)| session).collect(),
             Some(id) => vec![sessions.by_prefix(id.trim(), principal)?],
             None => return Err(Code::SessionRequired.because("`session stop` needs a session's id, or --all")),
@@ -210,19 +284,40 @@ impl fmt::Display for Stopped {
 }
 
 /// Prepare, claim or cancel a recoverable start; with no flag, show its state
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Requested {
     /// <expiry in Unix ms>:<UUID>, made by you, expiring within ten minutes
     token: String,
     /// Allow one start under this token; it opens nothing
-    #[arg(long, conflicts_with_all = ["claim", "cancel"])]
+    #[arg(long)]
+    #[serde(default)]
     prepare: bool,
     /// Keep the session; an unclaimed one ends when its token expires
-    #[arg(long, conflicts_with = "cancel")]
+    #[arg(long)]
+    #[serde(default)]
     claim: bool,
     /// End its session, and refuse any start under it from now on
     #[arg(long)]
+    #[serde(default)]
     cancel: bool,
+}
+
+impl Requested {
+    pub fn show(token: &str) -> Requested {
+        Requested { token: token.to_owned(), prepare: false, claim: false, cancel: false }
+    }
+
+    pub fn prepare(token: &str) -> Requested {
+        Requested { prepare: true, ..Requested::show(token) }
+    }
+
+    pub fn claim(token: &str) -> Requested {
+        Requested { claim: true, ..Requested::show(token) }
+    }
+
+    pub fn cancel(token: &str) -> Requested {
+        Requested { cancel: true, ..Requested::show(token) }
+    }
 }
 
 impl Verb for Requested {
@@ -230,11 +325,19 @@ impl Verb for Requested {
     const EXAMPLE: &str = "session request 1798200000000:67e55044-10b1-426f-9247-bb680e5fe0c8 --prepare";
     const CLASS: Class = Class::Manage;
     const TIMEOUT: Duration = Stop::TIMEOUT;
-    type On = Request;
+    type On = Daemon;
     type Output = RequestState;
 
-    async fn run(self, request: Request) -> Result<RequestState> {
-        let (sessions, token) = (&request.runner.sessions, Token::parse(&self.token, &request.call.caller.principal)?);
+    fn check(&self) -> Result<()> {
+        at_most_one(&[("--prepare", self.prepare), ("--claim", self.claim), ("--cancel", self.cancel)])
+    }
+
+    fn addressee(&self, _: Option<String>) -> Addressee {
+        Addressee::Token(self.token.trim().to_owned())
+    }
+
+    async fn run(self, daemon: Daemon) -> Result<RequestState> {
+        let (sessions, token) = (&daemon.runner.sessions, Token::parse(&self.token, &daemon.call.caller.principal)?);
         match self {
             Requested { prepare: true, .. } => sessions.prepare_request(&token)?,
             Requested { claim: true, .. } => sessions.claim_request(&token)?,

@@ -4,97 +4,143 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{Class, Request, Row, Verb, row};
+use super::remote::{DeviceState, DeviceSummary, ServerSummary};
+use super::{Class, Daemon, Row, Verb, row};
 use crate::browser::{ChromeProfile, Kind, Profile, Reach};
 use crate::error::{Code, Result};
 use crate::session::Host;
 
-pub static VERBS: &[Row] = &[row::<Status>(), row::<Browsers>(), row::<StopDaemon>()];
+pub static VERBS: &[Row] = &[row::<Status>().tool(), row::<Browsers>().tool(), row::<StopDaemon>()];
 
 /// Show the daemon, the browsers that it is connected to and how many sessions it has
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Status {}
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Running {
-    version: &'static str,
-    pid: u32,
+    pub version: String,
+    pub pid: u32,
     uptime_seconds: u64,
     home: PathBuf,
     sessions: usize,
     #[serde(flatten)]
-    connected: Found,
+    pub connected: Found,
+    /// Those that this machine is paired with.
+    pub servers: Vec<ServerSummary>,
 }
 
 impl Verb for Status {
     const NAME: &str = "status";
     const EXAMPLE: &str = "status";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Running;
 
-    async fn run(self, request: Request) -> Result<Running> {
-        let sessions = &request.runner.sessions;
+    async fn run(self, daemon: Daemon) -> Result<Running> {
+        let sessions = &daemon.runner.sessions;
         Ok(Running {
-            version: env!("CARGO_PKG_VERSION"),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
             pid: std::process::id(),
-            uptime_seconds: request.runner.started.elapsed().as_secs(),
+            uptime_seconds: daemon.runner.started.elapsed().as_secs(),
             home: sessions.home.path().to_owned(),
             sessions: sessions.list().len(),
             connected: Found { browsers: Summary::of_hosts(&sessions.hosts()) },
+            servers: Vec::new(),
         })
+    }
+}
+
+impl Running {
+    pub fn summary(&self) -> String {
+        let Running { version, pid, uptime_seconds, sessions, .. } = self;
+        format!("{version} pid={pid} up={uptime_seconds}s sessions={sessions}")
     }
 }
 
 impl fmt::Display for Running {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Running { version, pid, uptime_seconds, sessions, connected, .. } = self;
-        writeln!(f, "daemon {version} pid={pid} up={uptime_seconds}s sessions={sessions}")?;
-        if connected.browsers.is_empty() { f.write_str("no browser connected") } else { connected.fmt(f) }
+        writeln!(f, "daemon {}", self.summary())?;
+        if self.connected.browsers.is_empty() { writeln!(f, "no browser connected") } else { self.connected.fmt(f) }?;
+        self.servers.iter().try_for_each(|server| writeln!(f, "{server}"))
     }
 }
 
 /// List the browsers on this machine, and whether each can be used; it connects to none
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Browsers {}
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Found {
-    browsers: Vec<Summary>,
+    pub browsers: Vec<Summary>,
 }
 
-#[derive(Serialize)]
-struct Summary {
-    id: String,
+impl Found {
+    /// Adds the browsers that are paired with this machine.
+    pub fn add_devices(&mut self, devices: Vec<DeviceSummary>) {
+        self.browsers.extend(devices.into_iter().map(Summary::of_device));
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Summary {
+    pub id: String,
     browser: Kind,
-    product: &'static str,
-    profile: String,
-    state: Reach,
+    product: String,
+    profile: Option<String>,
+    state: State,
     connected: bool,
     launched: bool,
     version: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    extension_trouble: Option<String>,
+    pub extension_trouble: Option<String>,
     /// Those that are open.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
     chrome_profiles: Vec<ChromeProfile>,
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    remote: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum State {
+    Here(Reach),
+    Away(DeviceState),
 }
 
 impl Summary {
+    fn of_device(DeviceSummary { id, name, browser, state, .. }: DeviceSummary) -> Summary {
+        let connected = state == DeviceState::Connected;
+        Summary {
+            id,
+            browser,
+            product: name,
+            profile: None,
+            state: if connected { State::Here(Reach::Ready) } else { State::Away(state) },
+            connected,
+            launched: false,
+            version: None,
+            extension_trouble: None,
+            chrome_profiles: Vec::new(),
+            remote: true,
+        }
+    }
+
     fn of(profile: &Profile, state: Reach) -> Summary {
         Summary {
             id: profile.id(),
             browser: profile.kind,
-            product: profile.product,
-            profile: profile.folder.display().to_string(),
-            state,
+            product: profile.product.to_owned(),
+            profile: Some(profile.folder.display().to_string()),
+            state: State::Here(state),
             connected: false,
             launched: false,
             version: None,
             extension_trouble: None,
             chrome_profiles: if state == Reach::Ready { profile.open_chrome_profiles() } else { Vec::new() },
+            remote: false,
         }
     }
 
@@ -122,11 +168,11 @@ impl Verb for Browsers {
     const NAME: &str = "browsers";
     const EXAMPLE: &str = "browsers";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Found;
 
-    async fn run(self, request: Request) -> Result<Found> {
-        let sessions = &request.runner.sessions;
+    async fn run(self, daemon: Daemon) -> Result<Found> {
+        let sessions = &daemon.runner.sessions;
         let mut browsers = Summary::of_hosts(&sessions.hosts());
         for (profile, reach) in sessions.browsers().await {
             if !browsers.iter().any(|known| known.id == profile.id()) {
@@ -143,9 +189,10 @@ impl fmt::Display for Found {
             return write!(f, "no browser found. {}", Code::NoBrowser.hint());
         }
         for Summary { id, product, profile, state, connected, launched, chrome_profiles, .. } in &self.browsers {
-            write!(f, "{id} {product} ")?;
+            // A device gives its own name, so that is quoted.
+            if profile.is_some() { write!(f, "{id} {product} ") } else { write!(f, "{id} {product:?} ") }?;
             if *connected { f.write_str("connected") } else { state.serialize(&mut *f) }?;
-            writeln!(f, "{} {profile}", if *launched { " (launched)" } else { "" })?;
+            writeln!(f, "{} {}", if *launched { " (launched)" } else { "" }, profile.as_deref().unwrap_or("(remote)"))?;
             if chrome_profiles.len() > 1 {
                 chrome_profiles.iter().try_for_each(|profile| writeln!(f, "  profile {profile}"))?;
             }
@@ -155,11 +202,12 @@ impl fmt::Display for Found {
 }
 
 /// End every session, let go of the browsers and exit
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct StopDaemon {
     /// Refuse if a session is open
     #[arg(long)]
-    if_idle: bool,
+    #[serde(default)]
+    pub if_idle: bool,
 }
 
 #[derive(Serialize)]
@@ -175,14 +223,14 @@ impl Verb for StopDaemon {
     const NAME: &str = "daemon stop";
     const EXAMPLE: &str = "daemon stop";
     const CLASS: Class = Class::Manage;
-    type On = Request;
+    type On = Daemon;
     type Output = Exited;
 
-    async fn run(self, request: Request) -> Result<Exited> {
-        if self.if_idle && !request.runner.sessions.list().is_empty() {
+    async fn run(self, daemon: Daemon) -> Result<Exited> {
+        if self.if_idle && !daemon.runner.sessions.list().is_empty() {
             return Err(Code::DaemonRunning.because("the daemon has open sessions"));
         }
-        request.runner.exit.cancel();
+        daemon.runner.exit.cancel();
         Ok(Exited { was_running: true })
     }
 }

@@ -4,9 +4,12 @@ use std::fmt;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::arguments::Address;
 use super::{Class, Row, Verb, row};
+use crate::argument::at_most_one;
 use crate::error::Result;
 use crate::page::{navigation, script};
 use crate::session::{HeldTab, TabId, Turn, policy};
@@ -15,18 +18,26 @@ use crate::util::one_line;
 /// A page that is too busy to give its title must not hold up the list.
 const TITLE_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub static VERBS: &[Row] = &[row::<List>(), row::<Create>(), row::<Select>(), row::<Close>()];
+pub static VERBS: &[Row] = &[
+    row::<List>().open_to_servers().default_tool(),
+    row::<Create>().open_to_servers(),
+    row::<Select>().open_to_servers().default_tool(),
+    row::<Close>().open_to_servers(),
+];
 
 /// List the session's tabs, or the person's that it may ask to borrow
-#[derive(clap::Args)]
+#[derive(Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct List {
-    #[arg(long, value_enum, default_value = "agent")]
+    #[arg(long, value_enum, default_value_t)]
+    #[serde(default)]
     scope: Whose,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 enum Whose {
     /// The tabs that this session holds, borrowed ones too
+    #[default]
     Agent,
     /// The person's, by origin; with a title on a site that they have lent
     User,
@@ -126,19 +137,22 @@ impl fmt::Display for Changed {
 }
 
 /// Open a tab in the Agent Window, and make it the current one
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Create {
     /// The page to open in it
     #[arg(value_name = "URL")]
-    address: Option<String>,
+    url: Option<Address>,
     /// The same as URL
-    #[arg(long, conflicts_with = "address")]
-    url: Option<String>,
+    #[arg(long = "url", value_name = "URL")]
+    #[schemars(skip)]
+    url_flag: Option<Address>,
     /// Leave the current tab as it is
     #[arg(long)]
+    #[serde(default)]
     no_active: bool,
     /// Use none of the person's sign-ins in it; what it stores goes with the session
     #[arg(long)]
+    #[serde(default)]
     signed_out: bool,
 }
 
@@ -149,8 +163,12 @@ impl Verb for Create {
     type On = Turn;
     type Output = Changed;
 
+    fn check(&self) -> Result<()> {
+        at_most_one(&[("URL", self.url.is_some()), ("--url", self.url_flag.is_some())])
+    }
+
     async fn run(self, turn: Turn) -> Result<Changed> {
-        let url = self.address.or(self.url).as_deref().map(policy::parse_address).transpose()?;
+        let url = self.url.or(self.url_flag).as_ref().map(Address::parse).transpose()?;
         let signed_out = match &url {
             Some(url) => policy::permit_new_tab(&turn, url, self.signed_out).await?,
             None => self.signed_out,
@@ -166,7 +184,7 @@ impl Verb for Create {
 }
 
 /// Make a tab the one that later commands go to
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Select {
     id: Option<TabId>,
 }
@@ -185,7 +203,7 @@ impl Verb for Select {
 }
 
 /// Close a tab that the session opened
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Close {
     /// [default: the current tab]
     id: Option<TabId>,

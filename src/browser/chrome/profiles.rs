@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result};
 use crate::util::{one_line, printable};
 
 /// One identity in a Chrome. All of them share a process, a debugging socket and a user-data directory.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, serde::Deserialize)]
 pub struct ChromeProfile {
     /// Its folder in the user-data directory, such as `Profile 1`.
     pub directory: String,

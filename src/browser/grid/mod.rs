@@ -19,16 +19,19 @@ use crate::util::random_id;
 const SOCKET_TIMEOUT: Duration = Duration::from_secs(45);
 const MAX_FRAME_BYTES: usize = 256 << 20;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
+#[derive(
+    Debug, Clone, Default, PartialEq, Eq, clap::Args, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
 pub struct Grid {
     /// Get a browser from this WebDriver server: Selenium Grid, chromedriver or geckodriver
-    #[arg(long, value_name = "URL", groups = ["on_grid", "separate"])]
+    #[arg(long, value_name = "URL")]
     pub webdriver: Option<String>,
     /// Use the browser behind this WebDriver BiDi socket, as in ws://host:9222/session
-    #[arg(long, value_name = "URL", groups = ["on_grid", "separate"])]
+    #[arg(long, value_name = "URL")]
     pub endpoint: Option<String>,
     /// Further WebDriver capabilities to ask for, as a JSON object
-    #[arg(long, value_name = "JSON", requires = "on_grid")]
+    #[arg(long, value_name = "JSON")]
+    #[schemars(extend("contentMediaType" = "application/json"))]
     pub capabilities: Option<String>,
 }
 

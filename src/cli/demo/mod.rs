@@ -15,7 +15,7 @@ use crate::caller::{Destination, Environment};
 use crate::daemon;
 use crate::error::{Code, Context, Result};
 use crate::home::Home;
-use crate::verbs::{Options, Outcome, Output};
+use crate::verbs::{Options, Outcome, Output, StopDaemon};
 use site::{Claim, Site};
 use stage::{Stage, Step};
 
@@ -71,7 +71,7 @@ impl Demo {
                 exited.unwrap_or(Ok(())).and(Err(Code::Cancelled.because("the demo was interrupted")))
             }
             shown = show => {
-                daemon::Dialer { home: home.clone(), may_start: false }.run_line("daemon stop").await;
+                daemon::Dialer { home: home.clone(), may_start: false }.ask(StopDaemon { if_idle: false }).await;
                 let _ = daemon.await;
                 shown
             }
@@ -80,7 +80,7 @@ impl Demo {
             browser.quit(None).await;
         }
         remove(scratch.path()).await;
-        shown?.render()
+        shown?.into_outcome()
     }
 
     async fn show(

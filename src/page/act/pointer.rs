@@ -14,7 +14,9 @@ use crate::util::Locked;
 /// How often a click is taken up again on an element that the press has moved. The first tries may find it in motion.
 const RESUMPTIONS: usize = 3;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum, TS)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, clap::ValueEnum, serde::Deserialize, schemars::JsonSchema, TS,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Button {
     #[default]

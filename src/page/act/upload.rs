@@ -25,7 +25,7 @@ use crate::session::{TabEvent, TabEvents};
 const PICKER_TIMEOUT: Duration = Duration::from_secs(1);
 const CHUNK_BYTES: usize = 1 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum UploadMode {
     /// The target is, labels or wraps a file input

@@ -26,7 +26,19 @@ const STANDING_REQUEST: Duration = Duration::from_secs(15);
 /// A frame that is this slow to answer is left out of one look.
 const FRAME_TIMEOUT: Duration = Duration::from_secs(2);
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    clap::ValueEnum,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
 pub enum State {
     #[default]
     Visible,

@@ -3,19 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, mpsc};
 
 use super::uplink::Uplink;
 use crate::caller::{Caller, Environment, FileReply};
 use crate::error::{Code, Result};
-use crate::ipc::{MAX_REQUEST_BYTES, Peer, Served, ToClient, ToDaemon, attend};
+use crate::ipc::{Peer, Served, ToClient, ToDaemon, attend};
 use crate::remote::line::Outbox;
-use crate::remote::wire::{CALL_BACKLOG, Run, ToGateway, sanitize, skew};
-use crate::session::EffectState;
-use crate::verbs::{Invocation, Outcome, Reach};
-
-const MAX_WORDS: usize = 10_000;
+use crate::remote::wire::{CALL_BACKLOG, Run, ToGateway, skew};
+use crate::verbs::{Outcome, Reach, Request};
 
 /// A message that waits to be read, and its share of the memory that a server may fill.
 type Queued = (ToDaemon, OwnedSemaphorePermit);
@@ -40,7 +36,7 @@ impl Calls {
 
     pub async fn begin(&mut self, number: u64, run: Run) -> Result<()> {
         self.inboxes.retain(|_, inbox| !inbox.is_closed());
-        let (invocation, (room, cancel)) = match parse(&run).and_then(|it| Ok((it, self.uplink.new_command()?))) {
+        let (request, (room, cancel)) = match decode(&run).and_then(|it| Ok((it, self.uplink.new_command()?))) {
             Ok(admitted) => admitted,
             Err(error) => return self.outbox.send(&ToGateway::Call(number, ToClient::Done(error.into()))).await,
         };
@@ -51,9 +47,9 @@ impl Calls {
         let environment = Environment { display: Default::default(), ..run.environment };
         tokio::spawn(async move {
             let run = async |caller: Caller| {
-                let tells_of_the_machine = invocation.row.reach == Reach::Daemon;
+                let tells_of_the_machine = request.row.reach == Reach::Daemon;
                 let caller = caller.acting_for(uplink.principal.clone());
-                let mut served = Served::from(uplink.runner().run(invocation, caller, cancel.clone()).await);
+                let mut served = Served::from(uplink.runner().run(request, caller, cancel.clone()).await);
                 if tells_of_the_machine || !served.outcome.is_ok() {
                     redact_paths(&mut served.outcome, &uplink);
                 }
@@ -84,18 +80,11 @@ impl Calls {
     }
 }
 
-/// The server has parsed these words already, so a failure means that it is of another version.
-fn parse(run: &Run) -> Result<Invocation> {
-    if run.words.len() > MAX_WORDS || run.words.iter().map(String::len).sum::<usize>() > MAX_REQUEST_BYTES / 2 {
-        return Err(Code::LimitExceeded.because("the command is too long"));
-    }
-    let version = env!("CARGO_PKG_VERSION");
-    let mut invocation = Invocation::parse(&run.words)
-        .map_err(|error| skew(format!("the device's tabvalet {version} does not know this: {}", error.message)))?;
-    if invocation.options.op_id.is_none() {
-        invocation.op_id = sanitize(&run.op_id);
-    }
-    Ok(invocation)
+fn decode(run: &Run) -> Result<Request> {
+    run.request.decode().map_err(|error| match error.code {
+        Code::VersionSkew => skew(format!("the device's {}", error.message)),
+        _ => error,
+    })
 }
 
 /// Takes this machine's folders out of an outcome, and calls the browser what the server calls it.
@@ -108,17 +97,7 @@ fn redact_paths(outcome: &mut Outcome, uplink: &Uplink) {
         (summary.browser_id, &summary.device_id),
     ];
     let replacements = Vec::from_iter(replacements.into_iter().filter(|(own, _)| own.len() > 1));
-    let replace = |text: &mut String| replacements.iter().for_each(|(own, told)| *text = text.replace(own, told));
-    replace(&mut outcome.text);
-    let mut values = Vec::from_iter(outcome.json.values_mut());
-    while let Some(value) = values.pop() {
-        match value {
-            Value::String(text) => replace(text),
-            Value::Array(items) => values.extend(items),
-            Value::Object(fields) => values.extend(fields.values_mut()),
-            _ => {}
-        }
-    }
+    outcome.rewrite(|text| replacements.iter().for_each(|(own, told)| *text = text.replace(own, told)));
 }
 
 impl Peer for Gateway {
@@ -128,12 +107,10 @@ impl Peer for Gateway {
         let message = ToGateway::Call(self.number, message);
         match (self.outbox.send(&message).await, message) {
             (Err(too_large), ToGateway::Call(_, ToClient::Done(outcome))) if too_large.code == Code::LimitExceeded => {
-                let effect = match outcome.field("effect_state") {
-                    Some("none") => EffectState::None,
-                    Some("committed") => EffectState::Committed,
-                    _ => EffectState::Unknown,
-                };
-                let instead = Outcome::new(Err(too_large), outcome.field("op_id").map(|op_id| (op_id, effect)));
+                let mut instead = Outcome::from(too_large);
+                if let Some((op_id, effect)) = outcome.op_id.zip(outcome.effect) {
+                    instead = instead.of_action(&op_id, effect);
+                }
                 self.outbox.send(&ToGateway::Call(self.number, ToClient::Done(instead))).await.is_ok()
             }
             (sent, _) => sent.is_ok(),

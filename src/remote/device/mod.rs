@@ -79,7 +79,7 @@ impl Uplinks {
         confirm(&host, &link, call).await?;
 
         call.waiting_for("the server to answer");
-        let pairing = Pairing::new(link, &host, connect.name, connect.grace);
+        let pairing = Pairing::new(link, &host, connect.name, connect.grace.get());
         let admitted = pairing.dial_first().await?;
         let mut replaced = self.all();
         replaced.retain(|uplink| uplink.pairing.url == pairing.url && uplink.pairing.profile == pairing.profile);

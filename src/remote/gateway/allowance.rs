@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::remote::wire::sanitize;
 use crate::session::policy::{check_upload, is_hidden};
-use crate::verbs::Invocation;
+use crate::verbs::Request;
 use crate::verbs::remote::NamedFiles;
 
 /// How a file's name starts when the caller gave none.
@@ -27,7 +27,7 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub async fn of(invocation: &Invocation, caller: &Caller, browser: Kind, home: &Home) -> Result<Allowance> {
+    pub async fn of(command: &Request, caller: &Caller, browser: Kind, home: &Home) -> Result<Allowance> {
         let (reader, mut requests) = Caller::new(caller.environment.clone());
         let mut already_read = HashMap::new();
         let read_and_keep = async {
@@ -37,7 +37,7 @@ impl Allowance {
                 let _ = asker.send(reply);
             }
         };
-        let named = tokio::join!(NamedFiles::of(invocation, reader, browser), read_and_keep).0?;
+        let named = tokio::join!(NamedFiles::of(command, reader, browser), read_and_keep).0?;
         let (files_left, protected) = (named.commands + named.destinations.len(), vec![home.path().to_owned()]);
         Ok(Allowance { caller: caller.clone(), named, already_read, files_left, written: Vec::new(), protected })
     }
@@ -121,9 +121,10 @@ mod tests {
     /// Whether the request passes, and if it creates a file, whether it may replace one.
     async fn check(line: &str, request: FileRequest) -> Option<bool> {
         let folders = Environment { working_folder: "/w".into(), temporary_folder: "/t".into(), ..Default::default() };
-        let invocation = Invocation::parse(&shlex::split(line).unwrap()).unwrap();
         let mut allowance =
-            Allowance::of(&invocation, &Caller::new(folders).0, Kind::Chrome, &Home::at("/h")).await.unwrap();
+            Allowance::of(&Request::of_line(line), &Caller::new(folders).0, Kind::Chrome, &Home::at("/h"))
+                .await
+                .unwrap();
         allowance.permit(request).ok().map(|request| matches!(request, FileRequest::Create { overwrite: true, .. }))
     }
 

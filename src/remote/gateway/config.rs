@@ -43,7 +43,8 @@ pub struct Encryption {
 
 impl Config {
     pub fn from_arguments(start: StartGateway) -> Result<Config> {
-        let StartGateway { listen, mut public_url, cert, key, behind_proxy, device_lifetime } = start;
+        let StartGateway { listen, public_url, cert, key, behind_proxy, device_lifetime } = start;
+        let mut public_url = public_url.map(crate::argument::Parsed::into_value);
         let refuse = |why: &str| Err(Code::InvalidArgument.because(why));
         if let Some(url) = &mut public_url {
             if let Some(rest) = url.scheme().strip_prefix("http") {
@@ -66,7 +67,7 @@ impl Config {
         if tls == Tls::None && !listen.ip().is_loopback() {
             return refuse("without TLS of its own, the gateway listens on loopback only, as in 127.0.0.1:7443");
         }
-        Ok(Config { listen, public_url, tls, device_lifetime_ms: device_lifetime.as_millis() as u64 })
+        Ok(Config { listen, public_url, tls, device_lifetime_ms: device_lifetime.get().as_millis() as u64 })
     }
 
     pub fn public_url(&self) -> Result<Url> {

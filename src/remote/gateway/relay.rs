@@ -1,6 +1,5 @@
 //! One command's way to a device and back. It is sent once, and whatever follows a break is `unknown`.
 
-use std::path::Path;
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
@@ -9,14 +8,16 @@ use tokio_util::sync::CancellationToken;
 
 use super::allowance::Allowance;
 use super::device::{Device, Exchange};
+use crate::argument::Time;
 use crate::caller::{Caller, Environment, Progress};
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::ipc::{Served, ToClient, ToDaemon};
 use crate::remote::wire::{Run, sanitize, skew};
 use crate::session::{EffectState, PREFIX_LENGTH};
-use crate::util::{one_line, printable};
-use crate::verbs::{Invocation, Outcome, Reach};
+use crate::util::one_line;
+use crate::verbs::see::{Pictured, Screenshot};
+use crate::verbs::{Outcome, Reach, Request};
 
 /// How long a command waits for a device that is offline, unless `--timeout` says otherwise.
 const RECONNECT_PATIENCE: Duration = Duration::from_secs(10);
@@ -27,7 +28,7 @@ const BETWEEN_STEPS: Duration = Duration::from_millis(50);
 
 pub struct Relay<'a> {
     pub device: &'a Device,
-    pub invocation: &'a Invocation,
+    pub request: &'a Request,
     pub caller: &'a Caller,
     pub cancel: &'a CancellationToken,
     pub home: &'a Home,
@@ -59,21 +60,21 @@ impl Relay<'_> {
     }
 
     async fn send(&self) -> Result<(Exchange, Allowance)> {
-        let Invocation { row, options, op_id, words, .. } = self.invocation;
-        let connection = self.device.reach(options.timeout.unwrap_or(RECONNECT_PATIENCE)).await?;
+        let Request { row, options, .. } = self.request;
+        let connection = self.device.reach(options.timeout.map_or(RECONNECT_PATIENCE, Time::get)).await?;
         if !connection.verbs.iter().any(|verb| verb == row.name) {
             let (id, version) = (&self.device.id, &connection.version);
             return Err(skew(format!("{id} runs tabvalet {version}, which has no `{}`", row.name)));
         }
-        let allowance = Allowance::of(self.invocation, self.caller, self.device.browser, self.home).await?;
+        let allowance = Allowance::of(self.request, self.caller, self.device.browser, self.home).await?;
         let ours = &self.caller.environment;
         // Another device's session id is not this one's to see.
         let session = ours.session.clone().filter(|id| self.device.sessions.any(|known| known == id.trim()));
         let environment = Environment { session, display: Default::default(), ..ours.clone() };
         if options.op_id.is_none() && (row.class.is_action() || row.awaits_person) {
-            self.device.operations.learn(op_id);
+            self.device.operations.learn(self.request.op_id().as_str());
         }
-        Ok((connection.begin(Run { op_id: op_id.clone(), words: words.clone(), environment }).await?, allowance))
+        Ok((connection.begin(Run { request: self.request.encode()?, environment }).await?, allowance))
     }
 
     async fn follow(&self, exchange: &mut Exchange, mut allowance: Allowance) -> Result<Outcome> {
@@ -93,7 +94,7 @@ impl Relay<'_> {
             match message {
                 ToClient::Done(outcome) if self.may_believe(&outcome, &allowance) => return Ok(outcome),
                 ToClient::Done(_) => return Err(skew("the device is not understood")),
-                ToClient::File(request) => exchange.send(ToDaemon::File(allowance.serve(request).await)).await?,
+                ToClient::File(asked) => exchange.send(ToDaemon::File(allowance.serve(asked).await)).await?,
                 // The caller's queue has no bound of its own.
                 ToClient::Progress(Progress::Notice(notice)) if notices < MAX_NOTICES => {
                     notices += 1;
@@ -111,29 +112,34 @@ impl Relay<'_> {
     /// Front ends put a session's id into further commands, and read the file that a screenshot names.
     fn may_believe(&self, outcome: &Outcome, allowance: &Allowance) -> bool {
         let is_id = |id: &str| id.len() > PREFIX_LENGTH && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let is_picture = self.invocation.row.name == "screenshot" && outcome.is_ok();
-        outcome.field("session_id").is_none_or(is_id)
-            && (!is_picture || outcome.field("path").is_some_and(|path| allowance.has_written(Path::new(path))))
+        let is_picture = self.request.row.is::<Screenshot>() && outcome.is_ok();
+        let is_written = |pictured: Pictured| pictured.path.is_some_and(|path| allowance.has_written(&path));
+        session_in(outcome).is_none_or(is_id) && (!is_picture || outcome.output().is_ok_and(is_written))
     }
 
     /// Learns the ids in a reply, by which later commands will name this device.
     fn take_in(&self, outcome: Outcome) -> Outcome {
-        if self.invocation.row.reach == Reach::Daemon {
-            outcome.field("session_id").inspect(|id| self.device.sessions.learn(id));
+        if self.request.row.reach == Reach::Daemon {
+            session_in(&outcome).inspect(|id| self.device.sessions.learn(id));
         }
-        Outcome { text: printable(&outcome.text), ..outcome }
+        outcome
     }
 
     fn failure(&self, error: Error, effect: EffectState) -> Served {
-        let Invocation { row, op_id, .. } = self.invocation;
+        let (row, op_id) = (self.request.row, self.request.op_id());
         let has_receipt = error.code == Code::ConnectionLost && effect == EffectState::Unknown && row.class.is_action();
         let message = match has_receipt {
             true => format!("{}; once it is back, `tabvalet receipt {op_id} --wait` tells how it ended", error.message),
             false => error.message.clone(),
         };
         let error = error.code.because(message).with_hint(error.hint());
-        Outcome::new(Err(error), row.class.is_action().then_some((op_id, effect))).into()
+        self.request.failed(error, effect).into()
     }
+}
+
+/// Of a start, or of a token or receipt that stands for one.
+fn session_in(outcome: &Outcome) -> Option<&str> {
+    outcome.fields.get("session_id")?.as_str()
 }
 
 fn interrupted() -> Error {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use serde::de::DeserializeOwned;
 use tokio_util::sync::CancellationToken;
 
 use super::Gateway;
@@ -13,10 +14,10 @@ use crate::browser::Reach;
 use crate::caller::{Caller, Principal, Progress};
 use crate::error::{Code, Exit, Result};
 use crate::ipc::Served;
-use crate::remote::overview;
 use crate::session::PREFIX_LENGTH;
 use crate::verbs::remote::{Addressee, DeviceState};
-use crate::verbs::{Invocation, Outcome};
+use crate::verbs::sessions::{List, Listed, Requested, Stop, Stopped};
+use crate::verbs::{Outcome, Request};
 
 /// How long one device may hold up a command that goes to all.
 const EVERYONE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -29,24 +30,20 @@ struct RoutedCommand<'a> {
 }
 
 impl Gateway {
-    pub async fn route(
-        &self,
-        to: Addressee,
-        invocation: Invocation,
-        caller: Caller,
-        cancel: CancellationToken,
-    ) -> Served {
+    pub async fn route(&self, request: Request, caller: Caller, cancel: CancellationToken) -> Served {
+        let to = request.addressee(&caller.environment);
         let routed = RoutedCommand { gateway: self, caller, cancel };
         if self.devices().is_empty() {
-            return routed.here(invocation).await;
+            return routed.here(request).await;
         }
         let sent = match (self.find(&to).await, to) {
-            (Ok(None), Addressee::Everyone(field)) => routed.everywhere(invocation, field).await,
-            (Ok(None), _) => Ok(routed.here(invocation).await),
+            (Ok(None), Addressee::Everyone) if request.row.is::<List>() => routed.list_everywhere(request).await,
+            (Ok(None), Addressee::Everyone) => routed.stop_everywhere(request).await,
+            (Ok(None), _) => Ok(routed.here(request).await),
             (Ok(Some(device)), Addressee::Browser { token: Some(token), .. }) => {
-                routed.start_under(&token, &device, invocation).await
+                routed.start_under(&token, &device, request).await
             }
-            (Ok(Some(device)), _) => Ok(routed.on(&device, &invocation).await),
+            (Ok(Some(device)), _) => Ok(routed.on(&device, &request).await),
             (Err(error), _) => Err(error),
         };
         sent.unwrap_or_else(|error| Outcome::from(error).into())
@@ -55,7 +52,7 @@ impl Gateway {
     async fn find(&self, addressee: &Addressee) -> Result<Option<Arc<Device>>> {
         let with_token = |token: &str| self.only(|device| device.tokens.any(|known| known == token));
         match addressee {
-            Addressee::ThisMachine | Addressee::Overview | Addressee::Everyone(_) => Ok(None),
+            Addressee::ThisMachine | Addressee::Everyone => Ok(None),
             Addressee::Session(id) => self.with_session(id),
             Addressee::Token(token) => with_token(token),
             Addressee::Operation { id, session } => match self.only(|it| it.operations.any(|known| known == id))? {
@@ -105,54 +102,64 @@ impl Gateway {
 }
 
 impl RoutedCommand<'_> {
-    async fn here(&self, invocation: Invocation) -> Served {
-        self.gateway.runner.run(invocation, self.caller.clone(), self.cancel.clone()).await.into()
+    async fn here(&self, request: Request) -> Served {
+        self.gateway.runner.run(request, self.caller.clone(), self.cancel.clone()).await.into()
     }
 
-    async fn on(&self, device: &Device, invocation: &Invocation) -> Served {
+    async fn on(&self, device: &Device, request: &Request) -> Served {
         let RoutedCommand { gateway, caller, cancel } = self;
-        Relay { device, invocation, caller, cancel, home: &gateway.runner.sessions.home }.run().await
+        Relay { device, request, caller, cancel, home: &gateway.runner.sessions.home }.run().await
     }
 
-    async fn everywhere(&self, invocation: Invocation, field: &str) -> Result<Served> {
-        // Spelled afresh, so that no device sees an id that came with the command.
-        let all = (field == "stopped").then_some("--all");
-        let plain = Invocation::parse(&Vec::from_iter(invocation.row.name.split(' ').chain(all).map(String::from)))?;
-        let devices = Vec::from_iter(self.gateway.devices().into_iter().filter(|it| it.connection().is_some()));
-        let ask = |device| tokio::time::timeout(EVERYONE_TIMEOUT, self.on(device, &plain));
-        let (mut served, answers) = tokio::join!(self.here(invocation), join_all(devices.iter().map(|it| ask(it))));
-        for (device, answer) in devices.iter().zip(answers) {
-            let silent = |_| Outcome::from(Code::Timeout.because(format!("{} did not answer", device.id)));
-            let answer = answer.map_or_else(silent, |answer| answer.outcome);
-            match answer.json.get(field).and_then(|list| list.as_array()) {
-                Some(entries) => overview::extend(&mut served.outcome, field, entries.clone(), &answer.text),
-                None if all.is_none() => {
-                    self.caller
-                        .tell(Progress::Notice(format!("{} gave no list, so its sessions are left out.", device.id)));
-                }
+    async fn list_everywhere(&self, request: Request) -> Result<Served> {
+        let (mut served, answers) = self.everywhere(request, Request::new(List {})).await?;
+        for (device, answer) in answers {
+            match answer {
+                Some(Listed { sessions }) => served.outcome.amend(|all: &mut Listed| all.sessions.extend(sessions)),
                 None => {
-                    served.outcome = Code::StopIncomplete.because(format!("{} did not confirm it", device.id)).into()
+                    self.caller.tell(Progress::Notice(format!("{device} gave no list, so its sessions are left out.")))
                 }
             }
-        }
-        for device in self.gateway.summaries()?.iter().filter(|device| device.state == DeviceState::Offline) {
-            self.caller.tell(Progress::Notice(format!("{} is offline, so its sessions are left out.", device.id)));
         }
         Ok(served)
     }
 
-    /// A token is prepared before any browser is named, so it is prepared here, and moves with its first start.
-    async fn start_under(&self, token: &str, device: &Device, start: Invocation) -> Result<Served> {
-        let request = |flags: &[&str]| {
-            Invocation::parse(&Vec::from_iter(
-                [&["session", "request"], flags, &["--", token]].concat().into_iter().map(String::from),
-            ))
+    async fn stop_everywhere(&self, request: Request) -> Result<Served> {
+        let (mut served, answers) = self.everywhere(request, Request::new(Stop::ALL)).await?;
+        for (device, answer) in answers {
+            match answer {
+                Some(Stopped { stopped }) => served.outcome.amend(|all: &mut Stopped| all.stopped.extend(stopped)),
+                None => served.outcome = Code::StopIncomplete.because(format!("{device} did not confirm it")).into(),
+            }
+        }
+        Ok(served)
+    }
+
+    /// This machine's answer, and each connected device's by its id. They are sent `plain`, which holds no session's id.
+    async fn everywhere<T: DeserializeOwned>(
+        &self,
+        request: Request,
+        plain: Request,
+    ) -> Result<(Served, Vec<(String, Option<T>)>)> {
+        let devices = Vec::from_iter(self.gateway.devices().into_iter().filter(|it| it.connection().is_some()));
+        let ask = async |device: &Device| {
+            let answer = tokio::time::timeout(EVERYONE_TIMEOUT, self.on(device, &plain)).await;
+            (device.id.clone(), answer.ok().and_then(|answer| answer.outcome.output().ok()))
         };
-        let (state, prepare) = (request(&[])?, request(&["--prepare"])?);
+        let answers = tokio::join!(self.here(request), join_all(Vec::from_iter(devices.iter().map(|it| ask(it)))));
+        for device in self.gateway.summaries()?.iter().filter(|device| device.state == DeviceState::Offline) {
+            self.caller.tell(Progress::Notice(format!("{} is offline, so its sessions are left out.", device.id)));
+        }
+        Ok(answers)
+    }
+
+    /// A token is prepared before any browser is named, so it is prepared here, and moves with its first start.
+    async fn start_under(&self, token: &str, device: &Device, start: Request) -> Result<Served> {
+        let (state, prepare) = (Request::new(Requested::show(token)), Request::new(Requested::prepare(token)));
         if !device.tokens.any(|known| known == token) {
             // First, so that a cancellation from now on reaches the device, where it leaves its tombstone.
             device.tokens.learn(token);
-            if self.here(state).await.outcome.field("state") != Some("prepared") {
+            if self.here(state).await.outcome.fields.get("state").is_none_or(|state| state != "prepared") {
                 device.tokens.forget(token);
                 return Ok(self.here(start).await);
             }
@@ -160,8 +167,8 @@ impl RoutedCommand<'_> {
         // Each time, since the last may not have arrived. A token that cannot start says why in the start's reply.
         let prepared = self.on(device, &prepare).await;
         // A token that was good here and is not there shows that the two clocks differ.
-        let is_hopeless = prepared.outcome.status == Exit::Unreachable as u8
-            || prepared.outcome.field("code") == Some(Code::InvalidToken.name());
+        let is_hopeless =
+            prepared.outcome.exit() == Exit::Unreachable || prepared.outcome.code() == Some(Code::InvalidToken);
         Ok(if is_hopeless { prepared } else { self.on(device, &start).await })
     }
 }

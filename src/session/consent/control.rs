@@ -14,7 +14,19 @@ use crate::error::{Code, Error, Result};
 const QUIET: Duration = Duration::from_secs(2);
 
 /// How often the agent must look at a page that it acts on.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    clap::ValueEnum,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
 pub enum Sharing {
     /// After the person or a new page has changed it
     #[default]

@@ -15,7 +15,7 @@ use crate::util::unix_ms;
 /// How long a missing extension has to come back, before a tab is left where it is.
 const EXTENSION_TIMEOUT_MS: u64 = 120_000;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, serde::Deserialize)]
 pub struct Return {
     pub tab_id: TabId,
     pub returned: Returned,

@@ -30,7 +30,7 @@ use hosts::Hosts;
 /// How many ended sessions can still say why they ended.
 const REMEMBERED: usize = 256;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
     Starting,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Journal, Live, Sessions};
+use crate::argument::{Given, at_most_one, excludes, needs};
 use crate::bidi::trace;
 use crate::browser::{Grid, Kind, Launch, Profile, Reach, choose, discover};
 use crate::caller::Principal;
@@ -16,22 +17,25 @@ use crate::util::{Locked, one_line, printable, random_id};
 const MAX_SESSIONS: usize = 32;
 const ID_LENGTH: usize = 12;
 
-#[derive(Debug, Clone, PartialEq, Eq, clap::Args)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, clap::Args, Default, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(default)]
 pub struct Start {
     /// Which browser, if several are open: chrome, firefox or an id from `tabvalet browsers`
     #[arg(long, value_name = "chrome|firefox|ID")]
     pub browser: Option<String>,
     /// The user-data directory of a running browser, if it is not in a usual place
-    #[arg(long, value_name = "DIR", conflicts_with = "separate")]
+    #[arg(long, value_name = "DIR")]
     pub profile: Option<PathBuf>,
     /// Which of Chrome's profiles, if several are open: a name or directory from `tabvalet browsers`
-    #[arg(long, value_name = "NAME", conflicts_with = "separate")]
+    #[arg(long, value_name = "NAME")]
     pub chrome_profile: Option<String>,
     /// Start a separate browser, on a profile of its own that has none of the person's sign-ins
-    #[arg(long, group = "separate")]
+    #[arg(long)]
     pub launch: bool,
     /// Launch it without windows
-    #[arg(long, requires = "separate")]
+    #[arg(long)]
     pub headless: bool,
     /// Bring the Agent Window to the front
     #[arg(long)]
@@ -40,18 +44,42 @@ pub struct Start {
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
     /// Ask at once for the person's sign-in to this site (may be repeated)
-    #[arg(long = "site", value_name = "SITE", value_delimiter = ',', conflicts_with = "signed_out")]
+    #[arg(long = "site", value_name = "SITE", value_delimiter = ',')]
+    #[serde(rename = "site", deserialize_with = "crate::argument::comma_separated")]
+    #[schemars(with = "Vec<String>")]
     pub sites: Vec<Site>,
     /// Why you need those sites, in words for the person
-    #[arg(long, value_name = "TEXT", requires = "sites")]
+    #[arg(long, value_name = "TEXT")]
     pub reason: Option<String>,
     /// How often the agent must look at a page before it acts on it
     #[arg(long = "policy", value_enum, default_value_t, value_name = "POLICY")]
+    #[serde(rename = "policy")]
     pub sharing: Sharing,
     #[command(flatten)]
+    #[serde(flatten)]
     pub grid: Grid,
     #[command(flatten)]
+    #[serde(flatten)]
     pub policy: Policy,
+}
+
+impl Start {
+    /// The flags that ask for another browser than one that the person has open.
+    pub fn separate_browser_flags(&self) -> [Given; 3] {
+        let Grid { webdriver, endpoint, .. } = &self.grid;
+        [("--launch", self.launch), ("--webdriver", webdriver.is_some()), ("--endpoint", endpoint.is_some())]
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let (separate, sites) = (self.separate_browser_flags(), ("--site", !self.sites.is_empty()));
+        at_most_one(&separate)?;
+        excludes(("--profile", self.profile.is_some()), &separate)?;
+        excludes(("--chrome-profile", self.chrome_profile.is_some()), &separate)?;
+        needs(("--headless", self.headless), &separate)?;
+        needs(("--capabilities", self.grid.capabilities.is_some()), &separate[1..])?;
+        needs(("--reason", self.reason.is_some()), &[sites])?;
+        at_most_one(&[sites, ("--signed-out", self.policy.signed_out)])
+    }
 }
 
 impl Sessions {

@@ -25,13 +25,20 @@ use crate::caller::Principal;
 use crate::error::{Code, Error, Result};
 
 /// What a session gives up for itself. It can add restrictions to the person's, and never lift one.
-#[derive(Debug, Clone, Default, PartialEq, Eq, clap::Args)]
+#[derive(
+    Debug, Clone, Default, PartialEq, Eq, clap::Args, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(default)]
 pub struct Policy {
     /// Reach only this domain and its subdomains (may be repeated)
     #[arg(long = "allow-domain", value_name = "DOMAIN", value_delimiter = ',')]
+    #[serde(rename = "allow_domain", deserialize_with = "crate::argument::comma_separated")]
+    #[schemars(with = "Vec<String>")]
     pub allowed_domains: Vec<Domain>,
     /// Never reach this domain or its subdomains (may be repeated)
     #[arg(long = "deny-domain", value_name = "DOMAIN", value_delimiter = ',')]
+    #[serde(rename = "deny_domain", deserialize_with = "crate::argument::comma_separated")]
+    #[schemars(with = "Vec<String>")]
     pub denied_domains: Vec<Domain>,
     /// Navigate and look, but send no input and run no script
     #[arg(long)]
@@ -41,6 +48,7 @@ pub struct Policy {
     pub signed_out: bool,
     /// Who started the session.
     #[arg(skip)]
+    #[serde(skip)]
     pub principal: Principal,
 }
 

@@ -4,41 +4,46 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::observer::Observer;
-use crate::error::{Code, Context, Result};
+use crate::argument::Parsed;
+use crate::error::Result;
 use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT, confirmation};
 use crate::session::{InputTab, Proposal, Tab};
-use crate::verbs::people::parse_words;
-use crate::verbs::{Class, Verb};
+use crate::verbs::arguments::{Expect, Message};
+use crate::verbs::{Arguments, Class, NamedFile, Verb};
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Checks {
     /// Act only if these literal conditions hold: [{"target":"#total","field":"text","equals":"$5"}]
     ///
     /// Up to 16. A field is text, value, checked, exists, or attribute with "attribute":NAME.
     #[arg(long, value_name = "JSON")]
-    expect: Option<String>,
+    #[schemars(extend("contentMediaType" = "application/json"))]
+    expect: Option<Expect>,
     /// Add what changed in the snapshot to the reply
     #[arg(long)]
+    #[serde(default)]
     observe: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     confirm: Confirm,
 }
 
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Confirm {
     /// Act only if the person allows it; they see these words, the site and the target
-    #[arg(long, value_name = "WORDS", value_parser = parse_words)]
-    confirm: Option<String>,
+    #[arg(long, value_name = "WORDS")]
+    confirm: Option<Parsed<Message>>,
 }
 
 impl Confirm {
     /// `input` is what the command would send, for the person to see.
     pub(super) fn propose(&self, tab: &Tab, input: String) {
-        tab.propose(Proposal { words: self.confirm.clone(), input });
+        tab.propose(Proposal { words: self.confirm.as_ref().map(|message| message.0.clone()), input });
     }
 }
 
@@ -56,7 +61,7 @@ pub struct Acted {
 }
 
 /// A verb that sends input to an element.
-pub trait Action: clap::Args + Send + Sync + 'static {
+pub trait Action: Arguments {
     const NAME: &str;
     const EXAMPLE: &str;
     const TIMEOUT: Duration = TARGET_TIMEOUT;
@@ -65,6 +70,14 @@ pub trait Action: clap::Args + Send + Sync + 'static {
     /// The text, key or files that it would send, for the person to see if they are asked.
     fn input(&self) -> String {
         String::new()
+    }
+    /// As `Verb::check`.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+    /// As `Verb::files`.
+    fn files(&self) -> Vec<NamedFile> {
+        Vec::new()
     }
     fn act(&self, actor: &mut Actor) -> impl Future<Output = Result<Acted>> + Send;
 }
@@ -76,6 +89,14 @@ impl<A: Action> Verb for A {
     const TIMEOUT: Duration = <A as Action>::TIMEOUT;
     type On = InputTab;
     type Output = Acted;
+
+    fn check(&self) -> Result<()> {
+        Action::check(self)
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        Action::files(self)
+    }
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
         let expectations = self.checks().expectations()?;
@@ -94,8 +115,7 @@ impl<A: Action> Verb for A {
 
 impl Checks {
     fn expectations(&self) -> Result<Expectations> {
-        let Some(text) = &self.expect else { return Ok(Expectations::default()) };
-        Expectations::parse(&serde_json::from_str(text).or_code(Code::InvalidArgument, "--expect is not JSON")?)
+        self.expect.as_ref().map_or_else(|| Ok(Expectations::default()), Expect::parse)
     }
 
     /// Call just before an action that has no guard to check the conditions. The person may be shown `input`.

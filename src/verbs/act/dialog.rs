@@ -1,5 +1,8 @@
 //! `dialog accept` and `dialog dismiss`.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::action::{Acted, Confirm};
 use super::observer::Observer;
 use crate::error::Result;
@@ -8,15 +11,17 @@ use crate::session::InputTab;
 use crate::verbs::{Class, Verb};
 
 /// Answer the open dialog with OK, or leave the page that asks whether to
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Accept {
     /// The answer to a prompt [default: the one that it offers]
     #[arg(long, alias = "value", allow_hyphen_values = true)]
     text: Option<String>,
     /// Add what changed in the snapshot to the reply
     #[arg(long)]
+    #[serde(default)]
     observe: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     confirm: Confirm,
 }
 
@@ -34,12 +39,14 @@ impl Verb for Accept {
 }
 
 /// Answer the open dialog with Cancel, or stay on the page that asks whether to leave
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Dismiss {
     /// Add what changed in the snapshot to the reply
     #[arg(long)]
+    #[serde(default)]
     observe: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     confirm: Confirm,
 }
 

@@ -2,25 +2,28 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::action::{Acted, Checks, text_of};
+use crate::argument::exactly_one;
 use crate::error::Result;
 use crate::page::act::evaluate;
 use crate::session::InputTab;
 use crate::snapshot::fence;
-use crate::verbs::{Class, Verb};
+use crate::verbs::{Class, NamedFile, Verb};
 
 /// Run JavaScript in the page, and give its value; a promise is awaited
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Evaluate {
     /// A script, whose last statement gives the value
-    #[arg(required_unless_present = "file")]
     expression: Option<String>,
     /// Take the script from a file, or with - from standard input
-    #[arg(long, conflicts_with = "expression")]
+    #[arg(long)]
     file: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -30,6 +33,14 @@ impl Verb for Evaluate {
     const CLASS: Class = Class::Script;
     type On = InputTab;
     type Output = Acted;
+
+    fn check(&self) -> Result<()> {
+        exactly_one(&[("EXPRESSION", self.expression.is_some()), ("--file", self.file.is_some())])
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::read(&self.file)
+    }
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
         let expression = text_of(&tab, self.expression.as_deref(), self.file.as_deref()).await?;

@@ -3,24 +3,31 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::action::{Acted, Action, Checks};
+use crate::argument::at_least_one;
 use crate::error::{Code, Result};
 use crate::page::act::{Actor, Downloaded, Subject, UploadMode};
 use crate::page::target::{Target, resolve};
 use crate::session::{Tab, policy};
+use crate::verbs::NamedFile;
 
 /// Give files to a file input, a button that opens the picker, or a drop zone
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Upload {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     /// Repeat it for several files
     #[arg(long = "file", value_name = "FILE", required = true)]
+    #[serde(rename = "file")]
     files: Vec<PathBuf>,
     /// How the target takes files [default: found out from the target]
     #[arg(long, value_enum)]
     mode: Option<UploadMode>,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -34,6 +41,14 @@ impl Action for Upload {
 
     fn input(&self) -> String {
         Vec::from_iter(self.files.iter().map(|file| file.to_string_lossy())).join("\n")
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        self.files.iter().cloned().map(NamedFile::Uploaded).collect()
+    }
+
+    fn check(&self) -> Result<()> {
+        at_least_one(&[("--file", !self.files.is_empty())])
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
@@ -74,15 +89,21 @@ impl Upload {
 }
 
 /// Click an element, and save the file that it downloads
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Download {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     /// The file's path, or a folder in which it keeps its own name
-    #[arg(long, value_name = "PATH", default_value = ".")]
+    #[arg(long, value_name = "PATH", default_value_os_t = working_folder())]
+    #[serde(default = "working_folder")]
     out: PathBuf,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
+}
+
+fn working_folder() -> PathBuf {
+    ".".into()
 }
 
 impl Action for Download {
@@ -92,6 +113,10 @@ impl Action for Download {
 
     fn checks(&self) -> &Checks {
         &self.checks
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        vec![NamedFile::WrittenInto(self.out.clone())]
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {

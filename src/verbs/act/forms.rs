@@ -2,24 +2,30 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::action::{Acted, Action, Checks, text_of};
+use crate::argument::{at_least_one, exactly_one};
 use crate::error::Result;
 use crate::page::act::{Actor, Filled, Subject};
 use crate::page::target::Target;
 use crate::session::EffectState;
+use crate::verbs::NamedFile;
 
 /// Replace the content of a field or an editor, and read it back
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Fill {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     /// The new content; an empty one clears the field
-    #[arg(long, allow_hyphen_values = true, required_unless_present = "value_file")]
+    #[arg(long, allow_hyphen_values = true)]
     value: Option<String>,
     /// Take the content from a file, or with - from standard input, without its final line break
-    #[arg(long, value_name = "FILE", conflicts_with = "value")]
+    #[arg(long, value_name = "FILE")]
     value_file: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -34,6 +40,14 @@ impl Action for Fill {
     fn input(&self) -> String {
         let from_file = self.value_file.as_ref().map(|file| format!("the content of {}", file.display()));
         from_file.or(self.value.clone()).unwrap_or_default()
+    }
+
+    fn check(&self) -> Result<()> {
+        exactly_one(&[("--value", self.value.is_some()), ("--value-file", self.value_file.is_some())])
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::read(&self.value_file)
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
@@ -56,14 +70,16 @@ impl Action for Fill {
 }
 
 /// Choose options of a list or a combobox, by value or label
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Select {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     /// An option's value, or else its label; repeat it for a multiple choice
     #[arg(long = "value", value_name = "VALUE", required = true, allow_hyphen_values = true)]
+    #[serde(rename = "value")]
     values: Vec<String>,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -79,6 +95,10 @@ impl Action for Select {
         self.values.join("\n")
     }
 
+    fn check(&self) -> Result<()> {
+        at_least_one(&[("--value", !self.values.is_empty())])
+    }
+
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let (target, labels) = actor.select(&Subject::Named(self.target.clone()), &self.values).await?;
         let acted = Acted::on("selected in", &target);
@@ -90,11 +110,12 @@ impl Action for Select {
 }
 
 /// Check a box, a radio button or a switch, unless it is checked
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -112,11 +133,12 @@ impl Action for Check {
 }
 
 /// Uncheck a box or a switch, unless it is unchecked
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Uncheck {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 

@@ -1,12 +1,16 @@
 //! `type`, `press`, `focus` and `blur`.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::action::{Acted, Action, Checks};
 use crate::error::{Code, Result};
-use crate::page::act::{Actor, Chord, Subject};
+use crate::page::act::{Actor, Subject};
 use crate::page::target::Target;
+use crate::verbs::arguments::KeyName;
 
 // Without one, keys go where the focus is.
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 struct Recipient {
     /// Focus this element first: a ref, a CSS selector or a locator
     #[arg(long = "ref", visible_aliases = ["selector", "target"], value_name = "TARGET")]
@@ -20,14 +24,16 @@ impl Recipient {
 }
 
 /// Type text key by key, for pages that listen to keys; `fill` is faster
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Type {
     /// It is added at the caret; a line break is Enter
     #[arg(allow_hyphen_values = true)]
     text: String,
     #[command(flatten)]
+    #[serde(flatten)]
     recipient: Recipient,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -56,13 +62,15 @@ impl Action for Type {
 }
 
 /// Press a key or a chord
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Press {
     /// Such as Enter, Tab, ArrowDown, a, Shift+Tab, or Mod+a for the platform's own modifier
-    key: String,
+    key: KeyName,
     #[command(flatten)]
+    #[serde(flatten)]
     recipient: Recipient,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -75,21 +83,22 @@ impl Action for Press {
     }
 
     fn input(&self) -> String {
-        self.key.clone()
+        self.key.0.clone()
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let chord: Chord = self.key.parse()?;
+        let chord = self.key.parse()?;
         Ok(Acted::on(&format!("pressed {chord} on"), &actor.press_key(&self.recipient.subject(), &chord).await?))
     }
 }
 
 /// Give an element the focus
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Focus {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -107,11 +116,12 @@ impl Action for Focus {
 }
 
 /// Take the focus from an element, so that the page gets its change and blur
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Blur {
     /// A ref (@e4), a CSS selector or a locator [default: whatever has the focus]
     target: Option<Target>,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 

@@ -1,24 +1,28 @@
 //! `click`, `hover`, `scroll-to`, `wheel` and `drag`.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::action::{Acted, Action, Checks};
+use crate::argument::{Parsed, Whole, comma_separated};
 use crate::error::{Code, Result};
 use crate::page::act::{self, Actor, Button, Dragged, Modifier, Point, Subject};
 use crate::page::target::Target;
 use crate::session::Tab;
 
 // An element, a point, or a point in an element.
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 struct Place {
     /// A ref (@e4), a CSS selector or a locator
     target: Option<Target>,
     /// A pixel of the tab's last screenshot; with a target, CSS pixels from its top left
     #[arg(long, value_name = "X,Y")]
-    at: Option<Point>,
+    at: Option<Parsed<Point>>,
 }
 
 impl Place {
     fn subject(&self, tab: &Tab) -> Option<Subject> {
-        match (self.target.clone(), self.at) {
+        match (self.target.clone(), self.at.as_deref().copied()) {
             (Some(target), None) => Some(Subject::Named(target)),
             (Some(target), Some(offset)) => Some(Subject::Within(target, offset)),
             (None, Some(pixel)) => Some(match tab.state().views.last_screenshot.page_point(pixel.x, pixel.y) {
@@ -35,20 +39,25 @@ impl Place {
 }
 
 /// Click an element, or a point of a screenshot
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Click {
     #[command(flatten)]
+    #[serde(flatten)]
     place: Place,
     /// The mouse button
     #[arg(long, value_enum, default_value_t)]
+    #[serde(default)]
     button: Button,
     /// 2 for a double click, 3 for a triple click
-    #[arg(long, alias = "click-count", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=3))]
-    count: u8,
+    #[arg(long, alias = "click-count", default_value_t)]
+    #[serde(default)]
+    count: Whole<1, 3>,
     /// Keys to hold: Alt, Control, Meta, Shift, or Mod for the platform's own
     #[arg(long, value_name = "KEYS", value_delimiter = ',')]
-    modifiers: Vec<Modifier>,
+    #[serde(default, deserialize_with = "comma_separated")]
+    modifiers: Vec<Parsed<Modifier>>,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -61,7 +70,8 @@ impl Action for Click {
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let click = act::Click { button: self.button, count: self.count, modifiers: self.modifiers.clone() };
+        let modifiers = self.modifiers.iter().map(|modifier| **modifier).collect();
+        let click = act::Click { button: self.button, count: self.count.get() as u8, modifiers };
         if click.count > 1 && click.button == Button::Right {
             return Err(Code::InvalidArgument.because("the right button clicks once"));
         }
@@ -76,11 +86,13 @@ impl Action for Click {
 }
 
 /// Move the pointer onto an element, and leave it there
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Hover {
     #[command(flatten)]
+    #[serde(flatten)]
     place: Place,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -98,11 +110,12 @@ impl Action for Hover {
 }
 
 /// Scroll an element into view, and give the part of it that shows
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct ScrollTo {
     /// A ref (@e4), a CSS selector or a locator
     target: Target,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -123,17 +136,21 @@ impl Action for ScrollTo {
 }
 
 /// Turn the mouse wheel over an element, or over the middle of the page
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Wheel {
     #[command(flatten)]
+    #[serde(flatten)]
     place: Place,
     /// Pixels to the right; negative for left
     #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    #[serde(default)]
     delta_x: i32,
     /// Pixels down; negative for up
     #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    #[serde(default)]
     delta_y: i32,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -161,7 +178,7 @@ impl Action for Wheel {
 }
 
 /// Drag an element onto another
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Drag {
     /// What to pick up: a ref (@e4), a CSS selector or a locator
     source: Target,
@@ -169,11 +186,12 @@ pub struct Drag {
     destination: Target,
     /// Pick it up at these CSS pixels from its top left
     #[arg(long, value_name = "X,Y")]
-    from_offset: Option<Point>,
+    from_offset: Option<Parsed<Point>>,
     /// Let go at these CSS pixels from the destination's top left
     #[arg(long, value_name = "X,Y")]
-    to_offset: Option<Point>,
+    to_offset: Option<Parsed<Point>>,
     #[command(flatten)]
+    #[serde(flatten)]
     checks: Checks,
 }
 
@@ -186,11 +204,11 @@ impl Action for Drag {
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let subject = |target: &Target, offset| match offset {
-            Some(offset) => Subject::Within(target.clone(), offset),
+        let subject = |target: &Target, offset: &Option<Parsed<Point>>| match offset.as_deref() {
+            Some(&offset) => Subject::Within(target.clone(), offset),
             None => Subject::Named(target.clone()),
         };
-        let (from, to) = (subject(&self.source, self.from_offset), subject(&self.destination, self.to_offset));
+        let (from, to) = (subject(&self.source, &self.from_offset), subject(&self.destination, &self.to_offset));
         let (source, destination, dragged) = actor.drag(&from, &to).await?;
         let remark = match dragged {
             Some(Dragged::Moved { by }) => format!("; it moved by {:.0},{:.0}", by.x, by.y),

@@ -3,40 +3,41 @@
 use std::fmt;
 use std::time::Duration;
 
-use clap::ArgGroup;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
+use crate::argument::{Time, at_least_one, needs};
 use crate::error::{Code, Result};
 use crate::page::act::wait::{self, State};
 use crate::page::target::Target;
 use crate::session::Tab;
 use crate::util::one_line;
-use crate::verbs::{Class, Request, Verb, parse_duration};
+use crate::verbs::{Class, Daemon, Verb};
 
 const NETWORK_QUIET: Duration = Duration::from_millis(500);
 
 /// Wait for an element's state, a text, a URL or a quiet network; given several, for each in turn
-#[derive(clap::Args)]
-#[command(group(ArgGroup::new("condition").required(true).multiple(true)))]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Wait {
     /// A ref (@e4), a CSS selector or a locator
-    #[arg(group = "condition")]
     target: Option<Target>,
     /// The state that the target is to be in [default: visible]
-    #[arg(long, value_enum, requires = "target")]
+    #[arg(long, value_enum)]
     state: Option<State>,
     /// Text that some frame is to show
-    #[arg(long, group = "condition", allow_hyphen_values = true)]
+    #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
     /// Wait for the text to go instead
-    #[arg(long, requires = "text")]
+    #[arg(long)]
+    #[serde(default)]
     gone: bool,
     /// A part of the URL or, with * for any characters, the whole of it
-    #[arg(long, group = "condition", value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN")]
     url: Option<String>,
     /// No request for half a second
-    #[arg(long, group = "condition")]
+    #[arg(long)]
+    #[serde(default)]
     network_idle: bool,
 }
 
@@ -70,6 +71,13 @@ impl Verb for Wait {
     type On = Tab;
     type Output = Waited;
 
+    fn check(&self) -> Result<()> {
+        let (target, text) = (("TARGET", self.target.is_some()), ("--text", self.text.is_some()));
+        at_least_one(&[target, text, ("--url", self.url.is_some()), ("--network-idle", self.network_idle)])?;
+        needs(("--state", self.state.is_some()), &[target])?;
+        needs(("--gone", self.gone), &[text])
+    }
+
     async fn run(self, tab: Tab) -> Result<Waited> {
         let (call, began) = (tab.call(), Instant::now());
         if self.text.as_ref().is_some_and(|text| text.trim().is_empty()) {
@@ -96,7 +104,7 @@ impl Verb for Wait {
 }
 
 /// Wait until the tab has loaded another page than the one on which the last action began
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct WaitForNavigation {}
 
 impl Verb for WaitForNavigation {
@@ -114,11 +122,10 @@ impl Verb for WaitForNavigation {
 }
 
 /// Wait for a fixed time; `wait` for a condition is faster and surer
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct WaitMs {
     /// Milliseconds, or a time such as 2s
-    #[arg(value_parser = parse_duration)]
-    time: Duration,
+    time: Time,
 }
 
 impl Verb for WaitMs {
@@ -126,13 +133,13 @@ impl Verb for WaitMs {
     const EXAMPLE: &str = "wait-ms 500";
     const CLASS: Class = Class::Read;
     const TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
-    type On = Request;
+    type On = Daemon;
     type Output = Waited;
 
-    async fn run(self, request: Request) -> Result<Waited> {
+    async fn run(self, daemon: Daemon) -> Result<Waited> {
         let began = Instant::now();
-        request.call.waiting_for("the time to pass");
-        tokio::time::sleep(self.time).await;
+        daemon.call.waiting_for("the time to pass");
+        tokio::time::sleep(self.time.get()).await;
         Ok(Waited::since(began))
     }
 }

@@ -3,59 +3,62 @@
 use std::fmt;
 use std::time::Duration;
 
-use clap::ArgGroup;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use crate::argument::{Parsed, at_least_one, excludes, needs};
 use crate::error::{Code, Result};
 use crate::page::flows::assertion::{self, Claim};
 use crate::page::target::Target;
 use crate::session::Tab;
+use crate::verbs::arguments::Assignment;
 use crate::verbs::{Class, Verb};
 
 /// Fail unless the page is as described, or becomes so within the timeout
 ///
 /// With a target alone, the element must be visible.
-#[derive(clap::Args)]
-#[command(group(ArgGroup::new("claim").required(true).multiple(true)))]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Assert {
     /// A ref (@e4), a CSS selector or a locator
-    #[arg(group = "claim")]
     target: Option<Target>,
     /// The state that the target is in
-    #[arg(long, value_enum, ignore_case = true, requires = "target")]
+    #[arg(long, value_enum, ignore_case = true)]
     state: Option<crate::page::act::wait::State>,
     /// Text that the target, or else the page, shows
-    #[arg(long, group = "claim", allow_hyphen_values = true, value_parser = not_blank)]
-    text: Option<String>,
+    #[arg(long, allow_hyphen_values = true)]
+    text: Option<Parsed<NotBlank>>,
     /// Text that the target, or else the page, does not show
-    #[arg(long, group = "claim", value_name = "TEXT", allow_hyphen_values = true, value_parser = not_blank)]
-    no_text: Option<String>,
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    no_text: Option<Parsed<NotBlank>>,
     /// The whole of the target's text
-    #[arg(long, requires = "target", value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     exact_text: Option<String>,
     /// The whole of the field's value
-    #[arg(long, requires = "target", allow_hyphen_values = true)]
+    #[arg(long, allow_hyphen_values = true)]
     value: Option<String>,
     /// The whole value of one of the target's attributes
-    #[arg(long, requires = "target", value_name = "NAME=VALUE", value_parser = attribute)]
-    attribute: Option<(String, String)>,
+    #[arg(long, value_name = "NAME=VALUE")]
+    attribute: Option<Parsed<Assignment>>,
     /// How many elements the target matches
-    #[arg(long, requires = "target", value_name = "N", conflicts_with_all = ["state", "text", "no_text", "exact_text", "value", "attribute"])]
+    #[arg(long, value_name = "N")]
     count: Option<usize>,
     /// A part of the URL or, with * for any characters, the whole of it
-    #[arg(long, group = "claim", value_name = "PATTERN", value_parser = not_blank)]
-    url: Option<String>,
+    #[arg(long, value_name = "PATTERN")]
+    url: Option<Parsed<NotBlank>>,
     /// A part of the page's title
-    #[arg(long, group = "claim", value_name = "TEXT", allow_hyphen_values = true, value_parser = not_blank)]
-    title: Option<String>,
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<Parsed<NotBlank>>,
 }
 
-fn not_blank(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() { Err("it is empty, so it would always hold") } else { Ok(text.to_owned()) }
-}
+#[derive(Clone)]
+struct NotBlank(String);
 
-fn attribute(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write NAME=VALUE")
+impl std::str::FromStr for NotBlank {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<NotBlank, Self::Err> {
+        (!text.trim().is_empty()).then(|| NotBlank(text.to_owned())).ok_or("it is empty, so it would always hold")
+    }
 }
 
 #[derive(Serialize)]
@@ -68,6 +71,20 @@ impl Verb for Assert {
     const TIMEOUT: Duration = Duration::from_secs(5);
     type On = Tab;
     type Output = Held;
+
+    fn check(&self) -> Result<()> {
+        let (target, count) = (("TARGET", self.target.is_some()), ("--count", self.count.is_some()));
+        let texts = [("--text", self.text.is_some()), ("--no-text", self.no_text.is_some())];
+        let of_element = [
+            ("--state", self.state.is_some()),
+            ("--exact-text", self.exact_text.is_some()),
+            ("--value", self.value.is_some()),
+            ("--attribute", self.attribute.is_some()),
+        ];
+        of_element.into_iter().chain([count]).try_for_each(|flag| needs(flag, &[target]))?;
+        excludes(count, &[&texts[..], &of_element].concat())?;
+        at_least_one(&[target, texts[0], texts[1], ("--url", self.url.is_some()), ("--title", self.title.is_some())])
+    }
 
     async fn run(self, tab: Tab) -> Result<Held> {
         let claims = self.into_claims();
@@ -85,8 +102,10 @@ impl Assert {
     fn into_claims(self) -> Vec<Claim> {
         use assertion::Trait::{Attribute, Count, ExactText, InState, Text, Value};
 
-        let texts = [self.text.map(|text| (text, true)), self.no_text.map(|text| (text, false))].into_iter().flatten();
-        let mut claims = Vec::from_iter(self.url.map(Claim::Url).into_iter().chain(self.title.map(Claim::Title)));
+        let [text, no_text, url, title] =
+            [self.text, self.no_text, self.url, self.title].map(|given| given.map(|text| text.into_value().0));
+        let texts = [text.map(|text| (text, true)), no_text.map(|text| (text, false))].into_iter().flatten();
+        let mut claims = Vec::from_iter(url.map(Claim::Url).into_iter().chain(title.map(Claim::Title)));
         let Some(target) = self.target else {
             claims.extend(texts.map(|(text, shown)| Claim::Text { text, shown }));
             return claims;
@@ -95,7 +114,7 @@ impl Assert {
             self.state.map(InState),
             self.exact_text.map(ExactText),
             self.value.map(Value),
-            self.attribute.map(|(name, value)| Attribute { name, value }),
+            self.attribute.map(Parsed::into_value).map(|Assignment { name, value }| Attribute { name, value }),
             self.count.map(Count),
         ];
         let mut traits =

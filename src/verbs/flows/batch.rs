@@ -4,42 +4,47 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use super::format::{Flow, Given, Playback, Step, name_of};
+use crate::argument::exactly_one;
 use crate::caller::{Caller, Progress};
-use crate::error::{Code, Exit, Result};
-use crate::session::Turn;
-use crate::verbs::{Class, Invocation, Outcome, Reach, Request, Scope, Verb};
+use crate::error::{Code, Result};
+use crate::session::{EffectState, Turn};
+use crate::verbs::{Class, Daemon, Failure, NamedFile, Outcome, Reach, Request, Scope, Verb};
 
 /// Run several steps in one call, and stop at the first that does not complete
 ///
 /// A step is a command without `tabvalet` and `--session`. No other command of the session comes between them.
 /// --timeout is for all of them together, and --tab-id for each that names no tab itself.
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Batch {
     /// The steps, one to an argument or one to a line
-    #[arg(value_name = "STEP", required_unless_present = "file")]
+    #[arg(value_name = "STEP")]
+    #[serde(default, rename = "step")]
     steps: Vec<String>,
     /// Take the steps from a flow file, or with - from standard input
-    #[arg(short, long, value_name = "FILE", conflicts_with = "steps")]
+    #[arg(short, long, value_name = "FILE")]
     file: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     variables: Given,
 }
 
 /// A turn in which other commands can be run.
 pub struct Conductor {
-    request: Request,
+    daemon: Daemon,
     turn: Turn,
 }
 
 impl Scope for Conductor {
     const REACH: Reach = Reach::Session;
 
-    async fn enter(request: Request) -> Result<Conductor> {
-        Ok(Conductor { turn: Turn::enter(request.clone()).await?, request })
+    async fn enter(daemon: Daemon) -> Result<Conductor> {
+        Ok(Conductor { turn: Turn::enter(daemon.clone()).await?, daemon })
     }
 }
 
@@ -52,6 +57,14 @@ impl Verb for Batch {
     type On = Conductor;
     type Output = Outcome;
 
+    fn check(&self) -> Result<()> {
+        exactly_one(&[("STEP", !self.steps.is_empty()), ("--file", self.file.is_some())])
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        [NamedFile::read(&self.file), NamedFile::read(&self.variables.var_file)].concat()
+    }
+
     async fn run(self, conductor: Conductor) -> Result<Outcome> {
         let Turn { call, session, .. } = &conductor.turn;
         let flow = call.within("the steps to be read", self.read(&call.caller)).await?;
@@ -61,8 +74,8 @@ impl Verb for Batch {
             let (done, total) = (tally.outcomes.len() as u64, flow.steps.len() as u64);
             call.caller.tell(Progress::Step { what: step.verb.to_owned(), done, total });
             call.got_so_far(format!("during step {} of {total}; those before it completed", done + 1), tally.details());
-            let outcome = match playback.command(step) {
-                Ok(command) => conductor.perform(command.invocation).await,
+            let outcome = match playback.request(step) {
+                Ok(request) => conductor.perform(request).await,
                 Err(error) => error.into(),
             };
             let outcome = playback.conclude(step, outcome);
@@ -77,18 +90,18 @@ impl Verb for Batch {
 }
 
 impl Batch {
-    pub(in crate::verbs) async fn read(self, caller: &Caller) -> Result<Flow> {
+    pub(in crate::verbs) async fn read(&self, caller: &Caller) -> Result<Flow> {
         let variables = self.variables.gather(BTreeMap::new(), async |path| caller.read(path).await).await?;
-        let Some(path) = self.file else {
+        let Some(path) = &self.file else {
             return Flow::parse("the batch", self.steps.join("\n").as_bytes(), variables);
         };
-        Flow::parse(&name_of(&path), &caller.read(&path).await?, variables)
+        Flow::parse(&name_of(path), &caller.read(path).await?, variables)
     }
 }
 
 impl Conductor {
     /// Runs one step, whose effect becomes the batch's.
-    async fn perform(&self, mut step: Invocation) -> Outcome {
+    async fn perform(&self, mut step: Request) -> Outcome {
         let Turn { call, session, intent } = &self.turn;
         step.options.session = Some(session.id().to_owned());
         step.options.tab_id = step.options.tab_id.or(intent.tab);
@@ -98,7 +111,7 @@ impl Conductor {
         // The step runs in a task of its own, which must not outlive an interrupted batch.
         let cancel = CancellationToken::new();
         let interrupted = cancel.clone().drop_guard();
-        let mut running = std::pin::pin!(self.request.runner.run_step(step, call.caller.clone(), cancel.clone()));
+        let mut running = std::pin::pin!(self.daemon.runner.run_step(step, call.caller.clone(), cancel.clone()));
         let outcome = match call.limit(call.remaining(), &mut running).await {
             Some(outcome) => outcome,
             None => {
@@ -108,28 +121,25 @@ impl Conductor {
         };
         // A question to the person that is `pending` stays up.
         interrupted.disarm();
-        match outcome.field("effect_state") {
-            Some("committed") => call.effect.committed(),
-            Some("unknown") => call.effect.dispatching(),
-            _ => call.effect.came_to_nothing(),
+        match outcome.effect {
+            Some(EffectState::Committed) => call.effect.committed(),
+            Some(EffectState::Unknown) => call.effect.dispatching(),
+            Some(EffectState::None) | None => call.effect.came_to_nothing(),
         }
         outcome
     }
 
     /// Gives the true cause for a step that was cancelled because the batch's time ran out.
     fn out_of_time(&self, cancelled: Outcome) -> Outcome {
-        if cancelled.field("code") != Some(Code::Cancelled.name()) {
+        if cancelled.code() != Some(Code::Cancelled) {
             return cancelled;
         }
         self.turn.call.waiting_for("the batch to finish");
-        let mut error = self.turn.call.timed_out();
-        let in_doubt = cancelled.status == Exit::EffectUnknown as u8;
-        if in_doubt {
-            error = error.with_hint(Code::EffectUnknown.hint());
+        let timed_out = cancelled.failing(self.turn.call.timed_out());
+        match timed_out.op_id.clone().zip(timed_out.effect) {
+            Some((op_id, effect)) => timed_out.of_action(&op_id, effect),
+            None => timed_out,
         }
-        *error.details = cancelled.json;
-        let timed_out = Outcome::from(error);
-        Outcome { status: if in_doubt { cancelled.status } else { timed_out.status }, ..timed_out }
     }
 }
 
@@ -147,7 +157,7 @@ impl Tally<'_> {
     fn details(&self) -> Map<String, Value> {
         let entry = |(step, outcome): (&Step, &Outcome)| {
             let place = [("line".to_owned(), step.line.into()), ("verb".to_owned(), step.verb.into())];
-            Value::Object(outcome.json.clone().into_iter().chain(place).collect())
+            Value::Object(outcome.to_json().into_iter().chain(place).collect())
         };
         let steps = self.flow.steps.iter().zip(&self.outcomes).map(entry).collect();
         let details =
@@ -160,27 +170,18 @@ impl Tally<'_> {
         let (completed, total) = (self.completed(), self.flow.steps.len());
         let told = self.flow.steps.iter().zip(&self.outcomes).zip(1..);
         let mut lines =
-            Vec::from_iter(told.map(|((step, outcome), n)| format!("{n}. {}: {}", step.verb, outcome.text)));
-        let failed = self.outcomes.last().filter(|last| !last.is_ok());
-        let mut json = Map::from_iter([("ok".to_owned(), failed.is_none().into())]);
-        match failed {
-            None => lines.push(format!("completed {total} of {total} steps")),
-            Some(failed) => {
-                let stopped = format!("stopped at step {} of {total}", completed + 1);
-                let mut hint = failed.field("hint").unwrap_or_default().to_owned();
-                let mut summary = stopped.clone();
-                if completed > 0 {
-                    hint.push_str(" Do not repeat the steps that completed.");
-                    summary.push_str("; do not repeat the steps before it");
-                }
-                let message = format!("{stopped}: {}", failed.field("message").unwrap_or_default());
-                let fields =
-                    [("code", failed.field("code").unwrap_or_default()), ("message", &message), ("hint", &hint)];
-                json.extend(fields.map(|(name, text)| (name.to_owned(), text.into())));
-                lines.push(summary);
-            }
-        }
-        json.extend(self.details());
-        Outcome { status: failed.map_or(Exit::Done as u8, |failed| failed.status), json, text: lines.join("\n") }
+            Vec::from_iter(told.map(|((step, outcome), n)| format!("{n}. {}: {}", step.verb, outcome.to_text())));
+        let stopped = format!("stopped at step {} of {total}", completed + 1);
+        let failure = self.outcomes.last().and_then(|last| last.failure.clone()).map(|failure| Failure {
+            message: format!("{stopped}: {}", failure.message),
+            hint: failure.hint + if completed > 0 { " Do not repeat the steps that completed." } else { "" },
+            ..failure
+        });
+        lines.push(match failure {
+            None => format!("completed {total} of {total} steps"),
+            Some(_) if completed > 0 => format!("{stopped}; do not repeat the steps before it"),
+            Some(_) => stopped,
+        });
+        Outcome { failure, fields: self.details(), wording: lines.join("\n"), ..Outcome::default() }
     }
 }

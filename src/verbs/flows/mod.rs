@@ -7,9 +7,12 @@ mod record;
 mod transcript;
 
 pub(super) use batch::Batch;
-use record::StartRecording;
 
 use super::{Row, row};
 
-pub static VERBS: &[Row] =
-    &[row::<assert::Assert>(), row::<Batch>(), row::<StartRecording>(), row::<record::StopRecording>()];
+pub static VERBS: &[Row] = &[
+    row::<assert::Assert>().open_to_servers(),
+    row::<Batch>().open_to_servers().overwriting().step(false),
+    row::<record::StartRecording>().step(false),
+    row::<record::StopRecording>(),
+];

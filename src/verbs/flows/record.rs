@@ -8,17 +8,19 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, select_all};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::transcript::Transcript;
 use crate::error::{Code, Result};
 use crate::page::flows::recording::{Deed, Listener};
 use crate::page::navigation;
-use crate::session::{InputTab, TabId, Turn, policy};
+use crate::session::{InputTab, TabId, Turn};
 use crate::util::Locked;
+use crate::verbs::arguments::Address;
 use crate::verbs::scope::session_required;
-use crate::verbs::{Class, Request, Verb};
+use crate::verbs::{Class, Daemon, Verb};
 
 /// A forgotten recording must not keep its session for ever.
 const LONGEST: Duration = Duration::from_secs(60 * 60);
@@ -39,10 +41,10 @@ fn recording_of(session: &str) -> Option<Recording> {
 }
 
 /// Begin to record what is done in the tab, under a sign that tells the person so
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct StartRecording {
     /// The page to begin on [default: the one that the tab is on]
-    url: Option<String>,
+    url: Option<Address>,
 }
 
 #[derive(Serialize)]
@@ -67,7 +69,7 @@ impl Verb for StartRecording {
             let hint = "Record in a tab of the session's own, from `tabvalet tab create`.";
             return Err(Code::TabBorrowed.because("a borrowed tab is never recorded").with_hint(hint));
         }
-        let address = self.url.as_deref().map(policy::parse_address).transpose()?;
+        let address = self.url.as_ref().map(Address::parse).transpose()?;
         if let Some(address) = &address {
             navigation::navigate(&tab, address).await?;
         }
@@ -147,7 +149,7 @@ impl Recorder {
 }
 
 /// End the session's recording, and give it as a flow; this works after its window has been closed, too
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct StopRecording {
     /// The flow file to write [default: print the flow]
     #[arg(short, long, value_name = "FILE")]
@@ -168,16 +170,16 @@ impl Verb for StopRecording {
     const NAME: &str = "record stop";
     const EXAMPLE: &str = "record stop --out checkout.flow -s ID";
     const CLASS: Class = Class::Manage;
-    type On = Request;
+    type On = Daemon;
     type Output = Recorded;
 
-    async fn run(self, request: Request) -> Result<Recorded> {
-        let session = request.session_id().ok_or_else(|| session_required(Self::NAME))?;
+    async fn run(self, daemon: Daemon) -> Result<Recorded> {
+        let session = daemon.session_id().ok_or_else(|| session_required(Self::NAME))?;
         let hint = "Begin one with `tabvalet record start`.";
         let none = || Code::InvalidArgument.because("this session has no recording").with_hint(hint);
         let recording = recording_of(session).ok_or_else(none)?;
         let destination = match &self.out {
-            Some(path) => Some(request.call.caller.destination(path).await?),
+            Some(path) => Some(daemon.call.caller.destination(path).await?),
             None => None,
         };
         recording.stop.cancel();
@@ -188,7 +190,7 @@ impl Verb for StopRecording {
             None => None,
         };
         RECORDINGS.locked().retain(|kept| kept.session != session);
-        request.call.undo_if_unheard(|| keep(recording));
+        daemon.call.undo_if_unheard(|| keep(recording));
         Ok(Recorded { flow, steps: transcript.step_count(), secrets: transcript.secret_names(), path })
     }
 }

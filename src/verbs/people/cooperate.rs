@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Result};
 use crate::page::people::sight::{self, View};
@@ -14,7 +15,7 @@ use crate::util::one_line;
 use crate::verbs::{Class, Verb};
 
 /// Wait until the person has left the tab alone for two seconds, and the session is not paused
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Wait {}
 
 #[derive(Serialize)]
@@ -44,7 +45,7 @@ impl fmt::Display for Quiet {
 }
 
 /// Look at the tab again after the person has used it, which takes control back
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Sync {}
 
 #[derive(Serialize)]

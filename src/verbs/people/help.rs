@@ -3,29 +3,33 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::parse_words;
+use crate::argument::Parsed;
 use crate::error::{Code, Result};
 use crate::extension::{Answer, Decision};
 use crate::page::people::help::{Criteria, clear_outlines, keep_outlined};
 use crate::page::target::{Target, resolve};
 use crate::session::Tab;
 use crate::util::printable;
+use crate::verbs::arguments::Message;
 use crate::verbs::{Class, Verb};
 
 /// Hand the tab to the person for a step that only they can do, and wait for them
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct RequestHelp {
     /// What they should do, in words for the person
-    #[arg(long, value_name = "TEXT", value_parser = parse_words)]
-    prompt: String,
+    #[arg(long, value_name = "TEXT")]
+    prompt: Parsed<Message>,
     /// An element to outline for them (may be repeated)
     #[arg(long = "target", value_name = "TARGET")]
+    #[serde(default, rename = "target")]
     targets: Vec<Target>,
     /// When the step counts as done, as in {"any": [{"url_contains": "/account"}, {"text_exists": "Welcome"}]}
     #[arg(long, value_name = "JSON")]
-    completion_criteria: Option<Criteria>,
+    #[schemars(extend("contentMediaType" = "application/json"))]
+    completion_criteria: Option<Parsed<Criteria>>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -74,7 +78,7 @@ impl Verb for RequestHelp {
         let helped = tokio::select! {
             biased;
             why = tab.gone() => Err(why),
-            reply = tab.ask_for_help(self.prompt) => reply.and_then(Helped::of),
+            reply = tab.ask_for_help(self.prompt.0.clone()) => reply.and_then(Helped::of),
             () = completed => Helped::ending_as(Ending::Completed, ""),
             never = keep_outlined(&tab, &self.targets) => never,
         };

@@ -3,39 +3,44 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::parse_words;
+use crate::argument::{HOUR, MINUTE, Parsed, Time};
 use crate::error::{Code, Result};
 use crate::session::{Return, TabId, Terms, Turn, Wanted};
 use crate::util::one_line;
-use crate::verbs::{Class, Verb, duration_in};
-
-const SHORTEST_LEASE: Duration = Duration::from_secs(1);
-const LONGEST_LEASE: Duration = Duration::from_secs(60 * 60);
+use crate::verbs::arguments::Message;
+use crate::verbs::{Class, Verb};
 
 /// Ask the person to lend one of their tabs, or to renew a loan
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Borrow {
     /// An id from `tab list --scope user`; or a site, or nothing, and the person picks the tab
-    #[arg(value_name = "ID", value_parser = parse_wanted)]
-    id: Option<Wanted>,
+    #[arg(value_name = "ID")]
+    id: Option<Parsed<Wanted>>,
     /// Why you need it, in words for the person
-    #[arg(long, value_name = "TEXT", value_parser = parse_words)]
-    reason: String,
+    #[arg(long, value_name = "TEXT")]
+    reason: Parsed<Message>,
     /// How long you need it; an hour at most
-    #[arg(long = "for", value_name = "TIME", default_value = "10m", value_parser = duration_in(SHORTEST_LEASE..=LONGEST_LEASE))]
-    length: Duration,
+    #[arg(long = "for", value_name = "TIME", default_value_t)]
+    #[serde(default, rename = "for")]
+    length: Time<1, HOUR, { 10 * MINUTE }>,
     /// Ask only to look
     #[arg(long)]
+    #[serde(default)]
     read_only: bool,
 }
 
-fn parse_wanted(text: &str) -> Result<Wanted, String> {
-    // A number would also pass for an IP address.
-    match text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
-        true => Ok(Wanted::Tab(text.parse()?)),
-        false => text.parse().map(Wanted::OnSite),
+impl std::str::FromStr for Wanted {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Wanted, String> {
+        // A number would also pass for an IP address.
+        match text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
+            true => Ok(Wanted::Tab(text.parse()?)),
+            false => text.parse().map(Wanted::OnSite),
+        }
     }
 }
 
@@ -63,8 +68,10 @@ impl Verb for Borrow {
     type Output = Borrowed;
 
     async fn run(self, turn: Turn) -> Result<Borrowed> {
-        let Borrow { id, reason, length, read_only } = self;
-        let tab = turn.borrow(id.unwrap_or(Wanted::Any), Terms { reason, length, read_only }).await?;
+        let (wanted, length) = (self.id.map_or(Wanted::Any, Parsed::into_value), self.length.get());
+        let tab = turn
+            .borrow(wanted, Terms { reason: self.reason.into_value().0, length, read_only: self.read_only })
+            .await?;
         let id = tab.id;
         let lease = tab.lease().ok_or_else(|| Code::TabNotOwned.because(format!("tab {id} has gone back already")))?;
         Ok(Borrowed {
@@ -89,7 +96,7 @@ impl fmt::Display for Borrowed {
 }
 
 /// Give a borrowed tab back
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct GiveBack {
     /// [default: the current tab]
     id: Option<TabId>,

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::parse_words;
+use crate::argument::Parsed;
 use crate::error::Result;
 use crate::session::{Session, Site, SiteStanding, Turn};
+use crate::verbs::arguments::Message;
 use crate::verbs::{Class, Verb};
 
 #[derive(Serialize)]
@@ -38,13 +40,13 @@ impl fmt::Display for Entry {
 }
 
 /// Ask the person to lend their sign-in to a site, for this session
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Borrow {
     /// A domain, or any address on it
-    site: Site,
+    site: Parsed<Site>,
     /// Why you need it, in words for the person
-    #[arg(long, value_name = "TEXT", value_parser = parse_words)]
-    reason: String,
+    #[arg(long, value_name = "TEXT")]
+    reason: Parsed<Message>,
 }
 
 impl Verb for Borrow {
@@ -58,14 +60,14 @@ impl Verb for Borrow {
     type Output = Entry;
 
     async fn run(self, turn: Turn) -> Result<Entry> {
-        let states = turn.session.borrow_sites(std::slice::from_ref(&self.site), &self.reason, &turn.call).await?;
+        let states = turn.session.borrow_sites(std::slice::from_ref(&*self.site), &self.reason.0, &turn.call).await?;
         turn.call.effect.committed();
-        Ok(Entry { site: self.site, state: states[0] })
+        Ok(Entry { site: self.site.into_value(), state: states[0] })
     }
 }
 
 /// List the sites that this session holds, and those that it has met without a loan
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct List {}
 
 #[derive(Serialize)]
@@ -96,10 +98,10 @@ impl fmt::Display for Listed {
 }
 
 /// Give a site's sign-in back
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct GiveBack {
     /// From `site list`
-    site: Site,
+    site: Parsed<Site>,
 }
 
 #[derive(Serialize)]
@@ -117,7 +119,7 @@ impl Verb for GiveBack {
     async fn run(self, turn: Turn) -> Result<Returned> {
         turn.session.return_site(&self.site).await?;
         turn.call.effect.committed();
-        Ok(Returned { site: self.site })
+        Ok(Returned { site: self.site.into_value() })
     }
 }
 

@@ -1,67 +1,18 @@
-//! What a paired server may ask for. Whatever is not listed here is refused, a verb or flag of the future too.
-
-use clap::Command;
-use clap::parser::ValueSource;
+//! What a paired server may ask for: only a verb whose row opens it, so a new verb is closed.
 
 use crate::caller::Principal;
-use crate::error::{Code, Error, Result};
-use crate::verbs::Invocation;
+use crate::error::{Code, Result};
+use crate::verbs::Request;
 
-/// Each of these reaches files through its `Caller` alone, and no session but through the runner or its principal.
 /// Each step of a `batch` is admitted by itself.
-#[rustfmt::skip]
-const OPEN_VERBS: &[&str] = &[
-    "session start", "session list", "session stop", "session request", "receipt",
-    "tab list", "tab create", "tab select", "tab close", "tab borrow", "tab return", "window resize", "emulate",
-    "navigate", "navigate-back", "navigate-forward", "reload", "wait", "wait-for-navigation", "wait-ms",
-    "snapshot", "observe", "find", "read", "extract", "get-html", "screenshot", "pdf", "console", "network",
-    "click", "hover", "fill", "select", "check", "uncheck", "type", "press", "focus", "blur", "scroll-to", "wheel",
-    "drag", "upload", "download", "dialog accept", "dialog dismiss", "evaluate", "assert", "batch",
-    "clipboard read", "clipboard write",
-    "site borrow", "site list", "site return", "request-help", "cooperate wait", "cooperate sync",
-];
-
-/// The other flags of `session start` name a folder or start a program.
-const OPEN_START_FLAGS: &[&str] = &[
-    "browser",
-    "focus",
-    "name",
-    "policy",
-    "allow-domain",
-    "deny-domain",
-    "read-only",
-    "signed-out",
-    "request-id",
-    "site",
-    "reason",
-];
-
-pub fn admit(invocation: &Invocation, principal: &Principal) -> Result<()> {
-    if principal.is_local() {
-        return Ok(());
-    }
-    let row = invocation.row;
-    if !OPEN_VERBS.contains(&row.name) {
-        return Err(refusal(row.name));
-    }
-    if invocation.options.trace.is_some() {
-        return Err(refusal("--trace"));
-    }
-    if row.name == "session start" {
-        for argument in (row.arguments)(Command::new(row.name)).get_arguments() {
-            let id = argument.get_id().as_str();
-            let flag = argument.get_long().unwrap_or(id);
-            let is_given = invocation.matches.value_source(id).is_some_and(|from| from != ValueSource::DefaultValue);
-            if is_given && !OPEN_START_FLAGS.contains(&flag) {
-                return Err(refusal(&format!("--{flag}")));
-            }
-        }
-    }
-    Ok(())
-}
-
-fn refusal(what: &str) -> Error {
-    Code::LocalOnly.because(format!("`{what}` cannot be used from another machine"))
+pub fn admit(request: &Request, principal: &Principal) -> Result<()> {
+    let closed = match request {
+        _ if principal.is_local() => None,
+        Request { row, .. } if !row.is_open_to_servers => Some(row.name),
+        Request { options, .. } if options.trace.is_some() => Some("--trace"),
+        _ => request.verb.local_only_flag(),
+    };
+    closed.map_or(Ok(()), |what| Err(Code::LocalOnly.because(format!("`{what}` cannot be used from another machine"))))
 }
 
 #[cfg(test)]
@@ -72,9 +23,9 @@ mod tests {
     fn from_a_server(line: &str) -> Result<(), Code> {
         let server =
             Server { id: "a".to_owned(), address: "a.example".to_owned(), profile: "a".into(), chrome_profile: None };
-        let invocation = Invocation::parse(&shlex::split(line).unwrap()).unwrap();
-        assert!(admit(&invocation, &Principal::Local).is_ok());
-        admit(&invocation, &Principal::Server(server.into())).map_err(|error| error.code)
+        let request = Request::of_line(line);
+        assert!(admit(&request, &Principal::Local).is_ok());
+        admit(&request, &Principal::Server(server.into())).map_err(|error| error.code)
     }
 
     #[test]
@@ -92,6 +43,7 @@ mod tests {
             "daemon stop",
             "session start --launch",
             "session start --profile a",
+            "session start --chrome-profile a",
             "--trace a read",
         ] {
             assert_eq!(from_a_server(line), Err(Code::LocalOnly), "{line}");

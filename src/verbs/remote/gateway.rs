@@ -5,42 +5,42 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::control;
+use crate::argument::{DAY, MINUTE, Parsed, Time, at_most_one, needs};
 use crate::browser::Kind;
 use crate::caller::Progress;
 use crate::error::Result;
-use crate::verbs::{Class, Request, Verb, duration_in};
-
-const SHORTEST_LIFETIME: Duration = Duration::from_secs(1);
-const LONGEST_LINK: Duration = Duration::from_secs(5 * 60);
-const LONGEST_CREDENTIAL: Duration = Duration::from_secs(366 * 24 * 60 * 60);
+use crate::verbs::{Class, Daemon, Verb};
 
 /// Listen for browsers on other machines, also after the daemon restarts
 ///
 /// Without --cert or --behind-proxy it uses a self-signed certificate, whose fingerprint each link pins.
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct StartGateway {
     /// The IP address and port to listen on
     #[arg(long, value_name = "ADDR")]
     pub listen: SocketAddr,
     /// Where other machines reach it; ws:// only on loopback [default: wss://ADDR]
     #[arg(long, value_name = "URL")]
-    pub public_url: Option<Url>,
+    pub public_url: Option<Parsed<Url>>,
     /// Your own certificate chain, in PEM
-    #[arg(long, value_name = "FILE", requires = "key")]
+    #[arg(long, value_name = "FILE")]
     pub cert: Option<PathBuf>,
     /// Its private key, in PEM
-    #[arg(long, value_name = "FILE", requires = "cert")]
+    #[arg(long, value_name = "FILE")]
     pub key: Option<PathBuf>,
     /// Leave TLS to a reverse proxy on this machine
-    #[arg(long, conflicts_with = "cert", requires = "public_url")]
+    #[arg(long)]
+    #[serde(default)]
     pub behind_proxy: bool,
     /// How long a device stays paired without connecting
-    #[arg(long, value_name = "TIME", default_value = "30days", value_parser = duration_in(SHORTEST_LIFETIME..=LONGEST_CREDENTIAL))]
-    pub device_lifetime: Duration,
+    #[arg(long, value_name = "TIME", default_value_t)]
+    #[serde(default)]
+    pub device_lifetime: Time<1, { 366 * DAY }, { 30 * DAY }>,
 }
 
 #[derive(Clone, Serialize)]
@@ -55,12 +55,20 @@ impl Verb for StartGateway {
     const NAME: &str = "gateway start";
     const EXAMPLE: &str = "gateway start --listen 0.0.0.0:7443 --public-url wss://agents.example.com:7443";
     const CLASS: Class = Class::Manage;
-    type On = Request;
+    type On = Daemon;
     type Output = Listening;
 
-    async fn run(self, request: Request) -> Result<Listening> {
-        let absolute = |path: Option<PathBuf>| Some(request.call.caller.absolute(&path?));
-        control(&request)?
+    fn check(&self) -> Result<()> {
+        let (cert, key) = (("--cert", self.cert.is_some()), ("--key", self.key.is_some()));
+        let behind_proxy = ("--behind-proxy", self.behind_proxy);
+        needs(cert, &[key]).and(needs(key, &[cert]))?;
+        at_most_one(&[behind_proxy, cert])?;
+        needs(behind_proxy, &[("--public-url", self.public_url.is_some())])
+    }
+
+    async fn run(self, daemon: Daemon) -> Result<Listening> {
+        let absolute = |path: Option<PathBuf>| Some(daemon.call.caller.absolute(&path?));
+        control(&daemon)?
             .start_gateway(StartGateway { cert: absolute(self.cert), key: absolute(self.key), ..self })
             .await
     }
@@ -73,11 +81,12 @@ impl fmt::Display for Listening {
 }
 
 /// Print a link with which one browser can pair, once
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Pair {
     /// How long the link lasts
-    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration_in(SHORTEST_LIFETIME..=LONGEST_LINK))]
-    pub expires: Duration,
+    #[arg(long, value_name = "TIME", default_value_t)]
+    #[serde(default)]
+    pub expires: Time<1, { 5 * MINUTE }, { 5 * MINUTE }>,
 }
 
 #[derive(Serialize)]
@@ -90,14 +99,14 @@ impl Verb for Pair {
     const NAME: &str = "gateway pair";
     const EXAMPLE: &str = "gateway pair";
     const CLASS: Class = Class::Manage;
-    type On = Request;
+    type On = Daemon;
     type Output = NewLink;
 
-    async fn run(self, request: Request) -> Result<NewLink> {
-        let within = humantime::format_duration(self.expires);
-        let link = control(&request)?.pair(self).await?;
+    async fn run(self, daemon: Daemon) -> Result<NewLink> {
+        let within = self.expires;
+        let link = control(&daemon)?.pair(self).await?;
         let next = format!("Within {within}, run `tabvalet connect LINK` on the machine that has the browser.");
-        request.call.caller.tell(Progress::Notice(next));
+        daemon.call.caller.tell(Progress::Notice(next));
         Ok(link)
     }
 }
@@ -109,7 +118,7 @@ impl fmt::Display for NewLink {
 }
 
 /// List the browsers that are paired with this machine
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct ListDevices {}
 
 #[derive(Serialize)]
@@ -129,7 +138,7 @@ pub struct DeviceSummary {
     pub expires_ms: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DeviceState {
     Connected,
@@ -141,11 +150,11 @@ impl Verb for ListDevices {
     const NAME: &str = "gateway devices";
     const EXAMPLE: &str = "gateway devices";
     const CLASS: Class = Class::Read;
-    type On = Request;
+    type On = Daemon;
     type Output = Devices;
 
-    async fn run(self, request: Request) -> Result<Devices> {
-        Ok(Devices { devices: control(&request)?.devices()? })
+    async fn run(self, daemon: Daemon) -> Result<Devices> {
+        Ok(Devices { devices: control(&daemon)?.devices()? })
     }
 }
 
@@ -169,7 +178,7 @@ impl fmt::Display for Devices {
 }
 
 /// Unpair a device, and close its connection at once
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Revoke {
     /// From `gateway devices`
     id: String,
@@ -184,11 +193,11 @@ impl Verb for Revoke {
     const NAME: &str = "gateway revoke";
     const EXAMPLE: &str = "gateway revoke chrome-7k2m9x4q";
     const CLASS: Class = Class::Manage;
-    type On = Request;
+    type On = Daemon;
     type Output = Revoked;
 
-    async fn run(self, request: Request) -> Result<Revoked> {
-        control(&request)?.revoke(&self.id).map(|()| Revoked { revoked: self.id })
+    async fn run(self, daemon: Daemon) -> Result<Revoked> {
+        control(&daemon)?.revoke(&self.id).map(|()| Revoked { revoked: self.id })
     }
 }
 
@@ -199,7 +208,7 @@ impl fmt::Display for Revoked {
 }
 
 /// Stop listening; devices stay paired, and come back after the next start
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct StopGateway {}
 
 #[derive(Serialize)]
@@ -211,11 +220,11 @@ impl Verb for StopGateway {
     const NAME: &str = "gateway stop";
     const EXAMPLE: &str = "gateway stop";
     const CLASS: Class = Class::Manage;
-    type On = Request;
+    type On = Daemon;
     type Output = Stopped;
 
-    async fn run(self, request: Request) -> Result<Stopped> {
-        Ok(Stopped { was_running: control(&request)?.stop_gateway().await? })
+    async fn run(self, daemon: Daemon) -> Result<Stopped> {
+        Ok(Stopped { was_running: control(&daemon)?.stop_gateway().await? })
     }
 }
 

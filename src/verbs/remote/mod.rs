@@ -14,9 +14,9 @@ pub use addressee::Addressee;
 pub(super) use admission::admit;
 pub use gateway::{DeviceState, DeviceSummary, Devices, Listening, NewLink, Pair, StartGateway};
 pub use named_files::NamedFiles;
-pub use servers::{Connect, ServerSummary, Servers};
+pub use servers::{Connect, ServerSummary};
 
-use super::{Request, Row, row};
+use super::{Daemon, Row, row};
 use crate::error::{Code, Result};
 use crate::session::Call;
 
@@ -43,6 +43,6 @@ pub trait Control: Send + Sync {
     fn disconnect(&self, address: Option<String>) -> BoxFuture<'_, Result<Vec<String>>>;
 }
 
-fn control(request: &Request) -> Result<&Arc<dyn Control>> {
-    request.runner.remote.get().ok_or_else(|| Code::Internal.because("this daemon does not serve other machines"))
+fn control(daemon: &Daemon) -> Result<&Arc<dyn Control>> {
+    daemon.runner.remote.get().ok_or_else(|| Code::Internal.because("this daemon does not serve other machines"))
 }

@@ -1,15 +1,13 @@
-//! The files that a command names.
+//! The files that a command names, with those of its steps.
 
 use std::path::PathBuf;
 
-use clap::{Command, FromArgMatches};
-
 use crate::browser::Kind;
 use crate::caller::Caller;
-use crate::error::{Code, Context, Result};
+use crate::error::Result;
 use crate::verbs::flows::Batch;
 use crate::verbs::flows::format::Playback;
-use crate::verbs::{Invocation, Verb};
+use crate::verbs::{NamedFile, Request};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct NamedFiles {
@@ -25,33 +23,27 @@ pub struct NamedFiles {
 
 impl NamedFiles {
     /// A batch names what its steps name, so they are read from the caller here.
-    pub async fn of(invocation: &Invocation, caller: Caller, browser: Kind) -> Result<NamedFiles> {
+    pub async fn of(request: &Request, caller: Caller, browser: Kind) -> Result<NamedFiles> {
         let mut named = NamedFiles::default();
-        named.add(invocation, false);
-        if invocation.row.name == Batch::NAME {
-            let batch = Batch::from_arg_matches(&invocation.matches).or_code(Code::InvalidArgument, Batch::NAME)?;
+        named.add(request, false);
+        if let Some(batch) = request.verb::<Batch>() {
             let flow = batch.read(&caller).await?;
             let playback = Playback::new(&flow, &browser.to_string());
-            flow.steps
-                .iter()
-                .flat_map(|step| playback.command(step))
-                .for_each(|step| named.add(&step.invocation, invocation.options.overwrite));
+            let steps = flow.steps.iter().flat_map(|step| playback.request(step));
+            steps.for_each(|step| named.add(&step, request.options.overwrite));
         }
         Ok(named)
     }
 
-    /// A verb reads the paths of `--file` and of flags that end so, and writes all others.
-    fn add(&mut self, invocation: &Invocation, batch_overwrites: bool) {
+    fn add(&mut self, request: &Request, batch_overwrites: bool) {
         self.commands += 1;
-        let overwrite = batch_overwrites || invocation.options.overwrite;
-        self.takes_folders |= invocation.row.name == "download";
-        for argument in (invocation.row.arguments)(Command::new(invocation.row.name)).get_arguments() {
-            let paths = invocation.matches.try_get_many::<PathBuf>(argument.get_id().as_str());
-            let paths = paths.ok().flatten().into_iter().flatten().cloned();
-            match argument.get_long().is_some_and(|flag| flag.ends_with("file")) {
-                true if invocation.row.name == "upload" => self.uploads.extend(paths),
-                true => self.sources.extend(paths),
-                false => self.destinations.extend(paths.map(|path| (path, overwrite))),
+        let overwrite = batch_overwrites || request.options.overwrite;
+        for file in request.files() {
+            self.takes_folders |= matches!(file, NamedFile::WrittenInto(_));
+            match file {
+                NamedFile::Read(path) => self.sources.push(path),
+                NamedFile::Uploaded(path) => self.uploads.push(path),
+                NamedFile::Written(path) | NamedFile::WrittenInto(path) => self.destinations.push((path, overwrite)),
             }
         }
     }

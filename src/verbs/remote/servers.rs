@@ -4,14 +4,16 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::control;
+use crate::argument::{DAY, MINUTE, Time, at_most_one};
 use crate::error::Result;
-use crate::verbs::{Class, Request, Verb, parse_duration};
+use crate::verbs::{Class, Daemon, Verb};
 
 /// Let the agents on a server work in this machine's browser, once the person has confirmed it there
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Connect {
     /// What `gateway pair` printed on the server, or - to read it from standard input
     pub link: String,
@@ -19,7 +21,7 @@ pub struct Connect {
     #[arg(long, value_name = "chrome|firefox|ID")]
     pub browser: Option<String>,
     /// The user-data directory of a running browser, if it is not in a usual place
-    #[arg(long, value_name = "DIR", conflicts_with = "browser")]
+    #[arg(long, value_name = "DIR")]
     pub profile: Option<PathBuf>,
     /// Which of Chrome's profiles, if several are open: a name or directory from `tabvalet browsers`
     #[arg(long, value_name = "NAME")]
@@ -28,16 +30,12 @@ pub struct Connect {
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
     /// How long the server's sessions outlast a broken connection
-    #[arg(long, value_name = "TIME", default_value = "2m", value_parser = parse_duration)]
-    pub grace: Duration,
+    #[arg(long, value_name = "TIME", default_value_t)]
+    #[serde(default)]
+    pub grace: Time<0, DAY, { 2 * MINUTE }>,
 }
 
-#[derive(Serialize)]
-pub struct Servers {
-    pub servers: Vec<ServerSummary>,
-}
-
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ServerSummary {
     pub server: String,
     /// The id of this machine's browser that it may use.
@@ -55,14 +53,18 @@ impl Verb for Connect {
     const CLASS: Class = Class::Manage;
     const TIMEOUT: Duration = Duration::from_secs(5 * 60);
     const AWAITS_PERSON: bool = true;
-    type On = Request;
+    type On = Daemon;
     type Output = ServerSummary;
 
-    async fn run(mut self, request: Request) -> Result<ServerSummary> {
+    fn check(&self) -> Result<()> {
+        at_most_one(&[("--profile", self.profile.is_some()), ("--browser", self.browser.is_some())])
+    }
+
+    async fn run(mut self, daemon: Daemon) -> Result<ServerSummary> {
         if self.link == "-" {
-            self.link = String::from_utf8_lossy(&request.call.caller.read("-".as_ref()).await?).into_owned();
+            self.link = daemon.call.caller.read_text("-".as_ref()).await?;
         }
-        control(&request)?.connect(self, &request.call).await
+        control(&daemon)?.connect(self, &daemon.call).await
     }
 }
 
@@ -76,14 +78,8 @@ impl fmt::Display for ServerSummary {
     }
 }
 
-impl fmt::Display for Servers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.servers.iter().try_for_each(|server| writeln!(f, "{server}"))
-    }
-}
-
 /// End a server's sessions, and forget the pairing with it
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Disconnect {
     /// As `tabvalet status` lists it [default: every server]
     server: Option<String>,
@@ -99,11 +95,11 @@ impl Verb for Disconnect {
     const EXAMPLE: &str = "disconnect";
     const CLASS: Class = Class::Manage;
     const TIMEOUT: Duration = Duration::from_secs(60);
-    type On = Request;
+    type On = Daemon;
     type Output = Disconnected;
 
-    async fn run(self, request: Request) -> Result<Disconnected> {
-        Ok(Disconnected { disconnected: control(&request)?.disconnect(self.server).await? })
+    async fn run(self, daemon: Daemon) -> Result<Disconnected> {
+        Ok(Disconnected { disconnected: control(&daemon)?.disconnect(self.server).await? })
     }
 }
 

@@ -4,9 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Within;
+use crate::argument::{Parsed, Whole, at_most_one, comma_separated};
 use crate::bidi::capture::{Paper, Print};
 use crate::caller::Destination;
 use crate::error::Result;
@@ -18,32 +20,44 @@ use crate::page::see::{Wanted, observe};
 use crate::session::Tab;
 use crate::snapshot::{DEFAULT_TOKENS, Listing, fence};
 use crate::util::random_id;
-use crate::verbs::{Class, Verb};
+use crate::verbs::{Class, NamedFile, Verb};
 
 /// Save a PNG of the viewport, an element or the whole page
-#[derive(clap::Args)]
+#[derive(Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Screenshot {
     #[command(flatten)]
+    #[serde(flatten)]
     within: Within,
     /// The file to write [default: a new one in the temporary folder]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// The whole page, scrolled through first so that it loads what it loads lazily
-    #[arg(long, conflicts_with_all = ["target", "named"])]
+    #[arg(long)]
+    #[serde(default)]
     full_page: bool,
     /// Where a page or an element that goes on is cut, in CSS pixels
-    #[arg(long, value_name = "PIXELS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
-    max_height: u32,
+    #[arg(long, value_name = "PIXELS", default_value_t)]
+    #[serde(default)]
+    max_height: Whole<1, { u32::MAX }, 20_000>,
     /// Draw each control's ref on the picture, and list those controls
     #[arg(long)]
+    #[serde(default)]
     annotate: bool,
 }
 
-#[derive(Serialize)]
+impl Screenshot {
+    pub fn of_viewport(out: PathBuf) -> Screenshot {
+        Screenshot { out: Some(out), ..Screenshot::default() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Pictured {
-    path: PathBuf,
-    width: u32,
-    height: u32,
+    /// Absent once a front end has put the picture itself in the reply, and removed the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+    pub width: u32,
+    pub height: u32,
     scale: f64,
     truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,11 +76,20 @@ impl Verb for Screenshot {
     type On = Tab;
     type Output = Pictured;
 
+    fn check(&self) -> Result<()> {
+        self.within.check()?;
+        at_most_one(&[("--full-page", self.full_page), ("TARGET", self.within.is_given())])
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::written(&self.out)
+    }
+
     async fn run(self, tab: Tab) -> Result<Pictured> {
         let destination = destination(&tab, self.out, "png").await?;
         let seen = if self.annotate { Some(observe(&tab, None, Wanted::default()).await?) } else { None };
         observing(&tab, View::Picture);
-        let camera = Camera { tab: &tab, annotate: self.annotate, max_height: self.max_height };
+        let camera = Camera { tab: &tab, annotate: self.annotate, max_height: self.max_height.get() };
         let shot = match self.within.resolve(&tab).await? {
             Some(node) => camera.element(&node).await?,
             None if self.full_page => camera.full_page().await?,
@@ -84,7 +107,7 @@ impl Verb for Screenshot {
         });
         let (width, height, scale, cut_at) = (shot.width, shot.height, shot.scale, shot.cut_at);
         Ok(Pictured {
-            path: destination.save(&shot.png).await?,
+            path: Some(destination.save(&shot.png).await?),
             width,
             height,
             scale,
@@ -105,7 +128,8 @@ async fn destination(tab: &Tab, out: Option<PathBuf>, extension: &str) -> Result
 impl fmt::Display for Pictured {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scale = (self.scale * 1000.0).round() / 1000.0;
-        writeln!(f, "wrote {}: {}x{} pixels, scale {scale}", self.path.display(), self.width, self.height)?;
+        self.path.iter().try_for_each(|path| write!(f, "wrote {}: ", path.display()))?;
+        writeln!(f, "{}x{} pixels, scale {scale}", self.width, self.height)?;
         if let Some(height) = self.cut_at {
             writeln!(f, "Cut at {height} CSS pixels; there is more. --max-height and --timeout set the bounds.")?;
         }
@@ -117,37 +141,51 @@ impl fmt::Display for Pictured {
 }
 
 /// Save the page as a PDF, as the browser prints it, with secret fields masked
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Pdf {
     /// The file to write [default: a new one in the temporary folder]
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
-    #[arg(long, value_enum, default_value_t = PaperSize::A4)]
+    #[arg(long, value_enum, default_value_t)]
+    #[serde(default)]
     paper: PaperSize,
     #[arg(long)]
+    #[serde(default)]
     landscape: bool,
     /// Leave out background colours and images
     #[arg(long)]
+    #[serde(default)]
     no_background: bool,
     /// Only these pages, as in 1-3,5
-    #[arg(long, value_name = "RANGES", value_delimiter = ',', value_parser = page_range)]
-    pages: Vec<String>,
+    #[arg(long, value_name = "RANGES", value_delimiter = ',')]
+    #[serde(default, deserialize_with = "comma_separated")]
+    pages: Vec<Parsed<PageRange>>,
     /// The content's size, in percent
-    #[arg(long, value_name = "PERCENT", default_value_t = 100, value_parser = clap::value_parser!(u8).range(10..=200))]
-    scale: u8,
+    #[arg(long, value_name = "PERCENT", default_value_t)]
+    #[serde(default)]
+    scale: Whole<10, 200, 100>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 enum PaperSize {
     A3,
+    #[default]
     A4,
     Letter,
     Legal,
 }
 
-fn page_range(text: &str) -> Result<String, &'static str> {
-    let pages: Vec<_> = text.trim().splitn(2, '-').map(|page| page.parse::<u32>().unwrap_or(0)).collect();
-    if pages[0] > 0 && pages.is_sorted() { Ok(text.trim().to_owned()) } else { Err("give pages as in 1-3,5") }
+#[derive(Clone)]
+struct PageRange(String);
+
+impl std::str::FromStr for PageRange {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<PageRange, Self::Err> {
+        let pages: Vec<_> = text.trim().splitn(2, '-').map(|page| page.parse::<u32>().unwrap_or(0)).collect();
+        (pages[0] > 0 && pages.is_sorted()).then(|| PageRange(text.trim().to_owned())).ok_or("give pages as in 1-3,5")
+    }
 }
 
 #[derive(Serialize)]
@@ -164,6 +202,10 @@ impl Verb for Pdf {
     type On = Tab;
     type Output = Printed;
 
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::written(&self.out)
+    }
+
     async fn run(self, tab: Tab) -> Result<Printed> {
         let destination = destination(&tab, self.out, "pdf").await?;
         let (width, height) = match self.paper {
@@ -177,8 +219,8 @@ impl Verb for Pdf {
             background: !self.no_background,
             orientation: if self.landscape { "landscape" } else { "portrait" },
             page: Paper { width, height },
-            page_ranges: self.pages,
-            scale: f64::from(self.scale) / 100.0,
+            page_ranges: self.pages.into_iter().map(|range| range.into_value().0).collect(),
+            scale: f64::from(self.scale.get()) / 100.0,
         };
         let pdf = to_pdf(&tab, &print).await?;
         Ok(Printed { path: destination.save(&pdf).await?, bytes: pdf.len() })

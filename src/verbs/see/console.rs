@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::logs::{Log, Window};
 use crate::error::Result;
 use crate::page::see::content::known_secrets;
@@ -11,16 +14,23 @@ use crate::session::recorder::{Level, Message, Numbered};
 use crate::verbs::{Class, Verb};
 
 /// Show what the page has logged, and its uncaught exceptions
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Console {
     /// Only this level and above
-    #[arg(long, value_enum, default_value_t = Level::Debug)]
+    #[arg(long, value_enum, default_value_t = lowest_level())]
+    #[serde(default = "lowest_level")]
     level: Level,
     /// Only uncaught exceptions and rejections
     #[arg(long)]
+    #[serde(default)]
     uncaught: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     window: Window,
+}
+
+fn lowest_level() -> Level {
+    Level::Debug
 }
 
 impl Verb for Console {

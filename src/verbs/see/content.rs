@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Within;
@@ -12,19 +13,22 @@ use crate::error::{Code, Context, Result};
 use crate::page::see::Omitted;
 use crate::page::see::content::{self, Extraction};
 use crate::session::Tab;
-use crate::snapshot::{DEFAULT_TOKENS, Listing, cut_to_tokens, fence};
+use crate::snapshot::{Listing, cut_to_tokens, fence};
 use crate::util::printable;
-use crate::verbs::{Class, Verb};
+use crate::verbs::arguments::Tokens;
+use crate::verbs::{Class, NamedFile, Verb};
 
 /// Give the page's main content as Markdown
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Read {
     #[command(flatten)]
+    #[serde(flatten)]
     within: Within,
     /// Also write all of it to this file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     budget: Budget,
 }
 
@@ -34,6 +38,14 @@ impl Verb for Read {
     const CLASS: Class = Class::Read;
     type On = Tab;
     type Output = Shown;
+
+    fn check(&self) -> Result<()> {
+        self.within.check()
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::written(&self.out)
+    }
 
     async fn run(self, tab: Tab) -> Result<Shown> {
         if let Some(part) = self.budget.continuation(&tab).await {
@@ -54,22 +66,27 @@ async fn save(tab: &Tab, path: Option<PathBuf>, text: &str) -> Result<Option<Pat
 }
 
 /// Give a table, or a run of similar items, as JSON or CSV
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Extract {
     #[command(flatten)]
+    #[serde(flatten)]
     within: Within,
-    #[arg(long, value_enum, default_value_t = Format::Json)]
+    #[arg(long, value_enum, default_value_t)]
+    #[serde(default)]
     format: Format,
     /// Write all rows to this file, and print none
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// About how many tokens to print; 0 for all
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOKENS)]
-    max_tokens: usize,
+    #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
+    max_tokens: Tokens,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 enum Format {
+    #[default]
     Json,
     Csv,
 }
@@ -106,6 +123,14 @@ impl Verb for Extract {
     type On = Tab;
     type Output = Extracted;
 
+    fn check(&self) -> Result<()> {
+        self.within.check()
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::written(&self.out)
+    }
+
     async fn run(self, tab: Tab) -> Result<Extracted> {
         let (extraction, omitted) = content::extract(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
         let Extraction { kind, headers, rows, declared_rows } = extraction;
@@ -113,7 +138,7 @@ impl Verb for Extract {
         let mut objects: Vec<_> = rows.iter().map(object).collect();
         let all = if self.format == Format::Csv { csv(&headers, &rows)? } else { json_rows(&objects) };
         let path = save(&tab, self.out, &all).await?;
-        let fitting = self.format.whole_rows_in(cut_to_tokens(&all, self.max_tokens));
+        let fitting = self.format.whole_rows_in(cut_to_tokens(&all, self.max_tokens.as_usize()));
         objects.truncate(if path.is_some() { 0 } else { fitting });
         let printed_csv = (self.format == Format::Csv && path.is_none()).then(|| csv(&headers, &rows[..objects.len()]));
         let (row_count, truncated) = (rows.len(), path.is_none() && objects.len() < rows.len());
@@ -174,16 +199,18 @@ impl fmt::Display for Extracted {
 }
 
 /// Give the page's HTML as it stands now, with its shadow roots
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct GetHtml {
     #[command(flatten)]
+    #[serde(flatten)]
     within: Within,
     /// Write all of it to this file, and print none
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// About how many tokens to print; 0 for all
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOKENS)]
-    max_tokens: usize,
+    #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
+    max_tokens: Tokens,
 }
 
 #[derive(Serialize)]
@@ -205,10 +232,18 @@ impl Verb for GetHtml {
     type On = Tab;
     type Output = Html;
 
+    fn check(&self) -> Result<()> {
+        self.within.check()
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::written(&self.out)
+    }
+
     async fn run(self, tab: Tab) -> Result<Html> {
         let (all, omitted) = content::html(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
         let path = save(&tab, self.out, &all).await?;
-        let html = path.is_none().then(|| cut_to_tokens(&all, self.max_tokens).to_owned());
+        let html = path.is_none().then(|| cut_to_tokens(&all, self.max_tokens.as_usize()).to_owned());
         Ok(Html {
             truncated: html.as_ref().is_some_and(|html| html.len() < all.len()),
             html,

@@ -1,15 +1,22 @@
 //! The presets of `emulate --device`.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::bidi::emulation::Size;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Device {
     IphoneSe,
     #[value(name = "iphone-14")]
+    #[serde(rename = "iphone-14")]
     Iphone14,
     #[value(name = "iphone-14-pro-max")]
+    #[serde(rename = "iphone-14-pro-max")]
     Iphone14ProMax,
     #[value(name = "pixel-7")]
+    #[serde(rename = "pixel-7")]
     Pixel7,
     GalaxyS23,
     IpadMini,

@@ -1,10 +1,13 @@
 //! `emulate` and `window resize`.
 
 use std::fmt;
+use std::str::FromStr;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::devices::Device;
+use crate::argument::{Parsed, Whole, excludes, needs};
 use crate::bidi::emulation::Size;
 use crate::browser::gaps::emulation::{self, Setting};
 use crate::browser::gaps::window;
@@ -14,25 +17,25 @@ use crate::session::{Holding, InputTab};
 use crate::util::one_line;
 use crate::verbs::{Class, Verb};
 
-const SIDES: std::ops::RangeInclusive<i64> = 50..=8000;
+type Side = Whole<50, 8000>;
 
 /// Make the tab seem another device, in another place, or offline; without flags, show what it seems now
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Emulate {
     /// Sets the viewport, pixel ratio, user agent and touch; the other flags go before it
     #[arg(long, value_enum, ignore_case = true)]
     device: Option<Device>,
     /// The viewport's width, in CSS pixels
-    #[arg(long, requires = "height", value_parser = clap::value_parser!(u32).range(SIDES))]
-    width: Option<u32>,
+    #[arg(long)]
+    width: Option<Side>,
     /// The viewport's height, in CSS pixels
-    #[arg(long, requires = "width", value_parser = clap::value_parser!(u32).range(SIDES))]
-    height: Option<u32>,
+    #[arg(long)]
+    height: Option<Side>,
     /// Device pixels to a CSS pixel
-    #[arg(long, visible_alias = "dpr", value_name = "RATIO", value_parser = pixel_ratio)]
-    pixel_ratio: Option<f64>,
-    #[arg(long, visible_alias = "ua", value_name = "TEXT", value_parser = user_agent)]
-    user_agent: Option<String>,
+    #[arg(long, visible_alias = "dpr", value_name = "RATIO")]
+    pixel_ratio: Option<PixelRatio>,
+    #[arg(long, visible_alias = "ua", value_name = "TEXT")]
+    user_agent: Option<Parsed<UserAgent>>,
     /// Such as de-DE
     #[arg(long)]
     locale: Option<String>,
@@ -40,29 +43,60 @@ pub struct Emulate {
     #[arg(long, value_name = "ZONE")]
     timezone: Option<String>,
     /// Such as 48.86,2.35
-    #[arg(long, value_name = "LAT,LON", value_parser = position, allow_hyphen_values = true)]
-    geolocation: Option<[f64; 2]>,
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true)]
+    geolocation: Option<Parsed<Position>>,
     /// Cut the tab off from the network; --offline=false puts it back
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     offline: Option<bool>,
     /// End all emulation
-    #[arg(long, conflicts_with_all = ["device", "width", "height", "pixel_ratio", "user_agent", "locale", "timezone", "geolocation", "offline"])]
+    #[arg(long)]
+    #[serde(default)]
     off: bool,
 }
 
-fn pixel_ratio(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|ratio| (0.25..=5.0).contains(ratio)).ok_or("give a number from 0.25 to 5")
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+struct PixelRatio(f64);
+
+impl TryFrom<f64> for PixelRatio {
+    type Error = &'static str;
+
+    fn try_from(ratio: f64) -> Result<PixelRatio, Self::Error> {
+        (0.25..=5.0).contains(&ratio).then_some(PixelRatio(ratio)).ok_or("give a number from 0.25 to 5")
+    }
 }
 
-fn user_agent(text: &str) -> Result<String, &'static str> {
-    let fits_a_header = !text.is_empty() && text.chars().all(|c| c.is_ascii() && !c.is_control());
-    fits_a_header.then(|| text.to_owned()).ok_or("give one line of ASCII text")
+impl FromStr for PixelRatio {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<PixelRatio, Self::Err> {
+        text.parse().unwrap_or(f64::NAN).try_into()
+    }
 }
 
-fn position(text: &str) -> Result<[f64; 2], &'static str> {
-    let degrees = |text: &str, most: f64| text.trim().parse().ok().filter(|degrees: &f64| degrees.abs() <= most);
-    let position = text.split_once(',').and_then(|(north, east)| Some([degrees(north, 90.0)?, degrees(east, 180.0)?]));
-    position.ok_or("give latitude and longitude in degrees, as in 48.86,2.35")
+#[derive(Clone)]
+struct UserAgent(String);
+
+impl FromStr for UserAgent {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<UserAgent, Self::Err> {
+        let fits_a_header = !text.is_empty() && text.chars().all(|c| c.is_ascii() && !c.is_control());
+        fits_a_header.then(|| UserAgent(text.to_owned())).ok_or("give one line of ASCII text")
+    }
+}
+
+#[derive(Clone)]
+struct Position([f64; 2]);
+
+impl FromStr for Position {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Position, Self::Err> {
+        let degrees = |text: &str, most: f64| text.trim().parse().ok().filter(|degrees: &f64| degrees.abs() <= most);
+        let both = text.split_once(',').and_then(|(north, east)| Some([degrees(north, 90.0)?, degrees(east, 180.0)?]));
+        both.map(Position).ok_or("give latitude and longitude in degrees, as in 48.86,2.35")
+    }
 }
 
 #[derive(Serialize)]
@@ -81,6 +115,22 @@ impl Verb for Emulate {
     const CLASS: Class = Class::Arrange;
     type On = InputTab;
     type Output = Emulated;
+
+    fn check(&self) -> Result<()> {
+        let (width, height) = (("--width", self.width.is_some()), ("--height", self.height.is_some()));
+        needs(width, &[height]).and(needs(height, &[width]))?;
+        let settings = [
+            ("--device", self.device.is_some()),
+            width,
+            ("--pixel-ratio", self.pixel_ratio.is_some()),
+            ("--user-agent", self.user_agent.is_some()),
+            ("--locale", self.locale.is_some()),
+            ("--timezone", self.timezone.is_some()),
+            ("--geolocation", self.geolocation.is_some()),
+            ("--offline", self.offline.is_some()),
+        ];
+        excludes(("--off", self.off), &settings)
+    }
 
     async fn run(self, tab: InputTab) -> Result<Emulated> {
         let emulation = tab.state().emulation.clone();
@@ -118,16 +168,23 @@ impl Emulate {
     /// Those that a browser may refuse come first, so that a refusal changes as little as it can.
     fn settings(self) -> Vec<Setting> {
         let device = self.device.map(Device::traits);
-        let size = self.width.zip(self.height).map(|(width, height)| Size { width, height });
-        let user_agent = self.user_agent.map(Some).or(device.map(|device| device.user_agent.map(str::to_owned)));
+        let size = self.width.zip(self.height).map(|(width, height)| Size { width: width.get(), height: height.get() });
+        let user_agent = self
+            .user_agent
+            .map(|agent| Some(agent.into_value().0))
+            .or(device.map(|device| device.user_agent.map(str::to_owned)));
         let settings = [
             self.timezone.map(Some).map(Setting::Timezone),
             self.locale.map(Some).map(Setting::Locale),
             user_agent.map(Setting::UserAgent),
             size.or(device.map(|device| device.viewport)).map(Some).map(Setting::Viewport),
-            self.pixel_ratio.or(device.map(|device| device.pixel_ratio)).map(Some).map(Setting::PixelRatio),
+            self.pixel_ratio
+                .map(|ratio| ratio.0)
+                .or(device.map(|device| device.pixel_ratio))
+                .map(Some)
+                .map(Setting::PixelRatio),
             device.map(|device| Setting::Touch(device.touch)),
-            self.geolocation.map(Some).map(Setting::Geolocation),
+            self.geolocation.map(|position| Some(position.0)).map(Setting::Geolocation),
             self.offline.map(Setting::Offline),
         ];
         settings.into_iter().flatten().collect()
@@ -154,14 +211,14 @@ impl fmt::Display for Emulated {
 }
 
 /// Set the outer size of the Agent Window
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct ResizeWindow {
     /// In pixels
-    #[arg(long, value_parser = clap::value_parser!(u32).range(SIDES))]
-    width: u32,
+    #[arg(long)]
+    width: Side,
     /// In pixels
-    #[arg(long, value_parser = clap::value_parser!(u32).range(SIDES))]
-    height: u32,
+    #[arg(long)]
+    height: Side,
 }
 
 #[derive(Serialize)]
@@ -184,7 +241,7 @@ impl Verb for ResizeWindow {
             let refusal = Code::TabBorrowed.because("a borrowed tab may be in a window of the person's");
             return Err(refusal.with_hint("Select a tab of the session's own, or use `emulate --width --height`."));
         }
-        let asked = Size { width: self.width, height: self.height };
+        let asked = Size { width: self.width.get(), height: self.height.get() };
         tab.effect().dispatching();
         let window = tab.act_by_gap(tab.context(), window::ResizeWindow(asked)).await?;
         tab.effect().committed();

@@ -2,22 +2,26 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use crate::argument::Count;
 use crate::session::recorder::{Numbered, Since};
 use crate::snapshot::fence;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Window {
     /// Only what is new since the reply that gave this cursor
     #[arg(long, value_name = "CURSOR", default_value_t = 0)]
+    #[serde(default)]
     pub since: u64,
     /// Only entries whose text or URL holds this, in any letter case
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
     /// How many of the latest to show; 0 for all
-    #[arg(long, value_name = "N", default_value_t = 50)]
-    limit: usize,
+    #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
+    limit: Count<50>,
 }
 
 #[derive(Serialize)]
@@ -35,7 +39,8 @@ impl Window {
     }
 
     pub fn latest<T>(&self, Since { mut entries, cursor, overflowed }: Since<T>) -> Log<T> {
-        let omitted = if self.limit == 0 { 0 } else { entries.len().saturating_sub(self.limit) };
+        let limit = self.limit.as_usize();
+        let omitted = if limit == 0 { 0 } else { entries.len().saturating_sub(limit) };
         Log { entries: entries.split_off(omitted), cursor, omitted, overflowed }
     }
 }

@@ -11,39 +11,51 @@ mod network;
 mod paging;
 mod snapshot;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use capture::{Pictured, Screenshot};
+pub use snapshot::Snapshot;
+
 use super::{Row, row};
+use crate::argument::at_most_one;
 use crate::error::Result;
 use crate::page::Node;
 use crate::page::target::{Target, resolve};
 use crate::session::Tab;
 
 pub static VERBS: &[Row] = &[
-    row::<snapshot::Snapshot>(),
-    row::<snapshot::Observe>(),
-    row::<snapshot::Find>(),
-    row::<content::Read>(),
-    row::<content::Extract>(),
-    row::<content::GetHtml>(),
-    row::<capture::Screenshot>(),
-    row::<capture::Pdf>(),
-    row::<console::Console>(),
-    row::<network::Network>(),
-    row::<emulate::Emulate>(),
-    row::<emulate::ResizeWindow>(),
+    row::<snapshot::Snapshot>().open_to_servers().default_tool(),
+    row::<snapshot::Observe>().open_to_servers(),
+    row::<snapshot::Find>().open_to_servers().default_tool(),
+    row::<content::Read>().open_to_servers(),
+    row::<content::Extract>().open_to_servers(),
+    row::<content::GetHtml>().open_to_servers(),
+    row::<capture::Screenshot>().open_to_servers().default_tool(),
+    row::<capture::Pdf>().open_to_servers(),
+    row::<console::Console>().open_to_servers(),
+    row::<network::Network>().open_to_servers(),
+    row::<emulate::Emulate>().open_to_servers(),
+    row::<emulate::ResizeWindow>().open_to_servers(),
 ];
 
 // The part of the page that a verb is to look at.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 struct Within {
     /// Only this element: a ref, a CSS selector or a locator
     #[arg(value_name = "TARGET")]
     target: Option<Target>,
     /// The same as TARGET
-    #[arg(long = "ref", visible_alias = "selector", value_name = "TARGET", conflicts_with = "target")]
+    #[arg(long = "ref", visible_alias = "selector", value_name = "TARGET")]
+    #[schemars(skip)]
     named: Option<Target>,
 }
 
 impl Within {
+    fn check(&self) -> Result<()> {
+        at_most_one(&[("TARGET", self.target.is_some()), ("--ref", self.named.is_some())])
+    }
+
     fn is_given(&self) -> bool {
         self.target.is_some() || self.named.is_some()
     }

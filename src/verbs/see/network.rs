@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::har;
 use super::logs::Window;
+use crate::argument::{Count, at_most_one, comma_separated};
 use crate::bidi::network::{Bytes, DataType};
 use crate::error::{Code, Result};
 use crate::page::see::content::known_secrets;
@@ -18,34 +20,38 @@ use crate::session::Tab;
 use crate::session::recorder::{Header, Numbered, Request};
 use crate::snapshot::{DEFAULT_TOKENS, cut_to_tokens, fence};
 use crate::util::one_line;
-use crate::verbs::{Class, Outcome, Output, Verb};
+use crate::verbs::{Class, NamedFile, Outcome, Output, Verb};
 
 /// A browser may wait for ever for a body that it has lost.
 const BODY_PATIENCE: Duration = Duration::from_secs(5);
 
 /// List the page's requests, show one in full, or save them as HAR
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Network {
     /// Show this request's headers and bodies
-    #[arg(value_name = "ID", conflicts_with = "har")]
+    #[arg(value_name = "ID")]
     id: Option<u64>,
     /// Only these types, such as document, fetch, script, style or image
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    #[serde(default, rename = "type", deserialize_with = "comma_separated")]
     types: Vec<String>,
     /// Only this method
     #[arg(long)]
     method: Option<String>,
     /// Only requests that failed, or have a status of 400 or more
     #[arg(long)]
+    #[serde(default)]
     failed: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     window: Window,
     /// Write the chosen requests, with their bodies and whatever --limit says, to this file as HAR 1.2
     #[arg(long, value_name = "FILE")]
     har: Option<PathBuf>,
     /// About how many tokens of each body to print; 0 for all
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOKENS / 2)]
-    max_tokens: usize,
+    #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
+    max_tokens: Count<{ DEFAULT_TOKENS as u32 / 2 }>,
 }
 
 impl Verb for Network {
@@ -55,6 +61,14 @@ impl Verb for Network {
     type On = Tab;
     type Output = Outcome;
 
+    fn check(&self) -> Result<()> {
+        at_most_one(&[("ID", self.id.is_some()), ("--har", self.har.is_some())])
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::written(&self.har)
+    }
+
     async fn run(self, tab: Tab) -> Result<Outcome> {
         let secrets = known_secrets(&tab).await;
         let mut requests = tab.recorder().requests(self.window.since)?;
@@ -63,10 +77,10 @@ impl Verb for Network {
             let found = requests.entries.into_iter().find(|numbered| numbered.id == id);
             let found =
                 found.ok_or_else(|| Code::NoSuchRequest.because(format!("request {id} is not in the buffer")))?;
-            return Detailed::fetch(&tab, found, &secrets).await.cut_to(self.max_tokens).render();
+            return Detailed::fetch(&tab, found, &secrets).await.cut_to(self.max_tokens.as_usize()).into_outcome();
         }
         requests.entries.retain(|numbered| self.admits(&numbered.entry));
-        let Some(path) = &self.har else { return self.window.latest(requests).render() };
+        let Some(path) = &self.har else { return self.window.latest(requests).into_outcome() };
 
         let destination = tab.call().caller.destination(path).await?;
         let entries = requests.entries.len();
@@ -76,7 +90,7 @@ impl Verb for Network {
             let entry = har::entry(&Detailed::fetch(&tab, request, &secrets).await);
             destination.append(format!("{}\n{entry}", if index == 0 { "" } else { "," }).as_bytes()).await?;
         }
-        Archived { path: destination.save(har::TAIL.as_bytes()).await?, entries }.render()
+        Archived { path: destination.save(har::TAIL.as_bytes()).await?, entries }.into_outcome()
     }
 }
 

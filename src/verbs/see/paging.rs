@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Result};
 use crate::page::refs;
@@ -13,20 +14,22 @@ use crate::page::see::Omitted;
 use crate::secrets::mask_url;
 use crate::session::Tab;
 use crate::session::state::{CutListing, PendingObservation};
-use crate::snapshot::{DEFAULT_TOKENS, Listing, characters_to_fill, fence};
+use crate::snapshot::{Listing, characters_to_fill, fence};
 use crate::util::{Locked, one_line, random_id};
+use crate::verbs::arguments::Tokens;
 
 /// About what the fence, the page's name and the note on a cut cost.
 const FRAMING_TOKENS: usize = 120;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Budget {
     /// About how many tokens to print; 0 for all
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOKENS)]
-    max_tokens: usize,
+    #[arg(long, value_name = "N", default_value_t)]
+    #[serde(default)]
+    pub max_tokens: Tokens,
     /// Go on where a reply was cut, in the page as it was then
     #[arg(long)]
-    cursor: Option<String>,
+    pub cursor: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -80,7 +83,7 @@ impl Budget {
 
     /// How much of a page's text is sure to fill the budget, if there is one.
     pub fn enough(&self) -> Option<usize> {
-        (self.max_tokens > 0).then(|| characters_to_fill(self.max_tokens))
+        self.tokens().map(characters_to_fill)
     }
 
     pub fn reaches_unread(&self, listing: &Listing) -> bool {
@@ -120,8 +123,12 @@ impl Budget {
         shown
     }
 
+    fn tokens(&self) -> Option<usize> {
+        Some(self.max_tokens.as_usize()).filter(|&tokens| tokens > 0)
+    }
+
     fn for_lines(&self) -> usize {
-        if self.max_tokens == 0 { 0 } else { self.max_tokens.saturating_sub(FRAMING_TOKENS).max(1) }
+        self.tokens().map_or(0, |tokens| tokens.saturating_sub(FRAMING_TOKENS).max(1))
     }
 
     fn part(&self, tab: &Tab, kept: &CutListing, from: usize) -> Shown {

@@ -4,32 +4,42 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::Within;
 use super::paging::{Budget, Shown, framed};
+use crate::argument::at_least_one;
 use crate::error::{Code, Result};
 use crate::page::refs;
 use crate::page::see::{Observation, Wanted, baseline, observe, probe_hover};
 use crate::session::Tab;
-use crate::verbs::{Class, Verb};
+use crate::verbs::arguments::Tokens;
+use crate::verbs::{Class, NamedFile, Verb};
 
 /// Show the page's text and controls, each control with the ref by which to act on it
-#[derive(clap::Args)]
+#[derive(Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Snapshot {
     #[command(flatten)]
+    #[serde(flatten)]
     within: Within,
     /// Only the controls
     #[arg(short, long)]
+    #[serde(default)]
     interactive: bool,
     /// Only what has changed since the last view
     #[arg(long)]
+    #[serde(default)]
     diff: bool,
     /// Show where each link leads
     #[arg(long)]
+    #[serde(default)]
     urls: bool,
     /// Also write the whole page, with nothing cut, folded or filtered, to this file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     budget: Budget,
 }
 
@@ -39,6 +49,14 @@ impl Verb for Snapshot {
     const CLASS: Class = Class::Read;
     type On = Tab;
     type Output = Shown;
+
+    fn check(&self) -> Result<()> {
+        self.within.check()
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        NamedFile::written(&self.save)
+    }
 
     async fn run(self, tab: Tab) -> Result<Shown> {
         if let Some(part) = self.budget.continuation(&tab).await {
@@ -54,6 +72,10 @@ impl Verb for Snapshot {
 }
 
 impl Snapshot {
+    pub fn within_budget(max_tokens: Tokens) -> Snapshot {
+        Snapshot { budget: Budget { max_tokens, cursor: None }, ..Snapshot::default() }
+    }
+
     /// Answers once the budget is filled. The rest of a large page is read afterwards, for cursors and diffs.
     async fn glance(&self, tab: &Tab, enough: usize) -> Result<Shown> {
         let wanted = Wanted { urls: self.urls, enough: Some(enough), ..Wanted::default() };
@@ -111,12 +133,14 @@ impl Snapshot {
 }
 
 /// Take a snapshot that also marks the menus that open on hover
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Observe {
     #[command(flatten)]
+    #[serde(flatten)]
     snapshot: Snapshot,
     /// Really hover over what may open a menu, to see what does. This is input to the page
     #[arg(long)]
+    #[serde(default)]
     probe_hover: bool,
 }
 
@@ -125,8 +149,17 @@ impl Verb for Observe {
     const EXAMPLE: &str = "observe --probe-hover";
     const CLASS: Class = Class::Read;
     const TIMEOUT: Duration = Duration::from_secs(60);
+    const MAY_SEND_INPUT: bool = true;
     type On = Tab;
     type Output = Shown;
+
+    fn check(&self) -> Result<()> {
+        self.snapshot.check()
+    }
+
+    fn files(&self) -> Vec<NamedFile> {
+        self.snapshot.files()
+    }
 
     async fn run(self, tab: Tab) -> Result<Shown> {
         if let Some(part) = self.snapshot.budget.continuation(&tab).await {
@@ -145,15 +178,17 @@ impl Verb for Observe {
 }
 
 /// Show the lines of the snapshot that hold a text, with their refs
-#[derive(clap::Args)]
+#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Find {
     /// What to look for, in any letter case
-    #[arg(required_unless_present = "cursor", allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true)]
     text: Option<String>,
     /// Show where each link leads
     #[arg(long)]
+    #[serde(default)]
     urls: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     budget: Budget,
 }
 
@@ -163,6 +198,10 @@ impl Verb for Find {
     const CLASS: Class = Class::Read;
     type On = Tab;
     type Output = Shown;
+
+    fn check(&self) -> Result<()> {
+        at_least_one(&[("TEXT", self.text.is_some()), ("--cursor", self.budget.cursor.is_some())])
+    }
 
     async fn run(self, tab: Tab) -> Result<Shown> {
         if let Some(part) = self.budget.continuation(&tab).await {

@@ -8,6 +8,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Running, ScratchHome, signal, until};
+use tabvalet::ipc::PROTOCOL;
 
 fn has_exited(pid: u64) -> bool {
     std::fs::read_link(format!("/proc/{pid}/exe")).is_err()
@@ -90,7 +91,7 @@ fn other_daemon(home: &ScratchHome, protocol: u32) -> std::thread::JoinHandle<Op
         drop(listener);
         writeln!(stream, "{}", json!({"hello": {"protocol": protocol, "version": "0.0.1", "pid": 1}})).unwrap();
         let request = BufReader::new(&stream).lines().next()?.unwrap();
-        writeln!(stream, "{}", json!({"done": {"status": 0, "json": {"ok": true}, "text": ""}})).unwrap();
+        writeln!(stream, "{}", json!({"done": {}})).unwrap();
         serde_json::from_str(&request).ok()
     })
 }
@@ -98,34 +99,41 @@ fn other_daemon(home: &ScratchHome, protocol: u32) -> std::thread::JoinHandle<Op
 #[test]
 fn an_older_daemon_is_retired_and_an_incompatible_one_is_named() {
     let home = ScratchHome::default();
-    let incompatible = other_daemon(&home, 0);
+    let incompatible = other_daemon(&home, 99);
     assert!(home.run(&["status"]).fails("version_skew", 5)["message"].to_string().contains("0.0.1"));
     assert_eq!(incompatible.join().unwrap(), None);
 
-    let older = other_daemon(&home, tabvalet::ipc::PROTOCOL);
-    assert_eq!(home.run(&["status"]).ok()["version"], env!("CARGO_PKG_VERSION"));
-    assert_eq!(older.join().unwrap().unwrap()["run"]["words"], json!(["daemon", "stop", "--if-idle"]));
+    let told_to_older = |protocol| {
+        let home = ScratchHome::default();
+        let older = other_daemon(&home, protocol);
+        assert_eq!(home.run(&["status"]).ok()["version"], env!("CARGO_PKG_VERSION"));
+        older.join().unwrap().unwrap()["run"].take()
+    };
+    assert_eq!(told_to_older(1)["words"], json!(["daemon", "stop", "--if-idle"]));
+    let request = told_to_older(PROTOCOL)["request"].take();
+    assert_eq!([&request["verb"], &request["arguments"]], [&json!("daemon stop"), &json!({"if_idle": true})]);
 }
 
 #[test]
 fn requests_that_it_cannot_take_are_refused_and_it_serves_on() {
     let home = ScratchHome::default();
     let pid = home.daemon_pid();
-    let run = |protocol: u32, word: &str| {
+    let run = |protocol: u32, verb: &str| {
         let environment = json!({"working_folder": "/", "temporary_folder": "/", "display": {}});
-        json!({"run": {"protocol": protocol, "words": [word], "environment": environment}}).to_string()
+        let request = json!({"verb": verb, "arguments": {}, "options": {}, "id": "a"});
+        json!({"run": {"protocol": protocol, "request": request, "environment": environment}}).to_string()
     };
     for (request, code) in [
         (run(99, "status"), "version_skew"),
-        (run(1, "teleport"), "version_skew"),
+        (run(PROTOCOL, "teleport"), "version_skew"),
         ("[".repeat(100_000), "version_skew"),
-        (run(1, &"a".repeat(9 << 20)), "limit_exceeded"),
+        (run(PROTOCOL, &"a".repeat(9 << 20)), "limit_exceeded"),
     ] {
         let stream = UnixStream::connect(home.path(".tabvalet/daemon.sock")).unwrap();
         // The daemon stops reading a request that is too long.
         let _ = (&stream).write_all(format!("{request}\n").as_bytes());
         let reply: Value = serde_json::from_str(&BufReader::new(&stream).lines().nth(1).unwrap().unwrap()).unwrap();
-        assert_eq!(reply["done"]["json"]["code"], code);
+        assert_eq!(reply["done"]["failure"]["code"], code);
     }
     assert_eq!(home.daemon_pid(), pid);
 }

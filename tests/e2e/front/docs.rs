@@ -57,7 +57,14 @@ impl Shown {
         let Some(words) = shlex::split(&self.text) else { return Some("its quotes do not match".to_owned()) };
         // `ID` and `N` stand for a session's id or for a number.
         let words = words.iter().map(|word| if ["ID", "N"].contains(&word.as_str()) { "1" } else { word });
-        let error = tabvalet::cli::command(None).try_get_matches_from(words).err()?;
+        let error = match tabvalet::cli::command(None).try_get_matches_from(words) {
+            Ok(_) if self.in_prose => return None,
+            // A command that runs without the daemon makes no request.
+            Ok(matches) => {
+                return tabvalet::verbs::Request::from_matches(&matches).ok()?.check().err().map(|it| it.message);
+            }
+            Err(error) => error,
+        };
         let unfit = error.get(ContextKind::InvalidValue).or(error.get(ContextKind::InvalidSubcommand));
         let is_placeholder = |word: String| word.len() > 1 && word.chars().all(|c| c.is_ascii_uppercase());
         match error.kind() {

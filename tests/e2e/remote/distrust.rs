@@ -3,6 +3,7 @@
 use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
+use tabvalet::verbs::{Outcome, Request};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{Message, WebSocket, accept, client};
 
@@ -10,6 +11,8 @@ use super::machines::*;
 use super::network::Network;
 use crate::consent::person::{Person, YES};
 use crate::support::{Browser, PATIENCE, eventually};
+
+const PROTOCOL: u32 = 2;
 
 struct StandIn(WebSocket<TcpStream>);
 
@@ -35,16 +38,24 @@ impl StandIn {
 
     /// As a server: runs a command, refuses its file requests, and returns those and its JSON reply.
     fn run(&mut self, folder: &std::path::Path, words: &[&str]) -> (Value, Vec<Value>) {
+        let request = Request::parse(&Vec::from_iter(words.iter().map(|&word| word.to_owned()))).unwrap();
+        self.run_request(
+            folder,
+            serde_json::from_str(&serde_json::to_string(&request.encode().unwrap()).unwrap()).unwrap(),
+        )
+    }
+
+    fn run_request(&mut self, folder: &std::path::Path, request: Value) -> (Value, Vec<Value>) {
         let environment = json!({"working_folder": folder, "temporary_folder": folder, "display": {}});
         let number = u64::from(getrandom::u32().unwrap());
-        self.send(json!({"run": [number, {"op_id": number.to_string(), "words": words, "environment": environment}]}));
+        self.send(json!({"run": [number, {"request": request, "environment": environment}]}));
         let mut requests = Vec::new();
         loop {
             let message = self.receive()["call"][1].take();
-            assert!(!message.is_null(), "the device hung up during {words:?}");
+            assert!(!message.is_null(), "the device hung up during {request}");
             if let Some(outcome) = message.get("done") {
                 self.send(json!({"call": [number, "heard"]}));
-                return (outcome["json"].clone(), requests);
+                return (serde_json::from_value::<Outcome>(outcome.clone()).unwrap().to_json().into(), requests);
             } else if let Some(request) = message.get("file") {
                 requests.push(request.clone());
                 let refusal = json!({"failed": {"code": "file_not_found", "message": "not on the server"}});
@@ -80,7 +91,7 @@ fn a_server_reaches_no_file_program_or_session_of_the_persons() {
     person.answer(QUESTION, YES);
     let mut server = StandIn(accept(eventually("the device to dial", || listener.accept().ok()).0).unwrap());
     assert_eq!(server.receive()["hello"]["sessions"], json!([]));
-    server.send(json!({"welcome": {"protocol": 1, "device_id": "device", "renew_in_ms": 3_600_000}}));
+    server.send(json!({"welcome": {"protocol": PROTOCOL, "device_id": "device", "renew_in_ms": 3_600_000}}));
     connecting.finish().ok();
 
     let (folder, diary) = (person.path("work"), person.write("work/diary.txt", "dear diary").display().to_string());
@@ -107,12 +118,14 @@ fn a_server_reaches_no_file_program_or_session_of_the_persons() {
         (&["session", "stop", local.prefix()], "unknown_session"),
         (&["receipt", &local_operation], "unknown_operation"),
         (&["session", "start", "--request-id", &token], "token_not_prepared"),
-        (&["snapshot", "--of-the-future", "-s", &id], "version_skew"),
     ];
     for (words, code) in cases {
         let (reply, _) = server.run(&folder, words);
         assert_eq!(reply["code"], *code, "{words:?}: {reply}");
     }
+    let newer =
+        json!({"verb": "snapshot", "arguments": {"of_the_future": true}, "options": {"session": id}, "id": "a"});
+    assert_eq!(server.run_request(&folder, newer).0["code"], "version_skew");
 
     // A path means the server's own file, which the device asks it for.
     for words in [&["upload", "#receipt", "--file"][..], &["evaluate", "--file"], &["screenshot", "--out"]] {
@@ -137,15 +150,15 @@ fn plain_server() -> (Server, impl Fn(&Server) -> String) {
 fn a_device_reaches_only_its_own_commands_and_the_files_that_they_name() {
     let (server, new_secret) = plain_server();
     let (secret, private) = (new_secret(&server), server.write("work/private.txt", "private"));
-    let (mut device, welcome) = StandIn::greet(&server, &secret, 1);
-    let (mut other, _) = StandIn::greet(&server, &new_secret(&server), 1);
+    let (mut device, welcome) = StandIn::greet(&server, &secret, PROTOCOL);
+    let (mut other, _) = StandIn::greet(&server, &new_secret(&server), PROTOCOL);
     server.await_device(&text(&welcome["welcome"]["device_id"]), "connected");
     let session = format!("session-of-{secret}");
     let named = server.write("work/named.txt", "named");
 
     let uploading = server.spawn(&["upload", "#receipt", "--file", "named.txt", "-s", &session]);
     let number = device.receive()["run"][0].take();
-    let done = |text: &str| json!({"call": [number, {"done": {"status": 0, "json": {"by": text}, "text": text}}]});
+    let done = |text: &str| json!({"call": [number, {"done": {"fields": {"by": text}, "wording": text}}]});
     other.send(done("the other device"));
     other.send(json!({"call": [number, {"file": {"open": {"path": named}}}]}));
     for request in [
@@ -164,11 +177,13 @@ fn a_device_reaches_only_its_own_commands_and_the_files_that_they_name() {
     assert_eq!(uploading.finish().json["by"], "its own device");
 
     // The MCP server would read and remove that file, and put that id into a command line.
-    for json in [json!({"ok": true, "path": private}), json!({"ok": false, "session_id": "abcdefgh --all"})] {
+    let picture = json!({"path": private, "width": 1, "height": 1, "scale": 1, "truncated": false, "may_lack_lazy_content": false});
+    let failure = json!({"code": "timeout", "message": "", "hint": "", "exit": "timed_out"});
+    for outcome in [json!({"fields": picture}), json!({"failure": failure, "fields": {"session_id": "abcdefgh --all"}})]
+    {
         let asking = server.spawn(&["screenshot", "-s", &session]);
         let number = device.receive()["run"][0].take();
-        let status = u8::from(json["ok"] == false);
-        device.send(json!({"call": [number, {"done": {"status": status, "json": json, "text": ""}}]}));
+        device.send(json!({"call": [number, {"done": outcome}]}));
         asking.finish().fails("version_skew", 5);
     }
 
@@ -185,7 +200,7 @@ fn the_gateway_limits_strangers() {
     let refusal = |secret: &str, protocol| StandIn::greet(&server, secret, protocol).1["refused"]["code"].take();
     let secret = new_secret(&server);
     assert_eq!(refusal(&secret, 99), "version_skew");
-    assert!(StandIn::greet(&server, &"0".repeat(10_000), 1).1.is_null(), "a long hello is not read");
+    assert!(StandIn::greet(&server, &"0".repeat(10_000), PROTOCOL).1.is_null(), "a long hello is not read");
 
     let dial = || TcpStream::connect(&server.listen).unwrap();
     let mut from_a_page = format!("ws://{}", server.listen).into_client_request().unwrap();
@@ -193,9 +208,9 @@ fn the_gateway_limits_strangers() {
     assert!(client(from_a_page, dial()).unwrap_err().to_string().contains("403"));
 
     for _ in 0..10 {
-        assert_eq!(refusal(&"0".repeat(32), 1), "invalid_link");
+        assert_eq!(refusal(&"0".repeat(32), PROTOCOL), "invalid_link");
     }
-    assert_eq!(refusal(&secret, 1), "limit_exceeded");
+    assert_eq!(refusal(&secret, PROTOCOL), "limit_exceeded");
 
     let _silent = [(); 16].map(|()| dial());
     assert!(client(format!("ws://{}", server.listen), dial()).is_err());

@@ -10,7 +10,7 @@ mod words;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use playback::{Command, Playback};
+pub use playback::Playback;
 pub use variables::{Given, Variables};
 pub use words::quote;
 use words::{Line, Word};

@@ -4,18 +4,10 @@ use serde_json::{Map, Value};
 
 use super::{BROWSER, Flow, Keep, Step, Variables};
 use crate::error::{Code, Error, Result};
-use crate::verbs::{Invocation, Outcome};
-
-/// What a caller goes by, which no secret may blot out.
-const NEVER_MASKED: [&str; 3] = ["code", "effect_state", "op_id"];
+use crate::verbs::{Outcome, Request};
 
 pub struct Playback {
     variables: Variables,
-}
-
-pub struct Command {
-    pub words: Vec<String>,
-    pub invocation: Invocation,
 }
 
 impl Playback {
@@ -25,29 +17,29 @@ impl Playback {
         Playback { variables }
     }
 
-    pub fn command(&self, step: &Step) -> Result<Command> {
-        let words = Vec::from_iter(step.words.iter().map(|word| word.expand(|name| self.variables.value_of(name))));
-        Ok(Command { invocation: Invocation::parse(&words)?, words })
+    pub fn request(&self, step: &Step) -> Result<Request> {
+        Request::parse(&self.words_of(step))
+    }
+
+    pub(super) fn words_of(&self, step: &Step) -> Vec<String> {
+        step.words.iter().map(|word| word.expand(|name| self.variables.value_of(name))).collect()
     }
 
     /// Takes in a step's outcome, and returns it without secrets, as a failure unless the flow can go on from it.
     pub fn conclude(&mut self, step: &Step, mut outcome: Outcome) -> Outcome {
         if outcome.is_ok()
-            && let Err(mut error) = self.learn(step, &outcome)
+            && let Err(error) = self.learn(step, &outcome)
         {
-            error.details.extend(outcome.json);
-            outcome = error.into();
+            outcome = outcome.failing(error);
         }
-        outcome.text = self.variables.mask(&outcome.text);
-        for (_, field) in outcome.json.iter_mut().filter(|(name, _)| !NEVER_MASKED.contains(&name.as_str())) {
-            self.variables.mask_json(field);
-        }
+        outcome.rewrite(|text| *text = self.variables.mask(text));
         outcome
     }
 
     fn learn(&mut self, step: &Step, outcome: &Outcome) -> Result<()> {
         for Keep { name, field } in &step.keeps {
-            let value = look_up(&outcome.json, field).ok_or_else(|| not_in_reply(field, &outcome.json))?;
+            let reply = outcome.to_json();
+            let value = look_up(&reply, field).ok_or_else(|| not_in_reply(field, &reply))?;
             self.variables.set(name, as_text(value));
         }
         Ok(())

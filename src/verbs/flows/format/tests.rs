@@ -5,23 +5,25 @@ use futures_util::FutureExt;
 use serde_json::json;
 
 use super::*;
+use crate::session::EffectState;
 use crate::verbs::Outcome;
 
 const SAMPLE: &str = include_str!("../../../../fixtures/flows/order.flow");
 
 fn given(flags: &[&str], file: &str) -> Variables {
     let matches = Given::augment_args(clap::Command::new("").no_binary_name(true)).get_matches_from(flags);
-    let gathering = Given::from_arg_matches(&matches).unwrap().gather(BTreeMap::new(), async |_| Ok(file.into()));
+    let given = Given::from_arg_matches(&matches).unwrap();
+    let gathering = given.gather(BTreeMap::new(), async |_| Ok(file.into()));
     gathering.now_or_never().unwrap().unwrap()
 }
 
 fn commands(bytes: &[u8], variables: Variables) -> Vec<Vec<String>> {
     let flow = Flow::parse("test", bytes, variables).unwrap();
-    flow.steps.iter().map(|step| Playback::new(&flow, "chrome").command(step).unwrap().words).collect()
+    flow.steps.iter().map(|step| Playback::new(&flow, "chrome").words_of(step)).collect()
 }
 
 fn reply(json: serde_json::Value) -> Outcome {
-    Outcome { status: 0, text: json.to_string(), json: serde_json::from_value(json).unwrap() }
+    Outcome { wording: json.to_string(), fields: serde_json::from_value(json).unwrap(), ..Outcome::default() }
 }
 
 #[test]
@@ -92,10 +94,10 @@ fn a_step_can_use_what_an_earlier_reply_held() {
     let mut playback = Playback::new(&flow, "chrome");
     let tabs = json!({"tabs": [{"tab_id": 4, "title": "Shop"}, {"tab_id": 9, "title": "Help desk"}]});
     assert!(playback.conclude(&flow.steps[0], reply(tabs)).is_ok());
-    assert_eq!(playback.command(&flow.steps[1]).unwrap().words, ["type", "Shop", "--tab-id", "9"]);
+    assert_eq!(playback.words_of(&flow.steps[1]), ["type", "Shop", "--tab-id", "9"]);
 
-    let lacking = playback.conclude(&flow.steps[0], reply(json!({"tabs": [], "effect_state": "committed"})));
-    assert_eq!([lacking.field("code"), lacking.field("effect_state")], [Some("expectation_failed"), Some("committed")]);
+    let lacking = playback.conclude(&flow.steps[0], reply(json!({"tabs": []})).of_action("a", EffectState::Committed));
+    assert_eq!((lacking.code(), lacking.effect), (Some(Code::ExpectationFailed), Some(EffectState::Committed)));
 }
 
 #[test]

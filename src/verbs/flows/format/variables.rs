@@ -3,22 +3,26 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::words::{self, Word};
 use super::{Fault, name_of};
+use crate::argument::Parsed;
 use crate::error::Result;
 use crate::secrets::mask_known;
+use crate::verbs::arguments::Assignment;
 
 // The flags by which a caller gives them.
-#[derive(Debug, Clone, Default, clap::Args)]
+#[derive(Debug, Clone, Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Given {
     /// Give a variable its value (may be repeated)
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
-    assignments: Vec<(String, String)>,
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    #[serde(default, rename = "var")]
+    assignments: Vec<Parsed<Variable>>,
     /// Take values from a file of NAME=VALUE lines, or with - from standard input
     #[arg(long, value_name = "FILE")]
-    var_file: Option<PathBuf>,
+    pub var_file: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -31,7 +35,7 @@ pub struct Variables {
 impl Given {
     /// A flag goes before the file, and the file before `inherited`.
     pub async fn gather(
-        self,
+        &self,
         inherited: BTreeMap<String, String>,
         read: impl AsyncFnOnce(&Path) -> Result<Vec<u8>>,
     ) -> Result<Variables> {
@@ -39,8 +43,8 @@ impl Given {
         if let Some(path) = &self.var_file {
             values.extend(assignments_in(&read(path).await?).map_err(|fault| fault.in_file(&name_of(path)))?);
         }
-        let named_by_flag = self.assignments.iter().map(|(name, _)| name.clone()).collect();
-        values.extend(self.assignments);
+        let named_by_flag = self.assignments.iter().map(|variable| variable.name.clone()).collect();
+        values.extend(self.assignments.iter().map(|variable| (variable.name.clone(), variable.value.clone())));
         Ok(Variables { values, secrets: Vec::new(), named_by_flag })
     }
 }
@@ -49,7 +53,8 @@ fn assignments_in(bytes: &[u8]) -> Result<Vec<(String, String)>, Fault> {
     let text = words::decode(bytes)?;
     let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     let read = |(line, number): (&str, usize)| {
-        let (name, value) = assignment(line.trim_start_matches("export ")).map_err(|why| Fault::at(number, why))?;
+        let Variable { name, value } =
+            line.trim_start_matches("export ").parse::<Variable>().map_err(|why| Fault::at(number, why))?;
         Ok((name, value_in(&value).to_owned()))
     };
     lines.map(read).collect()
@@ -67,10 +72,20 @@ fn value_in(written: &str) -> &str {
     quoted.unwrap_or_else(|| written[..comment_at(written).unwrap_or(written.len())].trim())
 }
 
-fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
-    check_name(name.trim())?;
-    Ok((name.trim().to_owned(), value.to_owned()))
+#[derive(Debug, Clone)]
+struct Variable {
+    name: String,
+    value: String,
+}
+
+impl std::str::FromStr for Variable {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Variable, String> {
+        let Assignment { name, value } = text.parse()?;
+        check_name(name.trim())?;
+        Ok(Variable { name: name.trim().to_owned(), value })
+    }
 }
 
 pub(super) fn check_name(name: &str) -> Result<(), String> {
@@ -125,15 +140,6 @@ impl Variables {
 
     pub(super) fn mask(&self, text: &str) -> String {
         mask_known(text, &self.secrets)
-    }
-
-    pub(super) fn mask_json(&self, value: &mut Value) {
-        match value {
-            Value::String(text) => *text = self.mask(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.mask_json(field)),
-            _ => {}
-        }
     }
 }
 
