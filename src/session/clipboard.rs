@@ -1,4 +1,4 @@
-//! The session's own clipboard, and the hook by which a page's copies come to it instead of the person's.
+//! The session's own clipboard, to which `clipboard-hook.js` sends a page's copies instead of the person's.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -7,12 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::Deserialize;
 
 use super::{HeldTab, Session, TabEvent};
-use crate::bidi::ContextId;
-use crate::bidi::script::{AddPreloadScript, CallFunction, RemovePreloadScript, Target};
-use crate::error::Result;
 use crate::util::Locked;
-
-const HOOK: &str = include_str!("clipboard-hook.js");
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Contents {
@@ -46,22 +41,6 @@ impl Clipboard {
 }
 
 impl Session {
-    /// Has every new document of the tab start with the hook.
-    pub(super) async fn preload_clipboard_hook(&self, tab: &HeldTab) -> Result<()> {
-        let (client, contexts) = (self.host.browser.client.clone(), [tab.context.clone()]);
-        let add = AddPreloadScript { function_declaration: HOOK, arguments: &[], contexts, sandbox: None };
-        let script = client.send(&add).await?.script;
-        tab.undo.locked().push(Box::pin(async move { drop(client.send(&RemovePreloadScript { script }).await) }));
-        Ok(())
-    }
-
-    /// Does nothing in a document that has the hook. The page library takes it out as it leaves.
-    pub(super) async fn install_clipboard_hook(&self, frame: &ContextId) -> Result<()> {
-        let target = Target { context: frame.clone(), sandbox: None };
-        let call = CallFunction { function_declaration: HOOK, target, arguments: &[], await_promise: false };
-        self.host.browser.client.send(&call).await.map(drop)
-    }
-
     /// Takes in a page's copy, unless the session may not read that page.
     pub(super) fn note_copy(&self, tab: &HeldTab, event: &TabEvent) {
         let TabEvent::Message { frame, message } = event else { return };

@@ -14,6 +14,7 @@ pub mod lifecycle;
 mod loans;
 pub mod meanwhile;
 mod opening;
+mod page_hooks;
 pub mod policy;
 pub mod recorder;
 mod sign_ins;

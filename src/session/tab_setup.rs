@@ -18,7 +18,7 @@ use crate::util::Locked;
 pub(super) struct TabSetup {
     subscription: OnceCell<String>,
     preload_script: OnceCell<String>,
-    clipboard_hook: OnceCell<()>,
+    page_hooks: OnceCell<()>,
     complete: OnceCell<()>,
 }
 
@@ -39,7 +39,7 @@ impl Session {
             let (subscribed, preloaded, hooked, recording, prepared) = tokio::join!(
                 own.subscription.get_or_try_init(subscription),
                 own.preload_script.get_or_try_init(|| self.host.library.preload(browser, &tab.context)),
-                own.clipboard_hook.get_or_try_init(|| self.preload_clipboard_hook(tab)),
+                own.page_hooks.get_or_try_init(|| self.preload_page_hooks(tab)),
                 recorder::start(&browser.client, tab),
                 browser.prepare(&tab.context),
             );

@@ -107,7 +107,7 @@ impl Session {
         let frames: Vec<_> = tab.page.borrow().frames.keys().cloned().collect();
         let installs = frames.iter().map(async |frame| {
             self.host.library.install(&self.host.browser, frame).await.ok()?;
-            self.install_clipboard_hook(frame).await.ok()
+            self.install_page_hooks(frame).await.ok()
         });
         let _ = tokio::time::timeout(BEST_EFFORT_TIMEOUT, join_all(Vec::from_iter(installs))).await;
     }

@@ -12,6 +12,9 @@ pub struct Omitted {
     /// How many texts were left out because no person can see them.
     #[serde(skip_serializing_if = "is_zero")]
     concealed: usize,
+    /// How many terminals or editors paint their text on a canvas.
+    #[serde(skip_serializing_if = "is_zero")]
+    canvas_texts: usize,
 }
 
 /// A list, a grid or an editor that keeps only the rows near the view in the page.
@@ -21,6 +24,12 @@ struct PartlyDrawn {
     drawn: u64,
     /// As it declares, or estimated from its height.
     total: u64,
+    /// Whether it was scrolled through. `drawn` is then how many rows that reached.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    scrolled: bool,
+    /// Whether it also draws only some of its columns.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    lacks_columns: bool,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -31,6 +40,11 @@ impl Omitted {
     pub fn add(&mut self, other: &Omitted) {
         self.partial.extend_from_slice(&other.partial);
         self.concealed += other.concealed;
+        self.canvas_texts += other.canvas_texts;
+    }
+
+    pub fn has_virtual_lists(&self) -> bool {
+        !self.partial.is_empty()
     }
 }
 
@@ -41,10 +55,24 @@ impl fmt::Display for Omitted {
             let texts = if self.concealed == 1 { "text" } else { "texts" };
             writeln!(f, "Left out: {} {texts} that no person can see.", self.concealed)?;
         }
-        self.partial.iter().try_for_each(|PartlyDrawn { kind, drawn, total }| {
-            let (one, rows) = if kind == "editor" { ("an", "lines") } else { ("a", "rows") };
-            write!(f, "This is partial: {one} {kind} draws only {drawn} of about {total} {rows}. ")?;
-            writeln!(f, "Scroll it with `wheel` and look again for the others.")
-        })
+        if self.canvas_texts > 0 {
+            writeln!(f, "A terminal or an editor paints its text on a canvas. Take a `screenshot` to read it.")?;
+        }
+        self.partial.iter().try_for_each(|part| writeln!(f, "This is partial: {part}"))
+    }
+}
+
+impl fmt::Display for PartlyDrawn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let PartlyDrawn { kind, drawn, total, scrolled, lacks_columns } = self;
+        let (one, rows) = if kind == "editor" { ("an", "lines") } else { ("a", "rows") };
+        let columns = if *lacks_columns { ", and not all columns" } else { "" };
+        if *scrolled {
+            write!(f, "scrolling through {one} {kind} reached {drawn} of about {total} {rows}{columns}. ")?;
+            write!(f, "For the others, give a longer `--timeout`, or scroll it with `wheel` and look again.")
+        } else {
+            write!(f, "{one} {kind} draws only {drawn} of about {total} {rows}{columns}. ")?;
+            write!(f, "If it scrolls, `find`, `read` and `extract` go through all of it, and `wheel` moves it.")
+        }
     }
 }

@@ -11,6 +11,7 @@ const NAMED_BY_FIRST_TEXT: &[&str] = &[
     "blockquote",
     "clickable",
     "draggable",
+    "editable",
     "focusable",
     "hoverable",
     "listitem",

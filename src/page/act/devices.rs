@@ -15,9 +15,9 @@ use crate::util::Locked;
 const NUDGE: f64 = 0.01;
 /// As deep as menus go.
 const MOST_HOVERS_KEPT: usize = 4;
-/// In pixels. Firefox scrolls by less than a screen for one turn of the wheel, however long that is.
+/// In pixels.
 const LONGEST_TURN: u32 = 400;
-const MOST_TURNS: u32 = 50;
+const MOST_TURNS: u32 = 200;
 
 pub(super) struct Devices {
     tab: InputTab,
@@ -108,8 +108,10 @@ impl Devices {
         self.perform(context, sources, stays_down).await
     }
 
-    pub async fn turn_wheel(&self, entry: &Entry, (delta_x, delta_y): (i32, i32)) -> Result<()> {
-        let turns = delta_x.unsigned_abs().max(delta_y.unsigned_abs()).div_ceil(LONGEST_TURN).clamp(1, MOST_TURNS);
+    pub async fn turn_wheel(&self, entry: &Entry, (delta_x, delta_y): (i32, i32), scroller_size: u32) -> Result<()> {
+        // Firefox scrolls a box by less than its own size for one turn, however long the turn is.
+        let longest = (scroller_size * 3 / 4).clamp(40, LONGEST_TURN);
+        let turns = delta_x.unsigned_abs().max(delta_y.unsigned_abs()).div_ceil(longest).clamp(1, MOST_TURNS);
         let so_far = |delta: i32, turn: u32| (i64::from(delta) * i64::from(turn) / i64::from(turns)) as i32;
         let part = |delta, turn| so_far(delta, turn + 1) - so_far(delta, turn);
         let (x, y) = (entry.point.x as i32, entry.point.y as i32);

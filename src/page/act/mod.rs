@@ -20,6 +20,7 @@ mod keyboard;
 mod keys;
 mod pointer;
 mod preconditions;
+mod reveal;
 mod route;
 mod settling;
 mod upload;

@@ -8,7 +8,7 @@ use super::route::{Aim, Route, Use};
 use super::{Actor, Modifier, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Result};
-use crate::page::script::function;
+use crate::page::script::{self, function};
 use crate::util::Locked;
 
 /// How often a click is taken up again on an element that the press has moved. The first tries may find it in motion.
@@ -78,6 +78,13 @@ struct GuardWheel {
     point: Point,
 }
 function!(GuardWheel, acts "guardWheel" => GuardId<Turned>);
+
+/// Returns the shorter side of what the wheel would scroll at this point.
+#[derive(Serialize, TS)]
+struct ScrollerSize {
+    point: Point,
+}
+function!(ScrollerSize, reads "scrollerSize" => u32);
 
 impl Actor {
     /// Returns what was clicked.
@@ -151,9 +158,10 @@ impl Actor {
         self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
+            let size = script::read(&self.tab, &route.node.frame, &ScrollerSize { point: aim.in_frame }).await?;
             let options = GuardOptions::new(&target).starting_with(FirstEvent::Wheel).only_looking();
             let guard = self.arm_guard(&route, options, |guarded| GuardWheel { guarded, point: aim.in_frame }).await?;
-            let turned = guard.deliver(self.devices.turn_wheel(&aim.entry, delta)).await.outcome()?;
+            let turned = guard.deliver(self.devices.turn_wheel(&aim.entry, delta, size)).await.outcome()?;
             Ok((target, turned.and_then(|turned| turned.scrolled)))
         })
         .await

@@ -195,8 +195,21 @@ impl Actor {
 
     /// Scrolls the element into reach of the pointer. Returns what it is, and where.
     pub(super) async fn aim(&self, route: &Route, purpose: Use) -> Result<(String, Aim)> {
-        let aim = AimAt { handle: &route.node.handle, r#use: purpose, offset: route.offset };
-        let sighting = script::act(&self.tab, &route.node.frame, &aim).await?;
+        match self.aim_at(route, &route.node.handle, purpose, route.offset).await {
+            Err(refusal) if purpose != Use::Release => self.hover_to_reveal(route, refusal).await,
+            aimed => aimed,
+        }
+    }
+
+    /// The same for any element of the route's frame.
+    pub(super) async fn aim_at(
+        &self,
+        route: &Route,
+        handle: &Handle,
+        purpose: Use,
+        offset: Option<Point>,
+    ) -> Result<(String, Aim)> {
+        let sighting = script::act(&self.tab, &route.node.frame, &AimAt { handle, r#use: purpose, offset }).await?;
         let aim = self.aim_through(route, &sighting.target, &sighting.points, purpose, true).await?;
         Ok((sighting.target, aim))
     }
@@ -206,7 +219,10 @@ impl Actor {
     where
         F: ActingFunction<Reply = Sighting<T>>,
     {
-        let sighting = script::act(&self.tab, &route.node.frame, function).await?;
+        let sighting = match script::act(&self.tab, &route.node.frame, function).await {
+            Ok(sighting) => sighting,
+            Err(refusal) => return self.hover_to_reveal(route, refusal).await,
+        };
         let (target, points) = (&sighting.target, &sighting.points);
         self.aim_through(route, target, points, Use::Point, true).await?;
         Ok(sighting)

@@ -27,6 +27,7 @@ export interface Reads {
   hasSetOut: Implementation<HasSetOut, boolean>;
   hideFramesForPrint: Implementation<HideFramesForPrint, null>;
   highlight: Implementation<Highlight, null>;
+  hoverTrigger: Implementation<HoverTrigger, Handle | null>;
   html: Implementation<Html, Pass<string | null>>;
   identify: Implementation<Identify, Identity>;
   identifyWhenParsed: Implementation<IdentifyWhenParsed, Identity>;
@@ -54,10 +55,13 @@ export interface Reads {
   requireMeaning: Implementation<RequireMeaning, null>;
   requireOnlyChosen: Implementation<RequireOnlyChosen, Array<string>>;
   restoreScroll: Implementation<RestoreScroll, null>;
+  scrollThrough: Implementation<ScrollThrough, null>;
+  scrollerSize: Implementation<ScrollerSize, number>;
   select: Implementation<Select, Matches>;
   showsText: Implementation<ShowsText, boolean>;
   startRecording: Implementation<StartRecording, null>;
   stopRecording: Implementation<StopRecording, null>;
+  stopScrollingThrough: Implementation<StopScrollingThrough, null>;
   surplusChoice: Implementation<SurplusChoice, Handle | null>;
   unmaskAfterPrint: Implementation<UnmaskAfterPrint, null>;
   verdict: Implementation<EndGuard, Report>;
@@ -219,7 +223,7 @@ export type Environment = { viewport: Size, pixel_ratio: number, touch: boolean,
 
 export type ExpectedField = "text" | "value" | "checked" | "attribute" | "exists";
 
-export type Extract = { scope: Handle | null, };
+export type Extract = { scope: Handle | null, undrawn: boolean, };
 
 export type Extraction = {
 /**
@@ -368,6 +372,11 @@ reveal: boolean, };
  */
 export type Hit = { handle?: Handle | null, offset?: Point | null, point?: Point | null, };
 
+/**
+ * Returns what to hover over so that a hidden element shows, if anything suggests that hovering does that.
+ */
+export type HoverTrigger = { handle: Handle, };
+
 export type Html = { scope: Handle | null, };
 
 export type Identify = null;
@@ -441,7 +450,7 @@ export type Locate = Locator;
 
 export type Locator = { "by": "role", role: string, name: Sought | null, } | { "by": "label", sought: Sought, } | { "by": "text", sought: Sought, };
 
-export type Markdown = { scope: Handle | null, };
+export type Markdown = { scope: Handle | null, undrawn: boolean, };
 
 export type MaskForPrint = { for_ms: number, };
 
@@ -483,7 +492,11 @@ export type Omitted = { partial: Array<PartlyDrawn>,
 /**
  * How many texts were left out because no person can see them.
  */
-concealed: number, };
+concealed: number,
+/**
+ * How many terminals or editors paint their text on a canvas.
+ */
+canvas_texts: number, };
 
 export type OpenedByFocus = null;
 
@@ -496,7 +509,15 @@ export type PartlyDrawn = { kind: string, drawn: number,
 /**
  * As it declares, or estimated from its height.
  */
-total: number, };
+total: number,
+/**
+ * Whether it was scrolled through. `drawn` is then how many rows that reached.
+ */
+scrolled?: boolean,
+/**
+ * Whether it also draws only some of its columns.
+ */
+lacks_columns?: boolean, };
 
 /**
  * What a survey's function returns for one document.
@@ -571,6 +592,11 @@ typed: string | null,
 sent: boolean, };
 
 /**
+ * What each row is read as.
+ */
+export type Reading = "text" | "markdown" | "data";
+
+/**
  * The page library's reason not to go on.
  */
 export type Refusal = { code: string, message: string, details: Record<string, unknown>, };
@@ -633,6 +659,16 @@ pane?: Area,
 drawn: boolean, };
 
 /**
+ * Collects the rows of the document's virtual lists, and puts the lists back. The page keeps the rows.
+ */
+export type ScrollThrough = { scope: Handle | null, reading: Reading, for_ms: number, };
+
+/**
+ * Returns the shorter side of what the wheel would scroll at this point.
+ */
+export type ScrollerSize = { point: Point, };
+
+/**
  * Matches a CSS selector.
  */
 export type Select = string;
@@ -681,6 +717,11 @@ export type StartRecording = null;
 
 export type StopRecording = null;
 
+/**
+ * Ends the scrolling if it is still under way, and drops the rows.
+ */
+export type StopScrollingThrough = null;
+
 export type Struck = {
 /**
  * How many keys went down on the target.
@@ -708,7 +749,11 @@ enough: number | null,
 /**
  * Spares measuring what is on screen, for a reply that will not be cut.
  */
-placeless: boolean, };
+placeless: boolean,
+/**
+ * The rows that virtual lists do not draw, which takes scrolling through them.
+ */
+undrawn: boolean, };
 
 export type Through = { points: Array<Point | null>, sameOrigin: boolean, };
 

@@ -19,7 +19,7 @@ import { guardClick, guardHover } from './act/pointer.js';
 import { openedByFocus } from './act/reaction.js';
 import { standIn } from './act/stand-in.js';
 import { guardUpload, stageBytes, stageFiles, uploadWay } from './act/upload.js';
-import { guardWheel } from './act/wheel.js';
+import { guardWheel, scrollerSize } from './act/wheel.js';
 import { connect, identify, leave, lifetime, Refusal, WithRemote } from './core.js';
 import { hasUnsentEdits, watchEdits } from './dom/edits.js';
 import { locate, select } from './dom/locators.js';
@@ -37,11 +37,13 @@ import { retitle } from './people/title.js';
 import { watchAnnouncements } from './see/announcements.js';
 import { environment } from './see/environment.js';
 import { extract } from './see/extract.js';
+import { hoverTrigger } from './see/hover-actions.js';
 import { html } from './see/html.js';
 import { layout } from './see/layout.js';
 import { markdown } from './see/markdown.js';
 import { outline } from './see/outline.js';
 import { hideFramesForPrint, maskForPrint, unmaskAfterPrint, unmaskOnLeave } from './see/print.js';
+import { scrollThrough, stopScrollingThrough } from './see/scroll-through.js';
 import { bringIntoPicture, loadScreenAt, noteScroll, restoreScroll } from './see/scrolling.js';
 
 /** @import * as Calls from './calls.js' */
@@ -70,6 +72,7 @@ const reads = {
   hasSetOut,
   hideFramesForPrint,
   highlight,
+  hoverTrigger,
   html,
   identify,
   identifyWhenParsed,
@@ -97,10 +100,13 @@ const reads = {
   requireMeaning,
   requireOnlyChosen,
   restoreScroll,
+  scrollerSize,
+  scrollThrough,
   select,
   showsText,
   startRecording,
   stopRecording,
+  stopScrollingThrough,
   surplusChoice,
   unmaskAfterPrint,
   verdict,

@@ -38,7 +38,10 @@ pub fn complete(tab: &Tab, glance: &Observation, wanted: Wanted) -> PendingObser
 /// Whether the last view had lines only because they open a hover menu. The next diff needs them too, or they would
 /// seem to have gone.
 pub fn marks_hover(tab: &Tab) -> bool {
-    let is_hoverable = |line: &Line| line.role == "hoverable" || line.has_state("hoverable");
+    let is_hoverable = |line: &Line| {
+        let opens_menu = line.details.may_hover || line.details.menu.is_some();
+        opens_menu && (line.role == "hoverable" || line.has_state("hoverable"))
+    };
     let earlier = tab.state().views.page_baseline.locked().clone().and_then(FutureExt::now_or_never).flatten();
     earlier.is_some_and(|earlier| earlier.outline.lines.iter().any(is_hoverable))
 }

@@ -5,6 +5,7 @@ use ts_rs::TS;
 
 use super::Omitted;
 use super::survey::{self, Pass, Survey};
+use super::virtual_lists::{Reading, survey_all_rows};
 use crate::bidi::trace;
 use crate::error::{Code, Result};
 use crate::page::script::{Identity, function};
@@ -21,12 +22,13 @@ struct Written {
 #[derive(Serialize, TS)]
 struct Markdown {
     scope: Option<Handle>,
+    undrawn: bool,
 }
 function!(Markdown, reads "markdown" => Pass<Written>);
 
 /// The Markdown of an element, or else of the page's main content, frames included.
 pub async fn markdown(tab: &Tab, scope: Option<&Node>) -> Result<(Identity, String, Omitted)> {
-    let surveyed = survey::scoped(tab, scope, |scope| Markdown { scope }).await?;
+    let surveyed = survey_all_rows(tab, scope, Reading::Markdown, |scope, undrawn| Markdown { scope, undrawn }).await?;
     let markdown = with_frames(&surveyed);
     Ok((surveyed.found.page, markdown, surveyed.omitted))
 }
@@ -60,12 +62,13 @@ pub struct Extraction {
 #[derive(Serialize, TS)]
 struct Extract {
     scope: Option<Handle>,
+    undrawn: bool,
 }
 function!(Extract, reads "extract" => Pass<Option<Extraction>>);
 
 /// The largest table in an element or the page, or failing that the largest run of similar items.
 pub async fn extract(tab: &Tab, scope: Option<&Node>) -> Result<(Extraction, Omitted)> {
-    let surveyed = survey::scoped(tab, scope, |scope| Extract { scope }).await?;
+    let surveyed = survey_all_rows(tab, scope, Reading::Data, |scope, undrawn| Extract { scope, undrawn }).await?;
     let omitted = surveyed.omitted.clone();
     let found = surveyed.into_documents().into_iter().filter_map(|document| document.found);
     let largest = found.max_by_key(|found| (found.kind == "table", found.rows.len() * found.headers.len()));

@@ -11,6 +11,7 @@ pub mod print;
 pub mod screenshot;
 mod scrolling;
 pub mod survey;
+mod virtual_lists;
 
 pub use environment::Environment;
 pub use hover::probe_hover;

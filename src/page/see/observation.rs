@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::survey::{self, Pass, Survey};
+use super::virtual_lists::{Reading, survey_all_rows};
 use crate::bidi::ContextId;
 use crate::error::Result;
 use crate::page::people::sight::observing;
@@ -24,6 +25,8 @@ pub struct Wanted {
     pub enough: Option<usize>,
     /// Spares measuring what is on screen, for a reply that will not be cut.
     pub placeless: bool,
+    /// The rows that virtual lists do not draw, which takes scrolling through them.
+    pub undrawn: bool,
 }
 
 #[derive(Deserialize, TS)]
@@ -47,7 +50,12 @@ pub async fn observe(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<O
 }
 
 pub(super) async fn take_outline(tab: &Tab, scope: Option<Node>, wanted: Wanted) -> Result<Observation> {
-    let surveyed = survey::scoped(tab, scope.as_ref(), |scope| TakeOutline { scope, wanted }).await?;
+    let surveyed = if wanted.undrawn {
+        let function = |scope, undrawn| TakeOutline { scope, wanted: Wanted { undrawn, ..wanted } };
+        survey_all_rows(tab, scope.as_ref(), Reading::Text, function).await?
+    } else {
+        survey::scoped(tab, scope.as_ref(), |scope| TakeOutline { scope, wanted }).await?
+    };
     let page = Identity { url: surveyed.found.url.clone(), title: surveyed.found.title.clone() };
     let (document, omitted) = (surveyed.document.clone(), surveyed.omitted.clone());
     let outline = refs::numbering(tab, |number_of| {

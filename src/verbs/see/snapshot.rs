@@ -95,7 +95,7 @@ impl Snapshot {
 
     async fn look(&self, tab: &Tab, hover: bool) -> Result<Observation> {
         let (urls, placeless) = (self.urls || self.save.is_some(), !hover && self.budget.enough().is_none());
-        observe(tab, self.within.resolve(tab).await?, Wanted { urls, hover, placeless, enough: None }).await
+        observe(tab, self.within.resolve(tab).await?, Wanted { urls, hover, placeless, ..Wanted::default() }).await
     }
 
     async fn show(&self, tab: &Tab, observation: Observation) -> Result<Shown> {
@@ -209,7 +209,7 @@ impl Verb for Find {
         }
         let text = self.text.filter(|text| !text.trim().is_empty());
         let text = text.ok_or_else(|| Code::InvalidArgument.because("the text to find is empty"))?;
-        let seen = observe(&tab, None, Wanted { urls: self.urls, ..Wanted::default() }).await?;
+        let seen = observe(&tab, None, Wanted { urls: self.urls, undrawn: true, ..Wanted::default() }).await?;
         let (listing, matches) = seen.outline.find(&text, self.urls);
         let mut shown = self.budget.first_part(&tab, &seen.page, listing);
         shown.note = Some(format!("{matches} match{}.", if matches == 1 { "" } else { "es" }));

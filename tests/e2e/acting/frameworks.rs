@@ -29,7 +29,7 @@ fn react_and_vue_cannot_turn_an_action_into_another(browser: Browser) {
         session.run(&["click", heir]).fails("stale_ref", 1);
 
         let first_order = ref_of(&session, r#""Cancel" in "Order 1""#);
-        assert_eq!(session.ok(&["find", "Order 101"])["partial"][0]["total"], 500, "{app}");
+        assert_eq!(session.ok(&["snapshot"])["partial"][0]["total"], 500, "{app}");
         session.ok(&["evaluate", "orders.scrollTop = 3000"]);
         session.ok(&["wait", "--text", "Order 101"]);
         session.run(&["click", &first_order]).fails("stale_ref", 1);

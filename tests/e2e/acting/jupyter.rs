@@ -80,6 +80,6 @@ fn an_old_ref_reaches_no_other_file_and_code_keeps_its_shape(browser: Browser) {
     session.ok(&["wait", "--text", "report3.py", "--gone"]);
     session.ok(&["click", &ref_of(&session, "\"values.py\""), "--count", "2"]);
     await_text(&session, "value_1 = 1");
-    let found = session.ok(&["find", "value_1999"]);
-    assert_eq!((&found["matches"], &found["partial"][0]["kind"]), (&0.into(), &"editor".into()), "{found}");
+    let found = session.ok(&["find", "value_1999", "--timeout", "2m"]);
+    assert_eq!((&found["matches"], found["partial"].is_null()), (&1.into(), true), "{found}");
 }

@@ -93,7 +93,8 @@ fn our_control(line: &str) -> Option<(String, String)> {
     let mut words = line.trim_start().strip_prefix("@e")?.splitn(3, ' ').skip(1);
     let (role, rest) = (words.next()?, words.next().unwrap_or_default());
     let name = serde_json::Deserializer::from_str(rest).into_iter::<String>().next().and_then(Result::ok);
-    control(role, &name.unwrap_or_default())
+    // Chrome leaves out what shows only under the pointer.
+    control(role, &name.unwrap_or_default()).filter(|_| !rest.contains(" on-hover"))
 }
 
 fn chromes_controls(nodes: &[Value]) -> Vec<(String, String)> {

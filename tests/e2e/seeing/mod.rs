@@ -1,6 +1,7 @@
 //! Snapshots, content, pictures, logs and emulation.
 
 mod accessibility_tree;
+mod affordances;
 mod content;
 mod emulation;
 mod logs;
@@ -8,6 +9,7 @@ mod pictures;
 mod secrets;
 mod snapshots;
 mod targets;
+mod virtual_lists;
 
 use serde_json::Value;
 

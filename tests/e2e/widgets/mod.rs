@@ -2,6 +2,7 @@
 
 mod intents;
 mod pages;
+mod seeing;
 
 pub use pages::open;
 

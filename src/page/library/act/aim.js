@@ -3,9 +3,11 @@
 import { elementOf, handleOf, Refusal } from '../core.js';
 import { centreOf, clientAreaOf, clippersOf, distanceBetween, drawnBoxesOf, imageOf, overlapOf, topmostAt, viewportArea, windowOnto } from '../dom/geometry.js';
 import { describe, isLabelable, labelsOf } from '../dom/names.js';
+import { ariaOf } from '../dom/page-realm.js';
 import { CONTROL_ROLES, roleOf } from '../dom/roles.js';
 import { isSecret } from '../dom/secrets.js';
 import { flatClosest, flatContains, referencedBy } from '../dom/tree.js';
+import { isListedClickable } from '../see/affordances.js';
 import { listenToInput } from './guard.js';
 import { POINT_TOLERANCE } from './pointer.js';
 import { nextFrame } from './turns.js';
@@ -62,7 +64,7 @@ export function isOutOfUse(element) {
   const control = element.closest('label')?.control;
   if (control?.matches(':disabled') && !element.closest('a[href], button')) return true;
   // A disabled fieldset leaves its links and its legend alone, and `:disabled` knows which controls it affects.
-  return flatClosest(element, (outer) => outer.matches(':disabled:not(fieldset), [aria-disabled=true i]')) !== null;
+  return flatClosest(element, (outer) => outer.matches(':disabled:not(fieldset)') || ariaOf(outer, 'aria-disabled')?.toLowerCase() === 'true') !== null;
 }
 
 /** @param {Element} element */
@@ -134,7 +136,7 @@ export function controlWithin(element, hit) {
  * @returns {boolean}
  */
 function takesClicks(element) {
-  return CONTROL_ROLES.has(roleOf(element)) || element.matches('label, iframe, [onclick]');
+  return CONTROL_ROLES.has(roleOf(element)) || element.matches('label, iframe, [onclick]') || isListedClickable(element);
 }
 
 /**

@@ -50,6 +50,13 @@ async function scrolledSince(positions, before) {
   return moves.find(({ x, y }) => Math.hypot(x, y) > 0);
 }
 
+/** @param {Calls.ScrollerSize} args */
+export function scrollerSize({ point }) {
+  const scrolls = (/** @type {Element} */ box) => /auto|scroll/.test(getComputedStyle(box).overflow) && (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth);
+  const scroller = flatClosest(topmostAt(point), scrolls);
+  return Math.min(scroller?.clientWidth ?? Infinity, scroller?.clientHeight ?? Infinity, innerWidth, innerHeight);
+}
+
 /** @param {Calls.GuardWheel} args */
 export async function guardWheel({ handle, point, conditions }) {
   const element = elementOf(handle);

@@ -3,6 +3,7 @@
 import { Refusal } from '../core.js';
 import { showAnew } from '../meaning/meaning.js';
 import { contentTextOf, inputButtonName, isLabelable, labelsOf, nameOf, NEVER_RENDERED, oneLine } from './names.js';
+import { ariaOf } from './page-realm.js';
 import { CONTROL_ROLES, ROLE_SYNONYMS, roleOf } from './roles.js';
 import { maskSecrets } from './secrets.js';
 import { isShownFrame, survey } from './survey.js';
@@ -45,7 +46,7 @@ export function matchesOf(locator, elements) {
     return ofRole.map((element) => ({ element, fit: name ? fitOf(nameOf(element), name) : FIT.exact }));
   }
   if (locator.by === 'text') return textMatches(locator.sought, elements);
-  const labelled = elements.filter((element) => isLabelable(element) || element.matches('[aria-label], [aria-labelledby]'));
+  const labelled = elements.filter((element) => isLabelable(element) || element.hasAttribute('aria-labelledby') || ariaOf(element, 'aria-label') !== null);
   return labelled.map((element) => {
     const labels = [nameOf(element, 'generic'), ...labelsOf(element).map(contentTextOf)];
     return { element, fit: Math.min(...labels.map((label) => fitOf(label, locator.sought))) };

@@ -1,7 +1,7 @@
 // How an element is displayed. Reading styles is most of what a survey costs, so none is read twice.
 
-/** What the running survey has read ahead of its walk. @type {Map<Element, Look> | null} */
-let looksAhead = null;
+/** What the running survey has read so far. @type {Map<Element, Look> | null} */
+let cachedLooks = null;
 
 export class Look {
   /** @type {boolean | undefined} */
@@ -24,30 +24,24 @@ export class Look {
  * @returns {Look}
  */
 export function lookOf(element) {
-  return looksAhead?.get(element) ?? new Look(element);
-}
-
-/**
- * The same, for an element that a walk is yet to come to.
- * @param {Element} element
- * @returns {Look}
- */
-export function lookAhead(element) {
-  const look = lookOf(element);
-  looksAhead?.set(element, look);
+  let look = cachedLooks?.get(element);
+  if (!look) {
+    look = new Look(element);
+    cachedLooks?.set(element, look);
+  }
   return look;
 }
 
 /**
  * @template Result
- * @param {() => Result} read must change nothing in the page
+ * @param {() => Result} read must not change what the page displays
  * @returns {Result}
  */
-export function keepingLooks(read) {
-  looksAhead = new Map();
+export function withCachedLooks(read) {
+  cachedLooks = new Map();
   try {
     return read();
   } finally {
-    looksAhead = null;
+    cachedLooks = null;
   }
 }

@@ -1,7 +1,8 @@
 // Accessible names, by the W3C's Accessible Name and Description Computation.
 
 import { withGeneratedText } from './generated.js';
-import { lookAhead } from './look.js';
+import { lookOf } from './look.js';
+import { ariaOf } from './page-realm.js';
 import { declaredRole, implicitRole, roleOf, wordSet } from './roles.js';
 import { isSecret, maskSecrets } from './secrets.js';
 import { flatChildren, isElementNode, referencedBy, soleTextOf, TEXT_NODE } from './tree.js';
@@ -13,12 +14,14 @@ const OUTSIDE_NAMES = wordSet('dialog grid menu menubar tabpanel tree treegrid')
 export const NEVER_RENDERED = wordSet('head noscript script style template title');
 const LABELABLE_TAGS = wordSet('button input meter output progress select textarea');
 const CAPTION_TAGS = new Map(Object.entries({ fieldset: 'legend', figure: 'figcaption', svg: 'title', table: 'caption' }));
+const SHAPE_TAGS = wordSet('circle ellipse g image line path polygon polyline rect use');
 const DEFAULT_BUTTON_NAMES = new Map(Object.entries({ submit: 'Submit', reset: 'Reset', image: 'Submit' }));
 /** Bounds the recursion on a page nested thousands deep. */
 export const DEEPEST_NAME = 200;
 
 /**
  * @typedef {object} Naming The state of one name's computation.
+ * @property {Element} root the element that is being named
  * @property {Set<Element>} visited
  * @property {boolean} referenced whether `aria-labelledby` has been followed, which happens only once
  * @property {boolean} withHidden whether hidden content counts, as it does under a hidden label
@@ -38,10 +41,10 @@ const labelsByRoot = new Map();
  * @returns {string}
  */
 export function nameOf(element, role = roleOf(element)) {
-  const naming = { visited: new Set().add(element), referenced: false, withHidden: false, depth: 0 };
+  const naming = { root: element, visited: new Set().add(element), referenced: false, withHidden: false, depth: 0 };
   const name =
     oneLine(labelledName(element, naming)) ||
-    oneLine(element.getAttribute('aria-label') ?? '') ||
+    oneLine(ariaOf(element, 'aria-label') ?? '') ||
     oneLine(nativeName(element, naming)) ||
     (NAMED_BY_CONTENT.has(role) ? oneLine(contentName(element, naming)) : '') ||
     oneLine(hintName(element));
@@ -54,7 +57,7 @@ export function nameOf(element, role = roleOf(element)) {
  * @returns {string}
  */
 export function contentTextOf(element) {
-  const naming = { visited: new Set([element]), referenced: false, withHidden: false, depth: 0 };
+  const naming = { root: element, visited: new Set([element]), referenced: false, withHidden: false, depth: 0 };
   return maskSecrets(oneLine(contentName(element, naming)));
 }
 
@@ -130,7 +133,7 @@ export function labelsOf(control) {
 function labelledName(element, naming) {
   if (naming.referenced) return '';
   const parts = referencedBy(element, 'aria-labelledby').map((label) =>
-    partName(label, { visited: new Set(), referenced: true, withHidden: isHiddenLabel(label), depth: naming.depth }),
+    partName(label, { root: naming.root, visited: new Set(), referenced: true, withHidden: isHiddenLabel(label), depth: naming.depth }),
   );
   return parts.join(' ');
 }
@@ -153,10 +156,10 @@ function nativeName(element, naming) {
   const tag = element.localName;
   if (tag === 'img' || tag === 'area') return element.getAttribute('alt') ?? '';
   if (tag === 'option' || tag === 'optgroup') return /** @type {HTMLOptionElement} */ (element).label;
-  const captionTag = CAPTION_TAGS.get(tag);
+  const captionTag = CAPTION_TAGS.get(tag) ?? (SHAPE_TAGS.has(tag) ? 'title' : undefined);
   if (captionTag) {
     const caption = element.querySelector(`:scope > ${captionTag}`);
-    return !caption ? '' : tag === 'svg' ? caption.textContent : partName(caption, naming);
+    return !caption ? '' : captionTag === 'title' ? caption.textContent : partName(caption, naming);
   }
   if (!isLabelable(element)) return '';
   const labels = labelsOf(element).map((label) => partName(label, { ...naming, withHidden: isHiddenLabel(label) }));
@@ -192,23 +195,25 @@ function partName(element, naming) {
   const tag = element.localName;
   if (naming.visited.has(element) || naming.depth > DEEPEST_NAME || NEVER_RENDERED.has(tag)) return '';
   naming.visited.add(element);
-  const look = lookAhead(element);
+  const look = lookOf(element);
   const { display } = look;
   if (!naming.withHidden) {
-    if (display === 'none' || !look.visible || element.getAttribute('aria-hidden') === 'true') return '';
+    // A control that shows only under the pointer has the same name while it is hidden.
+    const isInvisible = !look.visible && lookOf(naming.root).visible;
+    if (display === 'none' || isInvisible || element.getAttribute('aria-hidden') === 'true') return '';
   }
   if (tag === 'br') return ' ';
   const declared = declaredRole(element);
   const role = declared === null ? implicitRole(element) : roleOf(element);
-  const inner = { visited: naming.visited, referenced: naming.referenced, withHidden: naming.withHidden, depth: naming.depth + 1 };
+  const inner = { root: naming.root, visited: naming.visited, referenced: naming.referenced, withHidden: naming.withHidden, depth: naming.depth + 1 };
   const alternative =
     labelledName(element, inner).trim() ||
-    embeddedValue(element, role) ||
-    element.getAttribute('aria-label')?.trim() ||
+    embeddedValue(element, role, inner) ||
+    ariaOf(element, 'aria-label')?.trim() ||
     (role === 'none' ? '' : nativeName(element, inner));
   if (alternative) return ` ${alternative} `;
   const swamps = !naming.referenced && (OUTSIDE_NAMES.has(role) || declared === 'group');
-  if (swamps || tag === 'select' || tag === 'textarea') return ' ';
+  if (swamps || role === 'listbox' || tag === 'select' || tag === 'textarea') return ' ';
   const content = contentName(element, inner);
   const text = content.trim() || role === 'generic' || role === 'none' ? content : hintName(element) || content;
   return display === 'inline' || display === 'contents' ? text : ` ${text} `;
@@ -218,13 +223,20 @@ function partName(element, naming) {
  * The value by which a field inside a label stands in that label's text.
  * @param {Element} element
  * @param {string} role
+ * @param {Naming} naming
  * @returns {string}
  */
-function embeddedValue(element, role) {
+function embeddedValue(element, role, naming) {
   if (!['textbox', 'searchbox', 'combobox', 'listbox', 'slider', 'spinbutton'].includes(role) || isSecret(element)) return '';
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(' ');
-  const declared = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
-  return declared ?? (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement ? element.value : '');
+  const declared = ariaOf(element, 'aria-valuetext') ?? ariaOf(element, 'aria-valuenow');
+  if (declared !== null) return declared;
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  // A control that lists itself in its `aria-labelledby` stands there for its own `aria-label`.
+  if (role === 'slider' || role === 'spinbutton' || (element === naming.root && element.hasAttribute('aria-label'))) return '';
+  const chosen = role === 'combobox' || role === 'listbox' ? [...element.querySelectorAll('[role=option][aria-selected=true]')] : [];
+  if (role === 'listbox' || chosen.length > 0) return chosen.map((option) => partName(option, { ...naming, withHidden: true })).join(' ');
+  return contentName(element, naming).trim();
 }
 
 /**

@@ -1,5 +1,7 @@
 // Roles, by WAI-ARIA and the HTML Accessibility API Mappings.
 
+import { internalAriaOf } from './page-realm.js';
+
 /**
  * @param {string} list words with white space between them
  * @returns {Set<string>}
@@ -18,6 +20,8 @@ const ARIA_ROLES = wordSet(`${[...CONTROL_ROLES].join(' ')} alert alertdialog ap
   navigation none note paragraph presentation progressbar radiogroup region row rowgroup rowheader scrollbar search
   separator status strong subscript superscript table tablist tabpanel term time timer toolbar tooltip tree treegrid
   doc-backlink doc-biblioref doc-glossref doc-noteref`);
+
+const EDITABLE_AS_TEXTBOX = wordSet('application article code document generic group heading paragraph region');
 
 export const ROLE_SYNONYMS = new Map(
   Object.entries({
@@ -55,6 +59,8 @@ const ROLES_BY_INPUT_TYPE = new Map(
 export function roleOf(element) {
   const declared = declaredRole(element);
   if (declared === null) return implicitRole(element);
+  // Block editors give each paragraph a role such as `document`, which would hide that it takes text.
+  if (EDITABLE_AS_TEXTBOX.has(declared) && isEditingHost(element)) return 'textbox';
   if (declared !== 'none') return declared;
   // What can be focused or is labelled cannot be declared away.
   const implicit = implicitRole(element);
@@ -67,7 +73,14 @@ export function roleOf(element) {
  * @returns {string | null}
  */
 export function declaredRole(element) {
-  const tokens = element.getAttribute('role');
+  return knownRoleIn(element.getAttribute('role'));
+}
+
+/**
+ * @param {string | null | undefined} tokens
+ * @returns {string | null}
+ */
+function knownRoleIn(tokens) {
   const role = tokens?.toLowerCase().split(/\s+/).find((token) => ARIA_ROLES.has(token));
   return role ? (ROLE_SYNONYMS.get(role) ?? role) : null;
 }
@@ -104,7 +117,7 @@ export function implicitRole(element) {
     case 'th':
       return tablePartRole(element);
     default:
-      return ROLES_BY_TAG.get(tag) ?? 'generic';
+      return ROLES_BY_TAG.get(tag) ?? (tag.includes('-') ? knownRoleIn(internalAriaOf(element).get('role')) : null) ?? 'generic';
   }
 }
 

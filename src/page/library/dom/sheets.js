@@ -33,8 +33,9 @@ export function elementsStyledBy(test, [, ...shadowRoots]) {
   if (!selectors) return null;
   const reachedBy = (/** @type {ShadowRoot} */ root) => [root.host, ...root.host.children, ...root.querySelectorAll('*')];
   // One by one, because a browser has quick ways to search for a single selector.
-  const ruled = [...selectors, '[style]'].flatMap((selector) => [...document.querySelectorAll(selector)]);
-  return [...ruled, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
+  const ruled = [...new Set(selectors), '[style]', '[popover]'].flatMap((selector) => [...document.querySelectorAll(selector)]);
+  const animated = document.getAnimations().flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []);
+  return [...ruled, ...animated, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
 }
 
 /**
@@ -55,6 +56,8 @@ export function isReachedByShadowSheets(element) {
  */
 function selectorsIn(parent, test, around, relative) {
   return [...(/** @type {Partial<CSSGroupingRule>} */ (parent).cssRules ?? [])].flatMap((rule) => {
+    // Keyframes have no selector. The elements that they apply to are known by their animations.
+    if (rule instanceof CSSKeyframesRule) return [];
     if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorsIn(rule.styleSheet, test, around, relative) : [];
     const isStyleRule = rule instanceof CSSStyleRule;
     const selector = isStyleRule ? `${around} ${rule.selectorText}` : around;

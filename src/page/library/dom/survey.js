@@ -4,13 +4,15 @@
 
 import { documentId, Refusal, WithRemote } from '../core.js';
 import { watchAnnouncementsIn } from '../see/announcements.js';
+import { collectedRows } from '../see/collected.js';
 import { Eyes } from '../see/unseen.js';
+import { withCachedLooks } from './look.js';
 import { wordSet } from './roles.js';
 import { isSecret, knownSecrets, watchSecretsIn } from './secrets.js';
 import { addClosedRoot, allElements, shadowRootOf } from './tree.js';
 
 /** @import * as Calls from '../calls.js' */
-/** @import { PartlyDrawn } from '../see/partial.js' */
+/** @import { Collected } from '../see/collected.js' */
 
 const POSSIBLE_HOSTS = wordSet('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
 export const FRAME_TAGS = wordSet('frame iframe object');
@@ -24,7 +26,8 @@ const MOST_UNLIKELY_HOSTS = 300;
  * @property {Element[]} frames to which a reader adds those that the daemon should read too
  * @property {Element[]} met the elements that the reader came to: all, unless it says otherwise
  * @property {Eyes} eyes by which the reader judges text; what they find concealed is counted
- * @property {{ partial: PartlyDrawn[] }} omitted what the reader could not give
+ * @property {Map<Element, Collected>} collected the rows that scrolling has found, if the call asks for them
+ * @property {Calls.Omitted} omitted what the reader could not give
  */
 
 /**
@@ -47,11 +50,12 @@ export function survey(read) {
     // Secrets first, so that they are masked in text that comes before their field.
     for (const root of roots) root.querySelectorAll('input').forEach(isSecret);
     roots.slice(1).forEach(watchAnnouncementsIn);
+    const collected = collectedRows(/** @type {{ undrawn?: boolean } | null} */ (args)?.undrawn === true);
     /** @type {Surveyed} */
-    const page = { elements, roots, frames: [], met: elements, eyes: new Eyes(), omitted: { partial: [] } };
-    const found = read(args, page);
+    const page = { elements, roots, frames: [], met: elements, eyes: new Eyes(roots), collected, omitted: { partial: [], concealed: 0, canvas_texts: 0 } };
+    const found = withCachedLooks(() => read(args, page));
     const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
-    const omitted = { ...page.omitted, concealed: page.eyes.concealed.size };
+    const omitted = { ...page.omitted, concealed: Math.max(page.eyes.concealed.size, page.omitted.concealed) };
     return new WithRemote({ found, document: documentId, frames: windows.length, omitted }, [...windows, ...suspectedHosts(page)]);
   };
 }

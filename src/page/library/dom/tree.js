@@ -46,8 +46,9 @@ export function flatParent(node) {
   const parent = node.parentNode;
   if (!parent) return null;
   if (!isElementNode(parent)) return parent instanceof ShadowRoot ? parent.host : null;
-  const slots = shadowRootOf(parent)?.querySelectorAll('slot') ?? [];
-  return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+  const root = shadowRootOf(parent);
+  if (!root) return parent;
+  return [...root.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 
 /**

@@ -47,16 +47,16 @@ export function lastActionTime() {
 /**
  * @param {Element} element
  * @param {OwnerFinder} finder
- * @param {string} [controlName] where the caller has it at hand
+ * @param {{ role: string, name: string }} [control] where the caller has them at hand
  * @returns {Meaning}
  */
-export function meaningOf(element, finder, controlName) {
-  const role = roleOf(element);
+export function meaningOf(element, finder, control) {
+  const role = control?.role ?? roleOf(element);
   const isControl = CONTROL_ROLES.has(role);
   // What only takes clicks is known by its text, and a pane by its label.
   const isLeaf = !isControl && element.childElementCount < 2 && !element.firstElementChild?.firstElementChild;
-  const name = isControl ? (controlName ?? nameOf(element, role)) : givenName(element) || (isLeaf ? contentTextOf(element) : '');
-  return { role, name, owners: finder.ownersOf(element, name), since: performance.now() };
+  const name = isControl ? (control?.name ?? nameOf(element, role)) : givenName(element) || (isLeaf ? contentTextOf(element) : '');
+  return { role, name, owners: finder.ownersOf(element, name), since: finder.startedAt };
 }
 
 /**

@@ -21,6 +21,8 @@ import { isWrittenText } from '../see/extract.js';
  * @property {RowText[]} neighbours of the rows before and after it
  */
 
+/** @typedef {{ box: Element, hasRowRole: boolean, parent?: Ancestor | null, holdsTable?: boolean }} Ancestor */
+
 export const ROW_SELECTOR = 'tr, li, [role=row], [role=listitem], [role=option], [role=treeitem]';
 const CARD_TITLE_SELECTOR = 'h2, h3, h4, h5, h6, [role=heading], legend, b, strong, [class*=title i], [class*=subject i]';
 /** No card reaches beyond these. */
@@ -28,6 +30,7 @@ const CARD_BOUNDS = 'body, main, nav, search, [role=main], [role=navigation], [r
 const TEXTLESS_TAGS = wordSet('datalist meter progress script select style svg template');
 /** Their text comes and goes while the row stays the same. */
 const PASSING_ROLES = wordSet('alert menu progressbar status timer tooltip');
+const SIBLING_WAYS = /** @type {const} */ (['previousElementSibling', 'nextElementSibling']);
 const MOST_ROW_TEXTS = 24;
 const MOST_OWNER_LEVELS = 14;
 const MOST_CARD_LEVELS = 4;
@@ -48,6 +51,11 @@ export class OwnerFinder {
   #looks = new Map();
   /** @type {Map<Element, Element | null>} */
   #titles = new Map();
+  /** All controls of a list have the same ancestors. @type {Map<Element, Ancestor>} */
+  #ancestors = new Map();
+  /** @type {Map<Element, string>} */
+  #controlLooks = new Map();
+  startedAt = performance.now();
 
   /**
    * @param {Element} element
@@ -57,25 +65,47 @@ export class OwnerFinder {
   ownersOf(element, name) {
     /** @type {Owner[]} */
     const rows = [];
-    const look = controlLookOf(element);
+    const look = this.#controlLookOf(element);
     /** @type {Element | null} */
     let lone = null;
-    /** @type {Element | null} */
-    let box = element;
-    for (let level = 0; box && box !== document.body && level < MOST_OWNER_LEVELS; level++, box = flatParent(box)) {
-      const isRow = box.matches(ROW_SELECTOR) || (rows.length === 0 && this.#repeats(box, element, look));
+    for (let level = 0, ancestor = this.#ancestor(element); ancestor && level < MOST_OWNER_LEVELS; level++, ancestor = this.#parentOf(ancestor)) {
+      const { box } = ancestor;
+      const isRow = ancestor.hasRowRole || (rows.length === 0 && this.#repeats(box, element, look));
       if (!isRow && (lone || rows.length > 0 || level === 0 || level > MOST_CARD_LEVELS)) continue;
       const { texts, values } = this.textOf(box);
       if (box !== element && values.length === 0 && texts.every((text) => name.includes(text))) continue;
       if (!isRow) lone = box;
       // A row around a whole table is only there for layout.
-      else if (rows.length === 0 || !box.querySelector('table')) rows.push(this.rowOf(box));
+      else if (rows.length === 0 || !(ancestor.holdsTable ??= box.querySelector('table') !== null)) rows.push(this.rowOf(box));
     }
     if (rows.length > 0) return rows;
-    const run = [element, element.parentElement].map((part) => part && this.#runAround(part, element, look)).find(Boolean);
+    const run = this.#runAround(element, element, look) ?? (element.parentElement && this.#runAround(element.parentElement, element, look));
     if (run) return [run];
     const card = cardAround(element, name, this);
     return [...(card ? [card] : []), ...(lone ? [{ ...this.rowOf(lone), kind: /** @type {const} */ ('lone') }] : [])];
+  }
+
+  /**
+   * @param {Element | null} box
+   * @returns {Ancestor | null} null for the body, where the search ends
+   */
+  #ancestor(box) {
+    let ancestor = box && this.#ancestors.get(box);
+    if (box && !ancestor && box !== document.body) this.#ancestors.set(box, (ancestor = { box, hasRowRole: box.matches(ROW_SELECTOR) }));
+    return ancestor ?? null;
+  }
+
+  /** @param {Ancestor} ancestor */
+  #parentOf(ancestor) {
+    if (ancestor.parent === undefined) ancestor.parent = this.#ancestor(flatParent(ancestor.box));
+    return ancestor.parent;
+  }
+
+  /** @param {Element} control */
+  #controlLookOf(control) {
+    let look = this.#controlLooks.get(control);
+    if (look === undefined) this.#controlLooks.set(control, (look = controlLookOf(control)));
+    return look;
   }
 
   /**
@@ -129,23 +159,26 @@ export class OwnerFinder {
    * @returns {Owner | null}
    */
   #runAround(part, element, look) {
-    if (!part.parentElement || (part !== element && part.childElementCount > 3) || leadsToAnotherPage(element)) return null;
+    if (leadsToAnotherPage(element) || !part.parentElement || (part !== element && part.childElementCount > 3)) return null;
+    const tag = part.localName;
     /** @type {(node: Node) => boolean} */
-    const isTwin = (node) => isElementNode(node) && node.localName === part.localName && (part === element ? controlLookOf(node) === look : this.#looksIn(node, element.localName).has(look));
-    /** @type {(from: Node, way: 'previousSibling' | 'nextSibling') => { read: RowText, twin: Node | null }} */
+    const isTwin = (node) => isElementNode(node) && node.localName === tag && (part === element ? this.#controlLookOf(node) === look : this.#looksIn(node, element.localName).has(look));
+    /** @type {(from: Node, way: 'previousSibling' | 'nextSibling') => { nodes: Node[], twin: Node | null }} */
     const runFrom = (from, way) => {
       /** @type {Node[]} */
       const nodes = [];
       let node = from[way];
       for (; node && !isTwin(node) && nodes.length < LONGEST_RUN; node = node[way]) nodes.push(node);
-      const texts = (way === 'previousSibling' ? nodes.reverse() : nodes).flatMap((own) => (isElementNode(own) ? this.textOf(own).texts : isWrittenText(own) ? oneLine(own.nodeValue ?? '') : []));
-      return { read: { texts, values: [] }, twin: node && isTwin(node) ? node : null };
+      return { nodes: way === 'previousSibling' ? nodes.reverse() : nodes, twin: node && isTwin(node) ? node : null };
     };
+    /** @type {(run: { nodes: Node[] }) => RowText} */
+    const read = ({ nodes }) => ({ texts: nodes.flatMap((own) => (isElementNode(own) ? this.textOf(own).texts : isWrittenText(own) ? oneLine(own.nodeValue ?? '') : [])), values: [] });
     const twins = [runFrom(part, 'previousSibling').twin, runFrom(part, 'nextSibling').twin].filter((twin) => twin !== null);
     if (twins.length === 0) return null;
-    const first = [...part.parentElement.childNodes].find(isTwin) ?? part;
-    const way = runFrom(first, 'previousSibling').read.texts.length > 0 ? 'previousSibling' : 'nextSibling';
-    return { box: part, kind: 'run', own: runFrom(part, way).read, neighbours: twins.map((twin) => runFrom(twin, way).read) };
+    let first = part.parentElement.firstElementChild;
+    while (first && !isTwin(first)) first = first.nextElementSibling;
+    const way = read(runFrom(first ?? part, 'previousSibling')).texts.length > 0 ? 'previousSibling' : 'nextSibling';
+    return { box: part, kind: 'run', own: read(runFrom(part, way)), neighbours: twins.map((twin) => read(runFrom(twin, way))) };
   }
 
   /**
@@ -168,9 +201,12 @@ export class OwnerFinder {
     let alike = this.#siblings.get(box);
     if (!alike) {
       const tag = box.localName;
-      const [before, after] = [box.previousElementSibling, box.nextElementSibling];
-      const sides = [before?.localName === tag ? before : before?.previousElementSibling, after?.localName === tag ? after : after?.nextElementSibling];
-      alike = tag === 'td' ? [] : sides.flatMap((other) => (other?.localName === tag ? other : []));
+      alike = [];
+      for (const way of tag === 'td' ? [] : SIBLING_WAYS) {
+        const next = box[way];
+        const other = next?.localName === tag ? next : next?.[way];
+        if (other && (other === next || other.localName === tag)) alike.push(other);
+      }
       this.#siblings.set(box, alike);
     }
     return alike;
@@ -185,7 +221,7 @@ export class OwnerFinder {
     const byTag = this.#looks.get(box) ?? new Map();
     if (!byTag.has(tag)) {
       const controls = (shadowRootOf(box) ?? box).querySelectorAll(tag);
-      this.#looks.set(box, byTag.set(tag, new Set(controls.length > MOST_CONTROLS_IN_ROW ? [] : [...controls].map(controlLookOf))));
+      this.#looks.set(box, byTag.set(tag, new Set(controls.length > MOST_CONTROLS_IN_ROW ? [] : Array.from(controls, (control) => this.#controlLookOf(control)))));
     }
     return byTag.get(tag);
   }

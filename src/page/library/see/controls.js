@@ -1,13 +1,10 @@
 // What a snapshot says of one control: its value and its states.
 
-import { contentTextOf, oneLine, shorten } from '../dom/names.js';
+import { ariaOf, internalAriaOf, isCustomElement } from '../dom/page-realm.js';
 import { isEditingHost, roleOf, wordSet } from '../dom/roles.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
-import { ROW_SELECTOR } from '../meaning/owners.js';
 import { drawnTextOf } from './spacing.js';
 import { Eyes } from './unseen.js';
-
-/** @import { Look } from '../dom/look.js' */
 
 export const CHECKABLE_ROLES = wordSet('checkbox menuitemcheckbox menuitemradio radio switch');
 const VALUED_ROLES = wordSet('combobox listbox meter progressbar searchbox slider spinbutton textbox');
@@ -26,7 +23,7 @@ const STATES_BY_ATTRIBUTE = new Map(
 export function shownValue(element, role) {
   const isPicker = role === 'button' && element instanceof HTMLInputElement && (element.type === 'file' || element.type === 'color');
   if (!VALUED_ROLES.has(role) && !isPicker) return '';
-  const value = element.getAttribute('aria-valuetext') ?? nativeValue(element) ?? element.getAttribute('aria-valuenow');
+  const value = ariaOf(element, 'aria-valuetext') ?? nativeValue(element) ?? ariaOf(element, 'aria-valuenow');
   return value && isSecret(element) ? SECRET_MASK : maskSecrets(value ?? '');
 }
 
@@ -53,8 +50,10 @@ export function statesOf(element, role) {
   const states = element.localName === 'a' ? [] : nativeStates(element);
   const checked = CHECKABLE_ROLES.has(role) && checkedStateOf(element);
   if (checked) states.push(checked === 'mixed' ? 'mixed' : 'checked');
-  for (const attribute of element.getAttributeNames()) {
-    const state = attribute.startsWith('aria-') && ariaState(attribute, element.getAttribute(attribute) ?? '');
+  const attributes = element.hasAttributes() ? element.getAttributeNames() : [];
+  if (isCustomElement(element)) attributes.push(...internalAriaOf(element).keys());
+  for (const attribute of attributes) {
+    const state = attribute.startsWith('aria-') && ariaState(attribute, ariaOf(element, attribute) ?? '');
     if (state && !states.includes(state)) states.push(state);
   }
   return states;
@@ -68,7 +67,7 @@ export function checkedStateOf(element) {
   if (element instanceof HTMLInputElement && ['checkbox', 'radio'].includes(element.type)) {
     return element.indeterminate && element.type === 'checkbox' ? 'mixed' : element.checked;
   }
-  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  const state = ariaOf(element, 'aria-checked') ?? ariaOf(element, 'aria-pressed');
   if (state === null) return CHECKABLE_ROLES.has(roleOf(element)) ? false : null;
   return state === 'mixed' ? 'mixed' : state === 'true';
 }
@@ -115,22 +114,6 @@ function ariaState(attribute, value) {
 }
 
 /**
- * A clue to the purpose of a control that has no name: its column, or what its author called it.
- * @param {Element} element
- * @returns {string}
- */
-export function clueTo(element) {
-  const cell = element.closest('td');
-  const header = cell?.closest('table')?.rows[0]?.cells[cell.cellIndex];
-  const icon = element.querySelector('[class]') ?? element;
-  const clue =
-    (header?.localName === 'th' && contentTextOf(header)) ||
-    ['name', 'id', 'data-testid', 'href'].map((attribute) => element.getAttribute(attribute)).find(Boolean) ||
-    icon.getAttribute('class');
-  return shorten(maskSecrets(oneLine(clue ?? '')), 40);
-}
-
-/**
  * The control that a label stands in for, because the control itself is not rendered.
  * @param {HTMLLabelElement} label
  * @returns {Element | null}
@@ -139,36 +122,4 @@ export function controlBehind(label) {
   const control = label.control;
   if (!control?.matches('[type=checkbox i], [type=radio i], [type=file i]')) return null;
   return control.checkVisibility({ visibilityProperty: true }) ? null : control;
-}
-
-/**
- * What an element without a control's role can be used for, as the word that a snapshot prints.
- * @param {Element} element
- * @param {string} role
- * @param {Look} look
- * @param {{ startsPointer: boolean, isTelling: boolean }} known whether the hand cursor begins at this element, and
- *   whether it has any of `TELLING_ATTRIBUTES`
- * @returns {string | null}
- */
-export function affordanceOf(element, role, { style, display }, { startsPointer, isTelling }) {
-  const tag = element.localName;
-  if (tag === 'body' || tag === 'html' || (tag === 'label' && /** @type {HTMLLabelElement} */ (element).control)) return null;
-  if (isTelling && element.getAttribute('draggable') === 'true') return 'draggable';
-  if (startsPointer || (isTelling && element.hasAttribute('onclick'))) return 'clickable';
-  const mayScroll = display !== 'inline' && display !== 'table-row' && /auto|scroll/.test(style.overflowY);
-  if (mayScroll && element.scrollHeight > element.clientHeight + 1) {
-    return 'scrollable';
-  }
-  const tabIndex = isTelling ? element.getAttribute('tabindex') : null;
-  // In a grid or a list only the current entry is in the tab order, and the others are as usable.
-  return tabIndex !== null && (parseInt(tabIndex) >= 0 || role === 'gridcell' || sharesTabStop(element)) ? 'focusable' : null;
-}
-
-/**
- * @param {Element} element
- * @returns {boolean} whether the same part of another row in its list is in the tab order
- */
-function sharesTabStop(element) {
-  const current = element.closest(ROW_SELECTOR)?.parentElement?.querySelector(`${element.localName}[tabindex="0"]`);
-  return Boolean(current) && current?.classList[0] === element.classList[0];
 }

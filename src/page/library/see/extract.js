@@ -8,12 +8,13 @@ import { flatChildren, isElementNode } from '../dom/tree.js';
 import { ROW_SELECTOR } from '../meaning/owners.js';
 import { areaOf } from './layout.js';
 import { CELL_ROLES } from './outline.js';
-import { findPartlyDrawn } from './partial.js';
+import { noteUnreadParts } from './partial.js';
 import { isMonospace } from './spacing.js';
-import { layOutTable, plainTextOf, TABLE_ROLES, tableParts } from './tables.js';
+import { layOutTable, plainTextOf, rectangleOf, TABLE_ROLES, tableParts } from './tables.js';
 import { scopeElement, walkRendered } from './walk.js';
 
 /** @import * as Calls from '../calls.js' */
+/** @import { Surveyed } from '../dom/survey.js' */
 /** @import { Eyes } from './unseen.js' */
 
 const HOLDS_NO_DATA = 'nav, select, svg, [role=menubar], [role=navigation], [role=tablist], [role=toolbar]';
@@ -22,16 +23,18 @@ const HOLDS_NO_DATA = 'nav, select, svg, [role=menubar], [role=navigation], [rol
 
 /**
  * @param {Element[]} elements
- * @param {Eyes} eyes
+ * @param {Surveyed} page
  * @returns {Extraction | null} the table with the most cells
  */
-function extractTable(elements, eyes) {
+function extractTable(elements, { eyes, collected }) {
   const tables = elements.filter((element) => TABLE_ROLES.has(roleOf(element)) && !isLayoutTable(element));
-  const table = greatest(tables, (candidate) => tableParts(candidate, CELL_ROLES).length);
+  const table = greatest(tables, (candidate) => collected.get(candidate)?.rows.flatMap(({ cells }) => cells).length ?? tableParts(candidate, CELL_ROLES).length);
   if (!table) return null;
   const declared = parseInt(table.getAttribute('aria-rowcount') ?? '');
-  const isPartial = declared > tableParts(table, wordSet('row')).length;
-  return { kind: 'table', ...layOutTable(table, (cell) => plainTextOf(cell, eyes)), declared_rows: isPartial ? declared : undefined };
+  const scrolled = collected.get(table);
+  const isPartial = scrolled ? !scrolled.isComplete && declared > 0 : declared > tableParts(table, wordSet('row')).length;
+  const texts = scrolled ? rectangleOf(scrolled.headerRows, scrolled.rows.map(({ cells }) => cells)) : layOutTable(table, (cell) => plainTextOf(cell, eyes));
+  return { kind: 'table', ...texts, declared_rows: isPartial ? declared : undefined };
 }
 
 /**
@@ -57,7 +60,15 @@ function extractItems(elements, eyes) {
   const sizeOf = (some) => some.map(areaOf).reduce((sum, { width, height }) => sum + width * height, 0);
   // What lies around a drawing or a terminal is only its frame.
   if (!run || drawings.some((drawing) => sizeOf([drawing]) > sizeOf(run) / (run.some((item) => item.contains(drawing)) ? 2 : 1))) return null;
-  const items = run.map((item) => fieldsOf(item, eyes)).filter((fields) => fields.size > 0);
+  return tabulate(run.map((item) => fieldsOf(item, eyes)));
+}
+
+/**
+ * @param {Map<string, string>[]} records
+ * @returns {Extraction | null} null if they have no field in common
+ */
+function tabulate(records) {
+  const items = records.filter((fields) => fields.size > 0);
   const headers = [...new Set(items.flatMap((fields) => [...fields.keys()]))];
   const isShared = (/** @type {string} */ header) => items.filter((fields) => fields.has(header)).length > Math.max(items.length / 2, 1);
   if (!headers.some(isShared)) return null;
@@ -115,7 +126,7 @@ function similarChildren(parent) {
  * @param {Eyes} eyes
  * @returns {Map<string, string>} its texts, first link and first image, named after how the page marks them
  */
-function fieldsOf(item, eyes) {
+export function fieldsOf(item, eyes) {
   /** @type {Map<string, string>} */
   const fields = new Map();
   walkRendered(item, { name: 'text', taken: false }, {
@@ -170,12 +181,14 @@ function greatest(candidates, sizeOf) {
   return most > 0 ? candidates[sizes.indexOf(most)] : undefined;
 }
 
-export const extract = survey((/** @type {Calls.Extract} */ { scope }, { frames, roots, omitted, eyes }) => {
+export const extract = survey((/** @type {Calls.Extract} */ { scope }, page) => {
   const root = scopeElement(scope);
   /** @type {Element[]} */
   const elements = [];
   walkRendered(root, true, { enter: (element) => elements.push(element) > 0, text() {}, leave() {} });
-  frames.push(...elements.filter(isShownFrame));
-  omitted.partial = findPartlyDrawn(root, roots);
-  return extractTable(TABLE_ROLES.has(roleOf(root)) ? [root] : elements, eyes) ?? extractItems(elements, eyes);
+  page.frames.push(...elements.filter(isShownFrame));
+  noteUnreadParts(root, page);
+  const scrolled = greatest([...page.collected.values()].filter(({ kind }) => kind === 'list'), ({ rows }) => rows.length);
+  const table = extractTable(TABLE_ROLES.has(roleOf(root)) ? [root] : elements, page);
+  return table ?? (scrolled && tabulate(scrolled.rows.flatMap(({ fields }) => fields ?? []))) ?? extractItems(elements, page.eyes);
 });

@@ -15,7 +15,7 @@ export const FEWEST_ELEMENTS_TO_SKIP = 5000;
  */
 function candidatesForFixed(roots) {
   const ruled = elementsStyledBy((style) => !/^(|absolute|relative|static|sticky)$/.test(style.getPropertyValue('position')), roots);
-  return ruled && [...ruled, ...document.querySelectorAll('[popover], dialog, :fullscreen')];
+  return ruled && [...ruled, ...document.querySelectorAll('dialog, :fullscreen')];
 }
 
 export class Horizon {

@@ -1,8 +1,10 @@
 // Finding the menus that open on hover, without hovering.
 
+import { hoverRulesOf } from '../dom/hover-rules.js';
 import { nameOf, oneLine, shorten } from '../dom/names.js';
 import { maskSecrets } from '../dom/secrets.js';
 import { allElements, shadowRootOf } from '../dom/tree.js';
+import { isShown } from './hover-actions.js';
 
 const MENU_ENTRIES = 'a[href], button, input, [role^=menuitem], [role=option], [onclick]';
 
@@ -17,11 +19,9 @@ export function findHoverTriggers() {
   const explained = new Set();
   const elements = allElements();
   for (const root of [document, ...elements.flatMap((element) => shadowRootOf(element) ?? [])]) {
-    for (const sheet of [...root.styleSheets, ...Array.from(root.adoptedStyleSheets)]) {
-      for (const { trigger, menu, entries } of revealingSelectors(sheet, '').flatMap((selector) => styledMenus(root, selector))) {
-        triggers.set(faceOf(trigger), entries);
-        explained.add(menu);
-      }
+    for (const { trigger, menu, entries } of hoverRulesOf(root).rules.flatMap(({ selector }) => styledMenus(root, selector))) {
+      triggers.set(faceOf(trigger), entries);
+      explained.add(menu);
     }
   }
   for (const element of elements) {
@@ -29,36 +29,6 @@ export function findHoverTriggers() {
     triggers.set(faceOf(element), triggers.get(faceOf(element)) ?? null);
   }
   return triggers;
-}
-
-/**
- * The selectors that show something while something else is hovered.
- * @param {CSSStyleSheet | CSSRule} parent
- * @param {string} outer the selector that `&` stands for
- * @returns {string[]}
- */
-function revealingSelectors(parent, outer) {
-  return readableRules(parent).flatMap((rule) => {
-    if (rule instanceof CSSImportRule) return rule.styleSheet ? revealingSelectors(rule.styleSheet, '') : [];
-    if (rule instanceof CSSMediaRule && !matchMedia(rule.conditionText).matches) return [];
-    const own = rule instanceof CSSStyleRule ? rule.selectorText.replaceAll('&', outer) : outer;
-    const style = /** @type {Partial<CSSStyleRule>} */ (rule).style;
-    const reveals = style && ((style.display && style.display !== 'none') || style.visibility === 'visible' || style.opacity === '1');
-    const selectors = reveals ? own.split(/,(?![^(]*\))/).filter((selector) => /(?<!\\):hover/.test(selector)) : [];
-    return [...selectors, ...revealingSelectors(rule, own.includes(',') ? `:is(${own})` : own)];
-  });
-}
-
-/**
- * @param {CSSStyleSheet | CSSRule} parent
- * @returns {CSSRule[]}
- */
-function readableRules(parent) {
-  try {
-    return [...(/** @type {Partial<CSSGroupingRule>} */ (parent).cssRules ?? [])];
-  } catch {
-    return []; // A style sheet of another origin.
-  }
 }
 
 /**
@@ -71,7 +41,7 @@ function styledMenus(root, selector) {
   const siblings = /:hover\s*[+~]/.test(selector);
   try {
     return [...root.querySelectorAll(selector.replace(/(?<!\\):hover/g, ''))].flatMap((menu) => {
-      if (isSeen(menu)) return [];
+      if (isShown(menu)) return [];
       const trigger = siblings ? menu.parentElement?.querySelector(hovered) : menu.parentElement?.closest(hovered);
       const entries = menu.matches(MENU_ENTRIES) ? [menu] : [...menu.querySelectorAll(MENU_ENTRIES)];
       const names = entries.map((entry) => nameOf(entry) || oneLine(entry.textContent)).filter(Boolean);
@@ -83,15 +53,7 @@ function styledMenus(root, selector) {
 }
 
 /**
- * @param {Element} element
- * @returns {boolean}
- */
-function isSeen(element) {
-  return element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
-}
-
-/**
- * Listeners cannot be seen, so this goes by how such menus are usually built: a face, and beside it hidden entries.
+ * Nothing tells what a listener will do, so this goes by how such menus are usually built: a face, and beside it hidden entries.
  * @param {Element} element
  * @returns {boolean}
  */
@@ -100,7 +62,7 @@ function mayOpenByScript(element) {
     return true;
   }
   const menu = element.lastElementChild;
-  if (!menu || element.childElementCount > 3 || element.matches('body, details, html') || isSeen(menu) || !isSeen(element)) return false;
+  if (!menu || element.childElementCount > 3 || element.matches('body, details, html') || isShown(menu) || !isShown(element)) return false;
   return menu.querySelector(MENU_ENTRIES) !== null && !menu.matches('dialog, [role$=dialog], [role=tabpanel]');
 }
 
@@ -110,6 +72,6 @@ function mayOpenByScript(element) {
  * @returns {Element}
  */
 function faceOf(trigger) {
-  const controls = [...trigger.querySelectorAll(MENU_ENTRIES)].filter(isSeen);
+  const controls = [...trigger.querySelectorAll(MENU_ENTRIES)].filter(isShown);
   return controls.length === 1 && !trigger.matches(MENU_ENTRIES) ? controls[0] : trigger;
 }

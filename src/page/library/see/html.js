@@ -4,7 +4,7 @@ import { elementOf } from '../core.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
 import { isShownFrame, survey } from '../dom/survey.js';
 import { shadowRootOf } from '../dom/tree.js';
-import { findPartlyDrawn } from './partial.js';
+import { noteUnreadParts } from './partial.js';
 
 /** @import * as Calls from '../calls.js' */
 
@@ -43,13 +43,14 @@ function maskedMarkup(element) {
   return masked.replace(/>[^<]+<\/textarea>$/, `>${SECRET_MASK}</textarea>`);
 }
 
-export const html = survey((/** @type {Calls.Html} */ { scope }, { frames, elements, roots, omitted }) => {
+export const html = survey((/** @type {Calls.Html} */ { scope }, page) => {
+  const { frames, elements } = page;
   // A frame as the target stands for its document.
   if (scope && isShownFrame(elementOf(scope))) {
     frames.push(elementOf(scope));
     return null;
   }
-  omitted.partial = findPartlyDrawn(scope ? elementOf(scope) : document.documentElement, roots);
+  noteUnreadParts(scope ? elementOf(scope) : document.documentElement, page);
   const doctype = !scope && document.doctype ? `<!DOCTYPE ${document.doctype.name}>\n` : '';
   let html = doctype + htmlWithShadowRoots(scope ? elementOf(scope) : document.documentElement, elements);
   for (const element of elements.filter(holdsSecretInMarkup)) html = html.replaceAll(element.outerHTML, () => maskedMarkup(element));

@@ -4,17 +4,20 @@ import { nameOf, oneLine } from '../dom/names.js';
 import { roleOf, wordSet } from '../dom/roles.js';
 import { maskSecrets } from '../dom/secrets.js';
 import { isShownFrame, survey } from '../dom/survey.js';
+import { flatContains } from '../dom/tree.js';
 import { shownValue } from './controls.js';
 import { isLayoutTable } from './extract.js';
 import { squeezed } from './items.js';
 import { headingLevel } from './outline.js';
-import { findPartlyDrawn } from './partial.js';
+import { noteUnreadParts } from './partial.js';
 import { codeTextOf, drawnTextOf, KEPT_BREAK, markKeptSpace, restoreKeptSpace } from './spacing.js';
-import { layOutTable, standInText, TABLE_ROLES } from './tables.js';
+import { layOutTable, rectangleOf, standInText, TABLE_ROLES } from './tables.js';
 import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js';
 
 /** @import * as Calls from '../calls.js' */
 /** @import { Surveyed } from '../dom/survey.js' */
+/** @import { Collected } from './collected.js' */
+/** @import { Eyes } from './unseen.js' */
 /** @import { Visitor } from './walk.js' */
 
 /**
@@ -38,9 +41,10 @@ const INLINE_MARKS = new Map(Object.entries({ b: '**', strong: '**', em: '*', i:
 class MarkdownWriter {
   /**
    * @param {(element: Element) => boolean} leavesOut
-   * @param {Surveyed} page
+   * @param {Pick<Surveyed, 'frames' | 'eyes' | 'collected'>} page
    */
-  constructor(leavesOut, { frames, eyes }) {
+  constructor(leavesOut, { frames, eyes, collected }) {
+    this.collected = collected;
     this.eyes = eyes;
     this.leavesOut = leavesOut;
     this.frames = frames;
@@ -94,6 +98,9 @@ class MarkdownWriter {
    */
   #wholeBlock(element, display) {
     if (element.localName === 'hr') return '---';
+    const list = this.collected.get(element);
+    if (list) return collectedMarkdown(element, list);
+    if (this.collected.size > 0 && [...this.collected.keys()].some((inner) => flatContains(element, inner))) return null;
     if (element instanceof HTMLPreElement) return codeBlock(element, drawnTextOf(element, this.eyes) ?? '');
     const value = element instanceof HTMLTextAreaElement ? shownValue(element, 'textbox') : '';
     const code = /\n|^\s/.test(value) ? value : display === 'inline' ? null : codeTextOf(element, this.eyes);
@@ -101,11 +108,54 @@ class MarkdownWriter {
     // The daemon puts the frame's own Markdown in the place of this mark.
     if (isShownFrame(element)) return `\0${this.frames.push(element) - 1}\0`;
     if (!TABLE_ROLES.has(roleOf(element)) || isLayoutTable(element)) return null;
-    const { headers, rows } = layOutTable(element, (cell) => oneLine(this.write(cell)).replaceAll('|', '\\|'));
-    const lines = [headers, headers.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
-    const caption = nameOf(element);
-    return (caption && `${caption}\n\n`) + lines.join('\n');
+    return tableMarkdown(element, layOutTable(element, (cell) => asCell(this.write(cell))));
   }
+}
+
+/**
+ * @param {Element} element a row of a virtual list, whose frames are left out
+ * @param {Eyes} eyes
+ * @returns {string}
+ */
+export function markdownOf(element, eyes) {
+  return new MarkdownWriter(isShownFrame, { frames: [], eyes, collected: new Map() }).write(element);
+}
+
+/**
+ * @param {Element} cell
+ * @param {Eyes} eyes
+ * @returns {string}
+ */
+export function markdownCellOf(cell, eyes) {
+  return asCell(markdownOf(cell, eyes));
+}
+
+/** @param {string} markdown */
+function asCell(markdown) {
+  return oneLine(markdown).replaceAll('|', '\\|');
+}
+
+/**
+ * @param {Element} table
+ * @param {{ headers: string[], rows: string[][] }} texts
+ * @returns {string}
+ */
+function tableMarkdown(table, { headers, rows }) {
+  const lines = [headers, headers.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  const caption = nameOf(table);
+  return (caption && `${caption}\n\n`) + lines.join('\n');
+}
+
+/**
+ * @param {Element} list
+ * @param {Collected} collected
+ * @returns {string}
+ */
+function collectedMarkdown(list, { kind, headerRows, rows }) {
+  if (kind === 'grid') return tableMarkdown(list, rectangleOf(headerRows, rows.map(({ cells }) => cells)));
+  const texts = rows.map(({ cells }) => cells[0]);
+  if (kind === 'editor') return codeBlock(list, texts.join('\n').trimEnd());
+  return texts.filter(Boolean).join(texts.every((text) => text.startsWith('- ')) ? '\n' : '\n\n');
 }
 
 /**
@@ -229,9 +279,9 @@ function looksLikeSurroundings(element) {
 }
 
 export const markdown = survey((/** @type {Calls.Markdown} */ { scope }, page) => {
-  const { elements, roots, omitted } = page;
+  const { elements } = page;
   const main = scope ? scopeElement(scope) : findMainContent(elements);
-  omitted.partial = findPartlyDrawn(main ?? scopeElement(null), roots);
+  noteUnreadParts(main ?? scopeElement(null), page);
   const leavesOut = (/** @type {Element} */ element) =>
     !scope && ((SURROUNDING_ROLES.has(roleOf(element)) && !element.querySelector('h1')) || (!main && looksLikeSurroundings(element)));
   return { ...pageIdentity(), markdown: new MarkdownWriter(leavesOut, page).write(main ?? scopeElement(null)) };

@@ -1,26 +1,30 @@
 // Decides what each element of a document contributes to a snapshot.
 
 import { idOf, knownIdOf } from '../core.js';
-import { keepingLooks } from '../dom/look.js';
 import { contentTextOf, nameOf, oneLine, shorten } from '../dom/names.js';
+import { ariaOf, findHandlers, isCustomElement } from '../dom/page-realm.js';
 import { CONTROL_ROLES, implicitRole, roleOf, wordSet } from '../dom/roles.js';
 import { maskSecrets } from '../dom/secrets.js';
 import { FRAME_TAGS, isShownFrame, survey } from '../dom/survey.js';
 import { deepActiveElement, flatChildren } from '../dom/tree.js';
 import { keepMeaning, meaningOf } from '../meaning/meaning.js';
 import { OwnerFinder } from '../meaning/owners.js';
-import { affordanceOf, clueTo, controlBehind, shownValue, statesOf } from './controls.js';
+import { AffordanceFinder, useOfCursor } from './affordances.js';
+import { controlBehind, shownValue, statesOf } from './controls.js';
+import { hintFor } from './hints.js';
 import { FEWEST_ELEMENTS_TO_SKIP, Horizon } from './horizon.js';
+import { HoverActions } from './hover-actions.js';
 import { findHoverTriggers } from './hover.js';
 import { ItemList, squeezed } from './items.js';
 import { blocksPage, findBackdrop, findUndeclaredDialog, isOnTop, LAYER_ROLES } from './layers.js';
-import { findPartlyDrawn } from './partial.js';
+import { noteUnreadParts } from './partial.js';
 import { markKeptSpace } from './spacing.js';
 import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js';
 
 /** @import * as Calls from '../calls.js' */
 /** @import { Look } from '../dom/look.js' */
 /** @import { Surveyed } from '../dom/survey.js' */
+/** @import { Affordance, PointerUse } from './affordances.js' */
 /** @import { Item, ItemDetails, Place } from './items.js' */
 /** @import { Visitor } from './walk.js' */
 
@@ -30,7 +34,7 @@ import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js
  * @property {Element} element
  * @property {CSSStyleDeclaration} style
  * @property {Item | null} speaker the item whose name has `said` the text in here
- * @property {boolean} pointer whether the cursor is a hand
+ * @property {PointerUse | null} cursor what the cursor invites
  * @property {boolean} disabled
  * @property {boolean} inControl
  * @property {boolean} rowsAreBelow whether the table rows that are still to come in it lie below the screen
@@ -50,7 +54,8 @@ export const CELL_ROLES = wordSet('cell columnheader gridcell rowheader');
 const MEDIA_TAGS = wordSet('audio canvas embed video');
 /** Most of a page of text. Without one of these attributes, all that they can do is hide or show a hand. */
 const PHRASING_TAGS = wordSet('b code em i small span strong sub sup');
-const TELLING_ATTRIBUTES = '[role], [contenteditable], [aria-disabled], [inert], [draggable], [onclick], [tabindex]';
+const LIST_TAGS = wordSet('ol table tbody ul');
+const BEHAVIOUR_ATTRIBUTES = '[role], [contenteditable], [aria-disabled], [inert], [draggable], [onclick], [tabindex]';
 
 /** @implements {Visitor<OutlineScope>} */
 class Outliner {
@@ -72,7 +77,11 @@ class Outliner {
    * @param {Calls.TakeOutline} options
    * @param {Surveyed} page
    */
-  constructor(options, { frames, elements, roots, eyes }) {
+  constructor(options, { frames, elements, roots, eyes, collected }) {
+    const handlers = findHandlers(roots);
+    this.affordances = new AffordanceFinder(handlers);
+    this.hoverActions = new HoverActions(handlers);
+    this.undrawn = new Map([...collected.values()].map((list) => [list.rowParent, list]));
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
     this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements, roots) : null;
@@ -89,9 +98,9 @@ class Outliner {
     if (standsAlone && this.horizon?.passesOver(element, outer, this.list)) return null;
     this.met.push(element);
     const tag = element.localName;
-    const isTelling = element.hasAttributes() && element.matches(TELLING_ATTRIBUTES);
-    const isPhrase = !isTelling && display === 'inline' && PHRASING_TAGS.has(tag);
-    const role = isPhrase ? 'generic' : element === this.#undeclaredDialog ? 'dialog' : isTelling ? roleOf(element) : implicitRole(element);
+    const hasBehaviour = element.hasAttributes() && element.matches(BEHAVIOUR_ATTRIBUTES);
+    const isPhrase = !hasBehaviour && display === 'inline' && PHRASING_TAGS.has(tag);
+    const role = isPhrase ? 'generic' : element === this.#undeclaredDialog ? 'dialog' : hasBehaviour ? roleOf(element) : implicitRole(element);
     /** @type {OutlineScope} */
     const scope = {
       box: display === 'contents' ? outer.box : element,
@@ -108,28 +117,44 @@ class Outliner {
       inControl: outer.inControl,
       visible: look.visible,
       // A hand over a whole list or table means that each of its entries can be clicked.
-      pointer: !outer.inControl && role !== 'link' && role !== 'button' && style.cursor === 'pointer' && !/^(ul|ol|table|tbody)$/.test(tag),
-      disabled: outer.disabled || (isTelling && (element.getAttribute('aria-disabled') === 'true' || element.hasAttribute('inert'))),
+      cursor: outer.inControl || role === 'link' || role === 'button' || LIST_TAGS.has(tag) ? null : useOfCursor(style.cursor),
+      disabled: outer.disabled || ((hasBehaviour || tag.includes('-')) && (ariaOf(element, 'aria-disabled') === 'true' || element.hasAttribute('inert'))),
       edge: isPhrase ? '' : edgeOf(tag, role, display, outer),
       encloses: false,
       firstItem: this.list.items.length,
     };
     if (scope.edge === 'line') this.list.breakLine(outer);
     else if (scope.edge && scope.edge !== 'cell') this.list.addText(scope.edge, outer);
-    if (!scope.visible) return scope;
-    const startsPointer = scope.pointer && !outer.pointer;
-    if (isPhrase && !startsPointer && !this.hoverTriggers && element.hasChildNodes()) return scope;
+    if (!scope.visible) {
+      if (outer.visible) this.hidden(element, outer);
+      return scope;
+    }
+    const cursor = scope.cursor === outer.cursor ? null : scope.cursor;
+    if (isPhrase && !cursor && !this.hoverTriggers && !this.affordances.isHandled(element) && element.hasChildNodes()) return scope;
 
     if (tag === 'label') this.#enterLabel(/** @type {HTMLLabelElement} */ (element), scope);
     if (CONTROL_ROLES.has(role)) this.#listControl(element, role, scope);
     else if (FRAME_TAGS.has(tag) && isShownFrame(element)) this.#listFrame(element, scope);
     else if (MEDIA_TAGS.has(tag)) this.#list(element, tag, nameOf(element, role), scope, true);
     else {
-      const affordance = scope.inControl ? null : affordanceOf(element, role, look, { startsPointer, isTelling });
+      const affordance = this.#affordanceOf(element, role, look, scope, { cursor, hasBehaviour });
       if (tag === 'a' && affordance === 'clickable') this.#listControl(element, 'link', scope);
       else this.#listOther(element, role, affordance ?? (this.hoverTriggers?.has(element) ? 'hoverable' : null), scope);
     }
+    if (this.undrawn.size > 0) this.#listUndrawnRows(scope, 'before');
     return scope;
+  }
+
+  /** @type {NonNullable<Visitor<OutlineScope>['hidden']>} */
+  hidden(element, outer) {
+    if (!outer.visible || outer.element.matches('a[href], button')) return;
+    for (const { action, mark } of this.hoverActions.actionsIn(element)) {
+      const role = roleOf(action);
+      const isControl = CONTROL_ROLES.has(role);
+      const name = isControl ? nameOf(action, role) : givenName(action) || contentTextOf(action);
+      // It has no box yet, so it is placed by its row.
+      this.#list(action, isControl ? role : 'clickable', name, { ...outer }, true, { states: [mark] });
+    }
   }
 
   /** @type {Visitor<OutlineScope>['text']} */
@@ -150,11 +175,42 @@ class Outliner {
 
   /** @type {Visitor<OutlineScope>['leave']} */
   leave(scope) {
+    if (this.undrawn.size > 0) this.#listUndrawnRows(scope, 'after');
     if (scope.edge === ' ' || scope.edge === '~~') this.list.addText(scope.edge, scope);
     if (scope.encloses) this.list.flush();
     if (scope.edge === 'line') this.list.breakLine(scope);
     if (scope.edge === 'cell') this.list.endCell(scope.firstItem);
     this.list.ascendTo(scope.level - 1);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} role
+   * @param {Look} look
+   * @param {OutlineScope} scope
+   * @param {{ cursor: PointerUse | null, hasBehaviour: boolean }} known
+   * @returns {Affordance | null}
+   */
+  #affordanceOf(element, role, look, scope, known) {
+    // A handler on the text of a tree's item or of a heading is that item's own.
+    const isNamed = () => scope.said !== '' && !known.cursor && this.affordances.isHandled(element) && scope.speaker?.[4] !== 0 && scope.said.includes(squeezed(element.textContent) || ' ');
+    return scope.inControl || isNamed() ? this.affordances.ofPartOfControl(element, known.hasBehaviour) : this.affordances.of(element, role, look, known);
+  }
+
+  /**
+   * Lists the rows that scrolling has found before or after those that are in the page.
+   * @param {OutlineScope} scope
+   * @param {'before' | 'after'} side
+   */
+  #listUndrawnRows(scope, side) {
+    const { kind, rows } = this.undrawn.get(scope.element) ?? {};
+    if (!rows) return;
+    const firstDrawn = Math.max(rows.findIndex(({ isDrawn }) => isDrawn), 0);
+    const undrawn = (side === 'before' ? rows.slice(0, firstDrawn) : rows.slice(firstDrawn)).filter(({ isDrawn }) => !isDrawn);
+    for (const { cells, distance } of undrawn) {
+      const [text, states] = [Array.from(cells).join(' | '), distance === undefined ? ['undrawn'] : ['undrawn', `delta-y=${distance}`]];
+      if (text) this.list.push({ ...scope, offScreen: true }, kind === 'editor' ? 'line' : 'row', text, 0, { states });
+    }
   }
 
   /**
@@ -181,7 +237,8 @@ class Outliner {
    */
   #listControl(element, role, scope) {
     const name = nameOf(element, role);
-    const details = this.#list(element, role, name, scope, true);
+    const mark = element.checkVisibility({ opacityProperty: true }) ? null : this.hoverActions.markOf(element);
+    const details = this.#list(element, role, name, scope, true, mark ? { states: [mark] } : {});
     if (element instanceof HTMLSelectElement) {
       const options = [...element.options].filter((option) => !option.hidden).map((option) => oneLine(option.label));
       if (options.length > 0) this.list.push(scope, 'options', maskSecrets(options.join(' | ')), 0, {});
@@ -220,10 +277,12 @@ class Outliner {
       this.#list(element, role, name, scope, hasRef, details);
       scope.inRow = role === 'row';
     } else if (affordance) {
-      this.#list(element, affordance, givenName(element), scope, true);
+      // Text that a control around it has given already gets no line, so it would not become the name later.
+      const name = scope.inControl ? shorten(contentTextOf(element), 80) : '';
+      this.#list(element, affordance, name || givenName(element), scope, true);
     } else if (!scope.inControl && !element.hasChildNodes() && element.localName !== 'br' && flatChildren(element).length === 0) {
       // An empty element is often there only for what its attributes or CSS say, such as a rating.
-      const label = element.getAttribute('aria-label');
+      const label = ariaOf(element, 'aria-label');
       if (label === null) this.text(withoutIcons(contentTextOf(element)), scope);
       else this.list.addText(label, scope);
     }
@@ -252,10 +311,10 @@ class Outliner {
     const value = role === 'link' ? '' : shownValue(element, role);
     if (value) details.value = value;
     if (role === 'link') this.#addDestination(element, details);
-    if (hasRef && !withoutIcons(name)) details.clue = clueTo(element);
+    if (hasRef && !withoutIcons(name)) details.clue = hintFor(element);
     const menu = this.hoverTriggers?.get(element);
     if (menu !== undefined) Object.assign(details, menu ? { menu } : { may_hover: true });
-    const version = hasRef && keepMeaning(element, meaningOf(element, this.#owners, CONTROL_ROLES.has(role) ? name : undefined));
+    const version = hasRef && keepMeaning(element, meaningOf(element, this.#owners, CONTROL_ROLES.has(role) ? { role, name } : undefined));
     if (version) details.version = version;
 
     this.list.push(scope, role, name, hasRef ? idOf(element) : 0, details);
@@ -281,7 +340,7 @@ class Outliner {
 /** @param {Item | null | undefined} item */
 function markUnseen(item) {
   const details = item && (item[5] ??= {});
-  if (details && !details.states?.includes('unseen')) details.states = [...(details.states ?? []), 'unseen'];
+  if (details && !details.states?.some((state) => state === 'unseen' || state === 'on-hover')) details.states = [...(details.states ?? []), 'unseen'];
 }
 
 /**
@@ -348,7 +407,7 @@ function headingText(heading) {
  * @returns {string}
  */
 export function givenName(element) {
-  return element.hasAttributes() ? nameOf(element, 'generic') : '';
+  return element.hasAttributes() || element instanceof SVGElement || isCustomElement(element) ? nameOf(element, 'generic') : '';
 }
 
 /**
@@ -365,12 +424,12 @@ export const outline = survey((/** @type {Calls.TakeOutline} */ options, page) =
   /** @type {OutlineScope} */
   const outermost = {
     box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, element: root, style: getComputedStyle(root), speaker: null, isInline: false, inRow: false, said: '',
-    visible: true, pointer: false, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
+    visible: true, cursor: null, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
   };
-  keepingLooks(() => walkRendered(root, outermost, outliner));
+  walkRendered(root, outermost, outliner);
   outliner.list.flush();
   if (!options.scope) page.met = outliner.met;
-  page.omitted.partial = findPartlyDrawn(root, page.roots);
+  noteUnreadParts(root, page);
   outliner.horizon?.estimateLines(outliner.list.items.length);
   return { ...pageIdentity(), items: outliner.list.items };
 });

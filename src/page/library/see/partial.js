@@ -3,25 +3,44 @@
 import { clippersOf } from '../dom/geometry.js';
 import { roleOf } from '../dom/roles.js';
 import { flatContains, flatParent } from '../dom/tree.js';
+import { countCanvasTexts } from './canvas-text.js';
+import { BOUNDLESS_PX } from './scroller.js';
 import { isMonospace } from './spacing.js';
 
-/** @typedef {{ kind: 'editor' | 'grid' | 'list', drawn: number, total: number }} PartlyDrawn */
+/** @import * as Calls from '../calls.js' */
+/** @import { Surveyed } from '../dom/survey.js' */
+
+/** @typedef {Calls.PartlyDrawn & { kind: 'editor' | 'grid' | 'list' }} PartlyDrawn */
 
 /** Such a list is always placed or sized by script. */
 const PLACED_BY_SCRIPT = '[style*=height], [style*=padding], [style*=top], [style*=translate]';
 const MOST_LISTS_MEASURED = 200;
-/** Some editors keep their lines in a box as tall as a browser allows. */
-const BOUNDLESS_PX = 1e6;
+
+/**
+ * Has the reply say what a reading of the scope lacks.
+ * @param {Element} scope
+ * @param {Surveyed} page
+ */
+export function noteUnreadParts(scope, { roots, collected, omitted }) {
+  omitted.canvas_texts = countCanvasTexts(scope, roots);
+  for (const { concealed } of collected.values()) omitted.concealed += concealed;
+  omitted.partial = [...findVirtualLists(scope, roots)].flatMap(([list, part]) => {
+    const [, found] = [...collected].find(([element]) => flatContains(element, list)) ?? [];
+    if (!found) return part;
+    const drawn = found.rows.length + found.headerRows.length;
+    return found.isComplete ? [] : { kind: part.kind, drawn, total: Math.max(part.total, drawn), scrolled: true };
+  });
+}
 
 /**
  * @param {Element} scope
  * @param {ParentNode[]} roots the document, then its shadow roots
- * @returns {PartlyDrawn[]} those inside the scope or around it
+ * @returns {Map<Element, PartlyDrawn>} those inside the scope or around it
  */
-export function findPartlyDrawn(scope, roots) {
+export function findVirtualLists(scope, roots) {
   /** @type {(selector: string) => Element[]} */
   const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-  const declaring = [...all('[aria-rowcount]'), ...all('[aria-setsize]').flatMap((item) => item.parentElement ?? [])];
+  const declaring = [...all('[aria-rowcount]'), ...all('[aria-setsize]').flatMap((item) => listOf(item) ?? [])];
   const placed = all(PLACED_BY_SCRIPT).flatMap((element) => [element, element.parentElement, element.firstElementChild, element.nextElementSibling]);
   const lists = [...new Set(placed)].filter((list) => list && list.childElementCount > 1).slice(0, MOST_LISTS_MEASURED);
   /** @type {Map<Element, PartlyDrawn>} */
@@ -32,7 +51,25 @@ export function findPartlyDrawn(scope, roots) {
     const part = declaredPartOf(list) ?? measuredPartOf(list);
     if (part) found.set(list, part);
   }
-  return [...found.values()];
+  return found;
+}
+
+/**
+ * @param {Element} item
+ * @returns {Element | null} the element that holds it and its peers, each of which may have a wrapper
+ */
+function listOf({ parentElement: parent }) {
+  return parent?.childElementCount === 1 && parent.nextElementSibling?.localName === parent.localName ? parent.parentElement : parent;
+}
+
+/**
+ * @param {Element} list
+ * @returns {number | null} how many rows it says it has
+ */
+export function declaredCountOf(list) {
+  const item = list.querySelector(':scope > [aria-setsize], :scope > * > [aria-setsize]:only-child');
+  const count = parseInt(list.getAttribute('aria-rowcount') ?? item?.getAttribute('aria-setsize') ?? '');
+  return count > 0 ? count : null;
 }
 
 /**
@@ -40,12 +77,31 @@ export function findPartlyDrawn(scope, roots) {
  * @returns {PartlyDrawn | null}
  */
 function declaredPartOf(list) {
-  const isGrid = list.hasAttribute('aria-rowcount');
-  const rows = list.querySelectorAll(isGrid ? 'tr, [role=row]' : ':scope > [aria-setsize]');
-  const total = parseInt((isGrid ? list.getAttribute('aria-rowcount') : rows[0]?.getAttribute('aria-setsize')) ?? '');
-  // The items of one set may each be wrapped, or lie in several groups.
-  const drawn = isGrid ? rows.length : (list.parentElement ?? list).querySelectorAll(`[aria-setsize="${total}"]`).length;
-  return total > drawn ? { kind: isGrid ? 'grid' : 'list', drawn, total } : null;
+  const total = declaredCountOf(list);
+  if (total === null) return null;
+  if (!list.hasAttribute('aria-rowcount')) {
+    // The items of one set may lie in several groups.
+    const drawn = (list.parentElement ?? list).querySelectorAll(`[aria-setsize="${total}"]`).length;
+    return total > drawn ? { kind: 'list', drawn, total } : null;
+  }
+  // A grid with pinned columns draws each row in several pieces.
+  const drawn = new Set([...list.querySelectorAll('tr, [role=row]')].map((row) => row.ariaRowIndex ?? row)).size;
+  const lacksColumns = sidewaysScrollerOf(list) !== null;
+  return total > drawn || lacksColumns ? { kind: 'grid', drawn, total, ...(lacksColumns && { lacks_columns: true }) } : null;
+}
+
+/**
+ * @param {Element} grid
+ * @returns {Element | null} the box that scrolls to the columns which the grid declares and does not draw
+ */
+export function sidewaysScrollerOf(grid) {
+  const cells = [...grid.querySelectorAll('[aria-colindex]')];
+  const lacksColumns = new Set(cells.map((cell) => cell.ariaColIndex)).size < Number(grid.ariaColCount);
+  if (cells.length === 0 || !lacksColumns) return null;
+  const scrollsSideways = (/** @type {Element} */ box) => box.scrollWidth > box.clientWidth + 1 && /auto|scroll/.test(getComputedStyle(box).overflowX);
+  const rows = new Set(cells.flatMap((cell) => (roleOf(cell) === 'columnheader' ? [] : (cell.parentElement ?? []))));
+  const samples = [...Map.groupBy(rows, (row) => row.parentElement).values()].map(([row]) => row);
+  return samples.flatMap(clippersOf).find(scrollsSideways) ?? null;
 }
 
 /**

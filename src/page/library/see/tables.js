@@ -69,12 +69,35 @@ export function layOutTable(table, textOf) {
       left = right;
     }
   });
-  const width = grid.reduce((widest, row) => Math.max(widest, row.length), 0);
-  const filled = grid.map((row) => Array.from({ length: width }, (_, x) => row[x] ?? ''));
   const firstData = rows.findIndex((row, y) => !isHeaderRow(row, cellsByRow[y]));
-  const head = filled.splice(0, firstData < 0 ? rows.length : firstData);
+  return rectangleOf(grid.splice(0, firstData < 0 ? rows.length : firstData), grid);
+}
+
+/**
+ * @param {string[][]} head the rows of headers, which are joined into one
+ * @param {string[][]} body
+ * @returns {{ headers: string[], rows: string[][] }} all of one width
+ */
+export function rectangleOf(head, body) {
+  const width = [...head, ...body].reduce((widest, row) => Math.max(widest, row.length), 0);
   const headers = Array.from({ length: width }, (_, x) => [...new Set(head.map((row) => row[x]).filter(Boolean))].join(' / '));
-  return { headers, rows: filled };
+  return { headers, rows: body.map((row) => Array.from({ length: width }, (_, x) => row[x] ?? '')) };
+}
+
+/**
+ * Writes the cells that are drawn of one row of a virtual grid into their columns.
+ * @param {string[]} texts
+ * @param {Element[]} pieces the elements that make up the row
+ * @param {(cell: Element) => string} textOf
+ */
+export function fillCells(texts, pieces, textOf) {
+  let right = 0;
+  for (const cell of pieces.flatMap((piece) => tableParts(piece, CELL_ROLES))) {
+    const left = Math.min(Number(cell.ariaColIndex) > 0 ? Number(cell.ariaColIndex) - 1 : right, MOST_COLUMNS);
+    right = left + Math.min(Math.max(spanOf(cell, 'colspan') || 1, 1), MOST_COLUMNS);
+    const text = textOf(cell);
+    for (let x = left; x < right; x++) texts[x] = text;
+  }
 }
 
 /**
@@ -82,12 +105,13 @@ export function layOutTable(table, textOf) {
  * @param {Element[]} cells
  * @returns {boolean}
  */
-function isHeaderRow(row, cells) {
+export function isHeaderRow(row, cells) {
   if (row.parentElement?.localName === 'thead') return true;
   // The corner above the row headers is often an empty data cell.
   const isHeader = (/** @type {Element} */ cell) => roleOf(cell) === 'columnheader' || cell.matches('th:not([scope^=row])');
   const afterHead = row.parentElement?.previousElementSibling?.localName === 'thead';
-  return !afterHead && cells.length > 0 && cells.every((cell, x) => isHeader(cell) || (x === 0 && cells.length > 1 && !plainTextOf(cell, new Eyes())));
+  if (afterHead || cells.length === 0 || !cells.slice(1).every(isHeader)) return false;
+  return isHeader(cells[0]) || (cells.length > 1 && !plainTextOf(cells[0], new Eyes()));
 }
 
 /**

@@ -1,13 +1,17 @@
 // Tells text that a person can see from text that they cannot, which is how instructions for an agent are planted.
 
 import { clippersOf, hasExtent, overlapOf, passesOverflowToViewport } from '../dom/geometry.js';
+import { lookOf } from '../dom/look.js';
 import { oneLine } from '../dom/names.js';
+import { wordSet } from '../dom/roles.js';
+import { elementsStyledBy } from '../dom/sheets.js';
 import { flatClosest, flatParent } from '../dom/tree.js';
 import { pageScroller } from './layout.js';
 import { isOutOfFlow } from './outline.js';
 import { isMonospace } from './spacing.js';
 
 /** @import { Area } from '../dom/geometry.js' */
+/** @import { Look } from '../dom/look.js' */
 
 /**
  * @typedef {'seen' | 'unseen' | 'concealed'} Sight `unseen` text may be real content, such as a label for screen
@@ -16,7 +20,7 @@ import { isMonospace } from './spacing.js';
  * @typedef {object} Surface What an element and its ancestors make of the text inside it.
  * @property {number} opacity
  * @property {Element | null} fader the innermost that is nearly transparent
- * @property {{ colour: Colour, owner: Element } | null} background null where that is a picture
+ * @property {{ colour: Colour, owner: Element } | null} background the colour behind the text, pictures aside
  * @property {Area | null} opening outside which it is cut off for good
  *
  * @typedef {[red: number, green: number, blue: number, alpha: number]} Colour
@@ -26,6 +30,13 @@ const SMALLEST_READABLE_PX = 4;
 const FAINTEST_OPACITY = 0.06;
 /** Out of 255, in the channel that differs most. */
 const FAINTEST_DIFFERENCE = 12;
+/** After this many elements, it is cheaper to search the style sheets than to ask each element for its style. */
+const LOOKUPS_BEFORE_SEARCH = 2000;
+/** The properties by which an element can fade or cut off its content. */
+const MASKING_PROPERTIES = ['all', 'clip', 'clip-path', 'filter', 'opacity', 'overflow', 'overflow-block', 'overflow-inline', 'overflow-x', 'overflow-y'];
+/** No browser's own style sheet gives these elements any of those properties. */
+const UNMASKED_TAGS = wordSet('a b code dd div dl dt em h1 h2 h3 h4 h5 h6 i li ol p pre section span strong summary tbody td th tr ul');
+const EMPTY_CLIP_PATH = /^(inset\((50|100)%|circle\(0|polygon\((0(px)? 0(px)?,? ?)+\))/;
 /** @type {Area} */
 const NO_AREA = { x: 0, y: 0, width: 0, height: 0 };
 
@@ -42,6 +53,14 @@ export class Eyes {
   #sights = new Map();
   /** Reading the window's width checks the layout each time. @type {number | undefined} */
   #farRight;
+  /** All that the page's styles may fade or clip; null until that has been searched for, or if it cannot be told. @type {Set<Element> | null} */
+  #masked = null;
+  #roots;
+
+  /** @param {ParentNode[]} [roots] the document, then its shadow roots; they make a large page faster to judge */
+  constructor(roots) {
+    this.#roots = roots;
+  }
 
   /**
    * @param {Element} element one that has text of its own
@@ -61,8 +80,8 @@ export class Eyes {
    * @returns {Sight}
    */
   #judge(element, style) {
-    const surface = this.#surfaceOf(element, style);
-    if (this.#isIllegible(element, style)) return 'concealed';
+    const surface = this.#surfaceOf(element);
+    if (isIllegible(element, style, surface)) return 'concealed';
     if (surface.fader) return mayFadeIn(surface.fader) ? 'unseen' : 'concealed';
     return isCutOff(element, style, surface, (this.#farRight ??= 2 * innerWidth)) ? 'unseen' : 'seen';
   }
@@ -85,32 +104,14 @@ export class Eyes {
    * @returns {boolean}
    */
   isConcealed(element, style) {
-    return this.#isIllegible(element, style) && Boolean(this.concealed.add(element));
+    return isIllegible(element, style, this.#surfaceOf(element)) && Boolean(this.concealed.add(element));
   }
 
   /**
    * @param {Element} element
-   * @param {CSSStyleDeclaration} style
-   * @returns {boolean}
-   */
-  #isIllegible(element, style) {
-    // A drawing scales its own text.
-    if (element instanceof SVGElement) return hasExtent(element.getBoundingClientRect()) && element.getBoundingClientRect().height < SMALLEST_READABLE_PX;
-    if (parseFloat(style.fontSize) < SMALLEST_READABLE_PX) return true;
-    const { background } = this.#surfaceOf(element, style);
-    const ink = colourNamed(style.webkitTextFillColor);
-    if (ink[3] >= FAINTEST_OPACITY && !(background && looksAlike(ink, background.colour))) return false;
-    const isOutlined = style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0;
-    if (isOutlined || flatClosest(element, (outer) => getComputedStyle(outer).backgroundClip.includes('text'))) return false;
-    return ink[3] < FAINTEST_OPACITY || !background || !liesOnSomethingElse(element, background.owner, ink);
-  }
-
-  /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
    * @returns {Surface}
    */
-  #surfaceOf(element, style) {
+  #surfaceOf(element) {
     const known = this.#surfaces.get(element);
     if (known) return known;
     /** Innermost first. A page may be nested deeper than calls can be. */
@@ -120,11 +121,24 @@ export class Eyes {
     for (let outer = flatParent(element); outer && !(surface = this.#surfaces.get(outer)); outer = flatParent(outer)) lineage.push(outer);
     surface ??= pageSurface();
     for (const inner of lineage.reverse()) {
-      surface = surfaceWithin(surface, inner, inner === element ? style : getComputedStyle(inner));
+      if (this.#roots && this.#surfaces.size === LOOKUPS_BEFORE_SEARCH) this.#masked = findMasked(this.#roots);
+      const look = lookOf(inner);
+      // A positioned element escapes the boxes that cut its parent off.
+      const isPlain = this.#masked !== null && surface.opening === null && !this.#masked.has(inner) && UNMASKED_TAGS.has(inner.localName) && !(inner instanceof SVGElement);
+      surface = withBackground(isPlain ? surface : withMasks(surface, inner, look), inner, look);
       this.#surfaces.set(inner, surface);
     }
     return surface;
   }
+}
+
+/**
+ * @param {ParentNode[]} roots
+ * @returns {Set<Element> | null}
+ */
+function findMasked(roots) {
+  const elements = elementsStyledBy((style) => MASKING_PROPERTIES.some((name) => style.getPropertyValue(name) !== ''), roots);
+  return elements && new Set(elements);
 }
 
 /** @returns {Surface} */
@@ -138,30 +152,72 @@ function pageSurface() {
 }
 
 /**
- * @param {Surface} outer
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
+ * @param {Surface} surface
+ * @returns {boolean}
+ */
+function isIllegible(element, style, surface) {
+  // A drawing scales its own text.
+  if (element instanceof SVGElement) return hasExtent(element.getBoundingClientRect()) && element.getBoundingClientRect().height < SMALLEST_READABLE_PX;
+  if (parseFloat(style.fontSize) < SMALLEST_READABLE_PX) return true;
+  const ink = colourNamed(style.webkitTextFillColor);
+  const { background } = surface;
+  if (ink[3] >= FAINTEST_OPACITY && (!background || !looksAlike(ink, background.colour) || liesOnPicture(element))) return false;
+  const isOutlined = style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0;
+  if (isOutlined || flatClosest(element, (outer) => getComputedStyle(outer).backgroundClip.includes('text'))) return false;
+  return ink[3] < FAINTEST_OPACITY || !background || !liesOnSomethingElse(element, background.owner, ink);
+}
+
+/**
+ * Asked only of text in its background's colour, since a picture can only make that readable.
+ * @param {Element} element
+ * @returns {boolean} whether a background picture shows behind it
+ */
+function liesOnPicture(element) {
+  const hasPicture = (/** @type {Element} */ box) => getComputedStyle(box).backgroundImage !== 'none';
+  const painter = flatClosest(element, (box) => hasPicture(box) || colourNamed(getComputedStyle(box).backgroundColor)[3] === 1);
+  return painter !== null && hasPicture(painter);
+}
+
+/**
+ * @param {Surface} outer
+ * @param {Element} element
+ * @param {Look} look
  * @returns {Surface}
  */
-function surfaceWithin(outer, element, style) {
-  const { position, overflow, clipPath, filter } = style;
-  const opacity = outer.opacity * Number(style.opacity) * (filter !== 'none' && /opacity\(0\)/.test(filter) ? 0 : 1);
+function withBackground(outer, element, { style }) {
   const paint = colourNamed(style.backgroundColor);
-  let { background, opening } = outer;
-  if (style.backgroundImage !== 'none') background = null;
-  else if (paint[3] === 1 || (paint[3] > 0 && background)) background = { colour: blended(paint, background?.colour ?? paint), owner: element };
-  const isPlaced = position === 'absolute' || position === 'fixed';
+  const { background } = outer;
+  const isPainted = paint[3] === 1 || (paint[3] > 0 && background);
+  return isPainted ? { ...outer, background: { colour: blended(paint, background?.colour ?? paint), owner: element } } : outer;
+}
+
+/**
+ * Adds how the element fades and cuts off its content.
+ * @param {Surface} outer
+ * @param {Element} element
+ * @param {Look} look
+ * @returns {Surface}
+ */
+function withMasks(outer, element, { style, display }) {
+  const { clipPath, filter } = style;
+  const opacity = outer.opacity * Number(style.opacity) * (filter !== 'none' && /opacity\(0\)/.test(filter) ? 0 : 1);
+  let { opening } = outer;
+  // An inline element cuts nothing off, and one that is taken out of the flow is no longer inline.
+  const isBox = display !== 'inline' && display !== 'contents';
+  const isPlaced = isBox && isOutOfFlow(style);
+  const overflow = isBox ? style.overflow : 'visible';
   if (isPlaced && opening) opening = openingOnto(element);
-  if ((isPlaced && /^rect\((?:[01]px,? ?){4}\)$/.test(style.clip)) || /^(inset\((50|100)%|circle\(0|polygon\((0(px)? 0(px)?,? ?)+\))/.test(clipPath)) opening = NO_AREA;
-  else if (overflow !== 'visible' && !passesOverflowToViewport(element) && !/^(inline|contents)$/.test(style.display)) {
+  if ((isPlaced && /^rect\((?:[01]px,? ?){4}\)$/.test(style.clip)) || (clipPath !== 'none' && EMPTY_CLIP_PATH.test(clipPath))) opening = NO_AREA;
+  else if (overflow !== 'visible' && !passesOverflowToViewport(element)) {
     const box = element.getBoundingClientRect();
     const shown = opening ? overlapOf(opening, box) : box;
     // A person can scroll to all that a real scroller holds.
     opening = /auto|scroll/.test(overflow) && shown.width > 2 && shown.height > 2 ? null : shown;
   }
   const fader = opacity >= FAINTEST_OPACITY ? null : (outer.fader ?? element);
-  const isSame = opacity === outer.opacity && background === outer.background && opening === outer.opening;
-  return isSame ? outer : { opacity, fader, background, opening };
+  return opacity === outer.opacity && opening === outer.opening ? outer : { ...outer, opacity, fader, opening };
 }
 
 /**
@@ -185,9 +241,10 @@ function openingOnto(placed) {
 function isCutOff(element, style, { opening }, farRight) {
   const boxed = element.localName === 'slot' ? flatClosest(element, (outer) => getComputedStyle(outer).display !== 'contents') : null;
   if (boxed) return hasExtent(boxed.getBoundingClientRect()) && opening !== null && !hasExtent(overlapOf(boxed.getBoundingClientRect(), opening));
-  const own = element.getBoundingClientRect();
+  const { x, y, width, height } = element.getBoundingClientRect();
   // Text may overflow a box without a size, and an indent moves it out of its box.
-  const box = own.height < SMALLEST_READABLE_PX || own.width < 1 || style.textIndent !== '0px' ? areaOfContents(element) : own;
+  const mayLieElsewhere = height < SMALLEST_READABLE_PX || width < 1 || (lookOf(element).display !== 'inline' && style.textIndent !== '0px');
+  const box = mayLieElsewhere ? areaOfContents(element) : { x, y, width, height };
   // An editor scrolls its lines by script, behind a box that only cuts off.
   const isScrolledCode = opening && opening.height > 2 * box.height && isMonospace(style) && element.closest('[style*=top], [style*=translate]') !== null;
   if (isScrolledCode) return false;

@@ -5,7 +5,8 @@ import { lookOf } from '../dom/look.js';
 import { describe, NEVER_RENDERED } from '../dom/names.js';
 import { wordSet } from '../dom/roles.js';
 import { maskSecrets } from '../dom/secrets.js';
-import { flatChildren, flatClosest, isElementNode, shadowRootOf, TEXT_NODE } from '../dom/tree.js';
+import { flatChildren, flatClosest, flatParent, isElementNode, shadowRootOf, TEXT_NODE } from '../dom/tree.js';
+import { isKeyboardProxy } from './canvas-text.js';
 import { isWrittenText } from './extract.js';
 import { shownFaceOf } from './layout.js';
 
@@ -17,6 +18,7 @@ import { shownFaceOf } from './layout.js';
  * @typedef {object} Visitor
  * @property {(element: Element, look: Look, outer: Scope) => Scope | null} enter
  *   gives the scope of the element's content, or null to pass over it
+ * @property {(element: Element, outer: Scope) => void} [hidden] called for each element with `display: none`
  * @property {(text: string, scope: Scope) => void} text
  * @property {(scope: Scope) => void} leave called for each scope that `enter` gave
  */
@@ -47,6 +49,7 @@ export function walkRendered(root, outermost, visitor) {
     if (NEVER_RENDERED.has(tag)) continue;
     const look = lookOf(node);
     if (tag === 'area') look.display = 'inline';
+    if (look.display === 'none') visitor.hidden?.(node, top.scope);
     if (look.display === 'none' || look.display === '') continue;
     const scope = visitor.enter(node, look, top.scope);
     if (!scope) continue;
@@ -125,7 +128,9 @@ export function isOnScreen(element) {
  */
 export function scopeElement(scope) {
   if (!scope) return document.body ?? document.documentElement;
-  const element = shownFaceOf(elementOf(scope));
+  const named = shownFaceOf(elementOf(scope));
+  // The text box of an editor or a terminal holds next to nothing, and stands for the widget around it.
+  const element = (isKeyboardProxy(named) && flatClosest(flatParent(named), (outer) => outer.querySelector('canvas') !== null || (outer instanceof HTMLElement && outer.innerText.trim() !== ''))) || named;
   const box = flatClosest(element, (above) => getComputedStyle(above).display !== 'contents');
   if (!box?.checkVisibility()) throw new Refusal('target_hidden', `${describe(element)} is not displayed`);
   return element;
