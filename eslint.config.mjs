@@ -22,4 +22,5 @@ export default [
     rules: { 'no-unused-vars': ['error', { vars: 'local' }] },
   },
   { files: ['**/*.mjs'], languageOptions: { globals: globals.node } },
+  { files: ['tests/page/*.mjs'], languageOptions: { globals: globals.browser } },
 ];
