@@ -47,6 +47,9 @@ pub mod mcp;
 pub mod cli;
 
 #[cfg(test)]
+mod released;
+
+#[cfg(test)]
 mod tests {
     use std::path::{Path, PathBuf};
 

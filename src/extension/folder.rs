@@ -61,3 +61,20 @@ impl Folder {
         self.0.join("unpacked")
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::released;
+
+    #[test]
+    fn the_released_settings_open_whole() {
+        let (_folder, home) = released::home();
+        let folder = Folder::all(&home).next().unwrap();
+        let mut stored = released::json_at(&folder.settings_file());
+        // The migration hides titles, which version 1 showed without asking.
+        (stored["version"], stored["show_titles"]) = (2.into(), false.into());
+        released::assert_whole(&folder.kept_settings(), &stored);
+        assert!(folder.claim_for("Default"), "the first profile to be used takes them over");
+    }
+}

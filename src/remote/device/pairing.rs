@@ -110,3 +110,18 @@ impl Pairing {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::released;
+
+    #[test]
+    fn the_released_pairings_open_whole() {
+        let (_folder, home) = released::home();
+        let (path, stored) = (home.join("servers.json"), released::json_at(&home.join("servers.json")));
+        let opened = crate::remote::stored::Stored::<Pairings>::at(path.clone());
+        opened.update(|_| {}).unwrap();
+        released::assert_whole(&released::json_at(&path), &stored);
+    }
+}

@@ -112,6 +112,7 @@ fn is_strong(proof: &Proof) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::released;
 
     const LIFETIME: Duration = Duration::from_millis(100);
 
@@ -148,5 +149,19 @@ mod tests {
         assert!(pair(registry, &Proof::of(secret.clone()), 1).is_ok());
         assert_eq!(pair(registry, &Proof::of(secret.clone()), 2), Err(Code::LinkUsed));
         assert_eq!(renew(registry, &Proof::of(secret), 2), Err(Code::NotPaired));
+    }
+
+    #[test]
+    fn the_released_registry_opens_whole_and_knows_its_device() {
+        let (_folder, home) = released::home();
+        let (path, stored) = (home.join("gateway.json"), released::json_at(&home.join("gateway.json")));
+        let opened = crate::remote::stored::Stored::<Registry>::at(path.clone());
+        opened.update(|_| {}).unwrap();
+        released::assert_whole(&released::json_at(&path), &stored);
+
+        let proof = Proof::deserialize(&released::json_at(&home.join("servers.json"))["servers"][0]["proof"]).unwrap();
+        let mut registry = opened.get().unwrap();
+        let known = registry.renew(&proof, registry.devices[0].paired_ms, Duration::from_secs(1)).unwrap();
+        assert_eq!(known.id, "chrome-7748g3zt");
     }
 }

@@ -122,6 +122,7 @@ impl Summary {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::released;
 
     const VERSION_1: &str = r#"{"version":1,"at_ms":1000,"session":"k3x9","browser_id":"chrome-1","verb":"click",
         "tab_id":2,"origin":"https://example.com","outcome":"ok","effect_state":"committed","duration_ms":31}"#;
@@ -143,5 +144,15 @@ mod tests {
             std::fs::File::options().write(true).open(path).unwrap().set_modified(then).unwrap();
         }
         assert_eq!(store.list()[0].records().flatten().collect::<Vec<_>>(), records[2..]);
+    }
+
+    #[test]
+    fn the_released_audit_opens_whole() {
+        let (_folder, home) = released::home();
+        let audit = Store::of(&home).find("g8wg").unwrap().remove(0);
+        let stored = std::fs::read_to_string(audit.files().next().unwrap()).unwrap();
+        let stored = stored.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+        released::assert_whole(&Vec::from_iter(audit.records()), &stored.collect());
+        assert_eq!(audit.records().flatten().count(), 8);
     }
 }

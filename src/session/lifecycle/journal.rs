@@ -196,6 +196,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::released;
 
     fn any_entry() -> impl Strategy<Value = Entry> {
         let number = || prop::option::of(any::<i64>().prop_map(TabNumber));
@@ -244,20 +245,17 @@ mod tests {
     }
 
     #[test]
-    fn version_1_opens() {
-        let (_folder, home, path) = scratch();
-        let stored = r#"{"version":1,"browser":"chrome","profile":"/p","launched":false,"instance":"i",
-            "own_tabs":[{"context":"A","number":7}],"opening_after":null,"loans":[["B",{"moved_to":2,"until_ms":5,
-            "seat":{"tab":3,"window":1,"index":1,"left":[4],"right":[],"pinned":false,"group":null}}]]}"#;
-        std::fs::write(path, stored).unwrap();
-        let entry = entries(&home).remove(0).1;
-        assert_eq!((entry.own_tabs[0].number, entry.loans[0].1.seat.tab), (Some(TabNumber(7)), TabNumber(3)));
-    }
-
-    #[test]
     fn a_later_version_is_left_alone() {
         let (_folder, home, path) = scratch();
         std::fs::write(&path, r#"{"version":2}"#).unwrap();
         assert!(entries(&home).is_empty() && path.exists());
+    }
+
+    #[test]
+    fn the_released_journal_opens_whole() {
+        let (_folder, home) = released::home();
+        let (path, entry) = entries(&home).remove(0);
+        released::assert_whole(&entry, &released::json_at(&path));
+        assert_eq!((entry.own_tabs.len(), entry.loans[0].1.seat.index), (1, 2));
     }
 }

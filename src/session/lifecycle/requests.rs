@@ -172,3 +172,22 @@ impl Sessions {
         self.requests.attempts.locked().remove(&token.key);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::released;
+
+    #[test]
+    fn the_released_tokens_open_whole() {
+        let (_folder, home) = released::home();
+        let tokens = Requests::load(&home).tokens.into_inner().unwrap();
+        let token =
+            |end| Token::parse(&format!("1798614305573:67e55044-10b1-426f-9247-bb680e5fe00{end}"), &Principal::Local);
+        let phases = [1, 2, 3].map(|end| tokens.phase(&token(end).unwrap()).unwrap());
+        // The third was claimed, and its session has ended with its daemon.
+        assert_eq!(phases, [Phase::Prepared, Phase::Cancelled, Phase::Ended]);
+        let stored = std::fs::read_to_string(home.join("requests.json")).unwrap().replace("claimed", "ended");
+        released::assert_whole(&Stored { version: VERSION, tokens }, &serde_json::from_str(&stored).unwrap());
+    }
+}

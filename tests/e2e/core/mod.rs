@@ -13,6 +13,7 @@ mod policies;
 mod profiles;
 mod receipts;
 mod recovery;
+mod released;
 mod sessions;
 mod signed_out;
 mod soak;

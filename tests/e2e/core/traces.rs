@@ -12,10 +12,10 @@ use crate::support::{Browser, Desk, Page, Session};
 const SECRET: &str = "plum-tree-88";
 
 /// A command's frames, each valid.
-struct Trace {
-    text: String,
+pub struct Trace {
+    pub text: String,
     /// Each command that was sent, with its reply if that came in time.
-    exchanges: Vec<(Value, Option<Value>)>,
+    pub exchanges: Vec<(Value, Option<Value>)>,
 }
 
 impl Trace {
@@ -24,7 +24,7 @@ impl Trace {
         Trace::read(&session.home.path("work/trace.jsonl"))
     }
 
-    fn read(path: &Path) -> Trace {
+    pub fn read(path: &Path) -> Trace {
         let text = std::fs::read_to_string(path).unwrap();
         let lines: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         let frames =
