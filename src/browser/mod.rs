@@ -1,19 +1,19 @@
 //! Finding, attaching to and launching browsers, and everything that is particular to Chrome or Firefox.
 //!
-//! It knows nothing of verbs or sessions: above this module, a browser is a BiDi connection and a few gap fillers.
+//! It knows nothing of verbs or sessions: above this module, a browser is a BiDi connection and a few workarounds.
 
 mod checkup;
 mod chrome;
 mod discover;
 mod extensions;
 mod firefox;
-pub mod gaps;
 mod grid;
 mod launch;
 mod opening;
 pub mod own_pages;
 mod process;
 mod profile;
+pub mod workarounds;
 
 use std::time::Duration;
 

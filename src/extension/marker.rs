@@ -6,7 +6,7 @@ use super::messages::{CloseMarker, Marker, OpenMarker};
 use super::{Extension, TabNumber, in_time};
 use crate::bidi::ContextId;
 use crate::browser::Browser;
-use crate::browser::gaps::tabs::Side;
+use crate::browser::workarounds::tabs::Side;
 use crate::error::{Code, Result};
 use crate::util::random_id;
 

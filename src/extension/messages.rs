@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
-use crate::browser::gaps::tabs::Side;
+use crate::browser::workarounds::tabs::Side;
 
 pub trait Request: Serialize + Sync {
     const METHOD: &'static str;

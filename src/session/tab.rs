@@ -13,8 +13,8 @@ use super::{
 };
 use crate::bidi::browsing_context::UserPrompt;
 use crate::bidi::{ContextId, Reads, Targeted};
-use crate::browser::gaps::input::Abilities;
-use crate::browser::gaps::{Gap, ReadingGap};
+use crate::browser::workarounds::input::Abilities;
+use crate::browser::workarounds::{ReadingWorkaround, Workaround};
 use crate::error::{Code, Error, Result};
 use crate::util::{Locked, one_line};
 
@@ -169,8 +169,12 @@ impl Tab {
         self.send_any(command).await
     }
 
-    pub async fn gap<G: ReadingGap>(&self, frame: &ContextId, gap: G) -> Result<G::Output> {
-        self.guarded(frame, false, gap.fill(&self.session().host.browser, frame)).await
+    pub async fn read_by_workaround<G: ReadingWorkaround>(
+        &self,
+        frame: &ContextId,
+        workaround: G,
+    ) -> Result<G::Output> {
+        self.guarded(frame, false, workaround.run(&self.session().host.browser, frame)).await
     }
 
     async fn send_any<C: Targeted>(&self, command: &C) -> Result<C::Reply> {
@@ -276,13 +280,13 @@ impl InputTab {
     }
 
     /// Has this done when the session lets go of the tab, open or closed, to undo a change that would outlast that.
-    pub fn when_released(&self, gap: impl Gap + 'static) {
+    pub fn when_released(&self, workaround: impl Workaround + 'static) {
         let (host, context) = (self.session().host.clone(), self.context().clone());
-        self.held.undo.locked().push(Box::pin(async move { drop(gap.fill(&host.browser, &context).await) }));
+        self.held.undo.locked().push(Box::pin(async move { drop(workaround.run(&host.browser, &context).await) }));
     }
 
-    pub async fn act_by_gap<G: Gap>(&self, frame: &ContextId, gap: G) -> Result<G::Output> {
-        self.0.guarded(frame, false, gap.fill(&self.session().host.browser, frame)).await
+    pub async fn act_by_workaround<G: Workaround>(&self, frame: &ContextId, workaround: G) -> Result<G::Output> {
+        self.0.guarded(frame, false, workaround.run(&self.session().host.browser, frame)).await
     }
 }
 

@@ -15,7 +15,7 @@ use super::tab_sessions::TabSessions;
 use crate::bidi::script::{CallFunction, Evaluated, Exception, LocalValue};
 use crate::bidi::session::Status;
 use crate::bidi::{self, Client, ContextId};
-use crate::browser::gaps::script::Order;
+use crate::browser::workarounds::script::Order;
 use crate::error::{Code, Context, Error, Result};
 
 /// Who a CDP command is for.

@@ -19,7 +19,7 @@ use tokio_tungstenite::tungstenite;
 pub(super) use commands::{Commands, Recipient};
 pub(super) use endpoint::{endpoint, may_ask};
 
-use super::gaps::profiles::pin_last_used;
+use super::workarounds::profiles::pin_last_used;
 use super::{Browser, ChromeProfile, Engine, Launch, Profile, Reach, capabilities, in_handshake_time};
 use crate::bidi::browsing_context::GetTree;
 use crate::bidi::{self, Client, ContextId, Socket, UserContext, session};

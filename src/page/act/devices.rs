@@ -4,7 +4,7 @@ use super::keys::{Chord, Modifier};
 use super::route::{Entry, Point};
 use crate::bidi::ContextId;
 use crate::bidi::input::{Action, PerformActions, ReleaseActions, Source};
-use crate::browser::gaps::input::{Abilities, InsertText};
+use crate::browser::workarounds::input::{Abilities, InsertText};
 use crate::error::{Code, Result};
 use crate::page::wakefulness;
 use crate::session::InputTab;
@@ -129,7 +129,7 @@ impl Devices {
     }
 
     pub async fn insert_text(&self, text: &str) -> Result<()> {
-        self.tab.act_by_gap(self.tab.context(), InsertText(text)).await
+        self.tab.act_by_workaround(self.tab.context(), InsertText(text)).await
     }
 
     async fn perform(&self, context: &ContextId, actions: Vec<Source>, stays_down: bool) -> Result<()> {

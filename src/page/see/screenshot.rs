@@ -4,7 +4,7 @@ use super::layout::{self, Layout, overlap};
 use super::picture::{Colour, Picture, Pixels, png_size};
 use super::scrolling::{Screen, Scrolling};
 use crate::bidi::capture::Area;
-use crate::browser::gaps::capture::Screenshot;
+use crate::browser::workarounds::capture::Screenshot;
 use crate::caller::Progress;
 use crate::error::{Code, Result};
 use crate::page::{Node, wakefulness};
@@ -187,7 +187,7 @@ impl Camera<'_> {
 
     async fn capture(&self, area: Option<Area>) -> Result<Vec<u8>> {
         wakefulness::keep_drawing(self.tab).await?;
-        self.tab.gap(self.tab.context(), Screenshot(area)).await
+        self.tab.read_by_workaround(self.tab.context(), Screenshot(area)).await
     }
 }
 

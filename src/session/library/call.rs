@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::bidi::script::{LocalValue, RemoteValue};
 use crate::bidi::{ContextId, json};
-use crate::browser::gaps::script::Order;
+use crate::browser::workarounds::script::Order;
 use crate::error::{Code, Context, Error, Result};
 use crate::session::{Host, InputTab, Tab};
 

@@ -14,7 +14,7 @@ use super::Session;
 use crate::bidi::ContextId;
 use crate::bidi::script::{AddPreloadScript, CallFunction, LocalValue, RemoteValue, SANDBOX, Target};
 use crate::browser::Browser;
-use crate::browser::gaps::script::Order;
+use crate::browser::workarounds::script::Order;
 use crate::error::{Code, Result};
 use crate::util::one_line;
 

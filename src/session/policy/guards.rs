@@ -8,7 +8,7 @@ use crate::bidi::Client;
 use crate::bidi::emulation::AddPageScript;
 use crate::bidi::network::Exchange;
 use crate::bidi::script::RemovePreloadScript;
-use crate::browser::gaps::requests::{SocketRule, Uninterceptable};
+use crate::browser::workarounds::requests::{SocketRule, Uninterceptable};
 use crate::error::{Code, Context, Result};
 use crate::session::{HeldTab, Holding, Session, Site};
 

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{permit_address, sites};
 use crate::bidi::network::Exchange;
-use crate::browser::gaps::requests::{HeldRequest, Purpose};
+use crate::browser::workarounds::requests::{HeldRequest, Purpose};
 use crate::error::{Error, Result};
 use crate::session::{HeldTab, Session, Tab};
 use crate::util::Locked;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use url::Url;
 
 use super::Domain;
-use crate::browser::gaps::requests::SocketRule;
+use crate::browser::workarounds::requests::SocketRule;
 use crate::error::{Code, Result};
 use crate::session::{Session, Site};
 

@@ -7,7 +7,7 @@ use url::Url;
 use super::lookup::Visit;
 use super::{Site, Use, Verdict};
 use crate::bidi::ContextId;
-use crate::browser::gaps::requests::{HeldRequest, Purpose};
+use crate::browser::workarounds::requests::{HeldRequest, Purpose};
 use crate::error::{Code, Result};
 use crate::extension::messages::Access;
 use crate::session::{Class, HeldTab, Holding, Session, Tab, policy};

@@ -15,7 +15,7 @@ pub use input::{Entry, Input};
 pub use refs::{DocumentRefs, Refs};
 pub use views::{CutListing, Identity, LastScreenshot, Observation, PendingObservation, View, Views};
 
-use crate::browser::gaps::emulation::Emulation;
+use crate::browser::workarounds::emulation::Emulation;
 
 /// Lasts as long as its session.
 #[derive(Default)]

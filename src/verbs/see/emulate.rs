@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::devices::Device;
 use crate::argument::{Parsed, Whole, excludes, needs};
 use crate::bidi::emulation::Size;
-use crate::browser::gaps::emulation::{self, Setting};
-use crate::browser::gaps::window;
+use crate::browser::workarounds::emulation::{self, Setting};
+use crate::browser::workarounds::window;
 use crate::error::{Code, Result};
 use crate::page::see::Environment;
 use crate::session::{Holding, InputTab};
@@ -140,10 +140,11 @@ impl Verb for Emulate {
         }
         let wanted = (!self.off).then(|| self.settings());
         tab.effect().dispatching();
-        let unsupported = match tab.act_by_gap(tab.context(), emulation::Emulate(emulation.clone(), wanted)).await {
-            Err(error) if error.code != Code::InvalidArgument => return Err(error),
-            known => known,
-        };
+        let unsupported =
+            match tab.act_by_workaround(tab.context(), emulation::Emulate(emulation.clone(), wanted)).await {
+                Err(error) if error.code != Code::InvalidArgument => return Err(error),
+                known => known,
+            };
         let settings = emulation.settings();
         if settings == before {
             tab.effect().came_to_nothing()
@@ -243,7 +244,7 @@ impl Verb for ResizeWindow {
         }
         let asked = Size { width: self.width.get(), height: self.height.get() };
         tab.effect().dispatching();
-        let window = tab.act_by_gap(tab.context(), window::ResizeWindow(asked)).await?;
+        let window = tab.act_by_workaround(tab.context(), window::ResizeWindow(asked)).await?;
         tab.effect().committed();
         let found = Environment::of(&tab).await?;
         Ok(Resized { window, as_asked: window == asked, viewport: found.viewport })

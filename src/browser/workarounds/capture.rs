@@ -5,7 +5,7 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
-use super::{Gap, ReadingGap};
+use super::{ReadingWorkaround, Workaround};
 use crate::bidi::ContextId;
 use crate::bidi::capture::{Area, CaptureScreenshot, Clip, Origin};
 use crate::browser::chrome::Recipient;
@@ -15,12 +15,12 @@ use crate::error::{Code, Context, Result};
 /// A PNG of the viewport, or of an area of the document, in device pixels.
 pub struct Screenshot(pub Option<Area>);
 
-impl ReadingGap for Screenshot {}
+impl ReadingWorkaround for Screenshot {}
 
-impl Gap for Screenshot {
+impl Workaround for Screenshot {
     type Output = Vec<u8>;
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Vec<u8>> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<Vec<u8>> {
         let base64 = match browser.kind() {
             Kind::Chrome => by_cdp(browser, tab, self.0).await?,
             Kind::Firefox => {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use super::page_script::PageScript;
-use super::{Gap, ReadingGap};
+use super::{ReadingWorkaround, Workaround};
 use crate::bidi::ContextId;
 use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Kind};
@@ -18,12 +18,12 @@ const HIDDEN_FRAME_MS: u32 = 33;
 /// Has Chrome draw a tab that nobody sees. Without it, a capture of a minimised window may never come.
 pub struct KeepDrawing;
 
-impl ReadingGap for KeepDrawing {}
+impl ReadingWorkaround for KeepDrawing {}
 
-impl Gap for KeepDrawing {
+impl Workaround for KeepDrawing {
     type Output = ();
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<()> {
         if browser.kind() == Kind::Chrome {
             // A screencast whose frames are never sent. Starting it fails if an interrupted command has done so.
             let unseen_cast = json!({"maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000});
@@ -36,12 +36,12 @@ impl Gap for KeepDrawing {
 /// Emulates the focus. Without it, a hidden tab of Chrome's takes five seconds over a click, gets no focus events and loads nothing lazily.
 pub struct SeemVisible;
 
-impl ReadingGap for SeemVisible {}
+impl ReadingWorkaround for SeemVisible {}
 
-impl Gap for SeemVisible {
+impl Workaround for SeemVisible {
     type Output = ();
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<()> {
         if browser.kind() == Kind::Chrome {
             browser
                 .cdp()
@@ -59,10 +59,10 @@ pub struct Foreground(Arc<Mutex<Option<PageScript>>>);
 /// Firefox has no emulation of the focus, and a page that waits for it, or for a frame, would stall.
 pub struct SeemInFront(pub Foreground);
 
-impl Gap for SeemInFront {
+impl Workaround for SeemInFront {
     type Output = ();
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<()> {
         let SeemInFront(Foreground(script)) = self;
         if browser.kind() == Kind::Chrome || script.locked().is_some() {
             return Ok(());
@@ -74,10 +74,10 @@ impl Gap for SeemInFront {
 
 pub struct LeaveFront(pub Foreground);
 
-impl Gap for LeaveFront {
+impl Workaround for LeaveFront {
     type Output = ();
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<()> {
         let Some(script) = self.0.0.locked().take() else { return Ok(()) };
         script.remove(browser, tab).await
     }

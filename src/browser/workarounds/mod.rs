@@ -18,10 +18,10 @@ use crate::bidi::ContextId;
 use crate::error::Result;
 
 /// Something done to one tab or frame in a way that depends on the browser.
-pub trait Gap: Send {
+pub trait Workaround: Send {
     type Output: Send;
-    fn fill(self, browser: &Browser, context: &ContextId) -> impl Future<Output = Result<Self::Output>> + Send;
+    fn run(self, browser: &Browser, context: &ContextId) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
-/// A gap that sends no input, and so is open to read-only verbs.
-pub trait ReadingGap: Gap {}
+/// A workaround that sends no input, and so is open to read-only verbs.
+pub trait ReadingWorkaround: Workaround {}

@@ -1,6 +1,6 @@
 //! The size of a tab's window.
 
-use super::Gap;
+use super::Workaround;
 use crate::bidi::ContextId;
 use crate::bidi::emulation::{SetClientWindowState, Size};
 use crate::browser::Browser;
@@ -9,10 +9,10 @@ use crate::error::{Code, Result};
 /// Sets the outer size of the tab's window, and gives the size that it then has.
 pub struct ResizeWindow(pub Size);
 
-impl Gap for ResizeWindow {
+impl Workaround for ResizeWindow {
     type Output = Size;
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Size> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<Size> {
         let window = browser.tree_of(tab).await?.client_window;
         let client_window = window.ok_or_else(|| Code::Unsupported.because("the browser does not name its windows"))?;
         let mut set = SetClientWindowState { client_window, state: "normal", size: None };

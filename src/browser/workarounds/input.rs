@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::Gap;
+use super::Workaround;
 use crate::bidi::ContextId;
 use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Kind};
@@ -53,10 +53,10 @@ impl Browser {
 /// Enters text at the tab's focus in one trusted edit, as an input method does. BiDi has only keys.
 pub struct InsertText<'a>(pub &'a str);
 
-impl Gap for InsertText<'_> {
+impl Workaround for InsertText<'_> {
     type Output = ();
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<()> {
         browser.cdp().send(Recipient::Page(tab), "Input.insertText", json!({"text": self.0})).await.map(drop)
     }
 }

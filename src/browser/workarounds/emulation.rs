@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::json;
 
-use super::Gap;
+use super::Workaround;
 use super::page_script::PageScript;
 use crate::bidi::ContextId;
 use crate::bidi::emulation::*;
@@ -69,10 +69,10 @@ impl Emulation {
 /// Applies the settings in order, or with `None` ends them all. Gives the names of those that the browser lacks.
 pub struct Emulate(pub Arc<Emulation>, pub Option<Vec<Setting>>);
 
-impl Gap for Emulate {
+impl Workaround for Emulate {
     type Output = Vec<&'static str>;
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<Self::Output> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<Self::Output> {
         let Emulate(emulation, settings) = self;
         let mut lacking = Vec::new();
         for setting in settings.unwrap_or_else(|| emulation.settings().iter().map(Setting::off).collect()) {
@@ -107,13 +107,13 @@ impl Gap for Emulate {
 /// Ends all emulation in a tab that may have closed.
 pub struct TakeBack(pub Arc<Emulation>);
 
-impl Gap for TakeBack {
+impl Workaround for TakeBack {
     type Output = ();
 
-    async fn fill(self, browser: &Browser, tab: &ContextId) -> Result<()> {
+    async fn run(self, browser: &Browser, tab: &ContextId) -> Result<()> {
         // First, because its script alone outlasts the tab.
         let position = set_position(browser, tab, &self.0, None).await;
-        Emulate(self.0, None).fill(browser, tab).await.and(position)
+        Emulate(self.0, None).run(browser, tab).await.and(position)
     }
 }
 
