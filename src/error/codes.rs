@@ -148,6 +148,7 @@ codes! {
     TargetDisabled "target_disabled" Refused "Do what enables it first, such as filling the required fields.";
     TargetCovered "target_covered" Refused "Close or answer what covers it, then try again.";
     TargetReadonly "target_readonly" Refused "The page does not let this field be edited.";
+    InputHeld "input_held" Refused "Release it first, with `tabvalet mouse up` or `tabvalet key up`.";
     FocusLost "focus_lost" Refused "The page moved the focus elsewhere; take a snapshot to see why.";
     ValueNotAccepted "value_not_accepted" Refused "Give a value that fits the field.";
     FillValueMismatch "fill_value_mismatch" Refused "The field now holds something else; look at it before going on.";

@@ -7,6 +7,7 @@ mod clock;
 mod consent;
 mod events;
 mod gate;
+mod held_input;
 mod held_tab;
 mod host;
 pub mod library;

@@ -145,6 +145,11 @@ impl Session {
     /// Lets go of a tab and leaves it open, with nothing of tabvalet's in it.
     pub(super) async fn release(&self, tab: &HeldTab, why: Error) {
         let frames: Vec<_> = tab.page.borrow().frames.keys().cloned().collect();
+        if tab.state.input.has_anything_down() {
+            // Commands fail from here on, but the page's requests are still answered while it reacts to the release.
+            tab.mark_gone(why.clone());
+            let _ = tokio::time::timeout(BEST_EFFORT_TIMEOUT, self.release_input(tab, &frames)).await;
+        }
         self.forget(tab, why);
         let browser = &self.host.browser;
         let leave = async {

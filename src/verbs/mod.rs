@@ -67,6 +67,8 @@ const GROUPS: &[(&str, &str)] = &[
     ("site", "Borrow, list and return the person's sign-ins"),
     ("window", "Change the Agent Window"),
     ("clipboard", "Read and write the session's own clipboard"),
+    ("mouse", "Move, press and release the mouse in single steps; `click` and `drag` do most jobs"),
+    ("key", "Keep keys down, and release them"),
     ("dialog", "Answer the page's dialog"),
     ("cooperate", "Take up the work again after the person has used the tab"),
     ("record", "Turn what the person does in the Agent Window into a flow"),

@@ -4,8 +4,9 @@ use super::{Point, clipboard};
 use crate::bidi::ContextId;
 use crate::error::Result;
 use crate::page::Node;
-use crate::page::people::sight;
+use crate::page::people::sight::{self, View};
 use crate::session::{EffectState, InputTab, Sharing};
+use crate::util::Locked;
 
 /// How an action chose where its input goes.
 #[derive(Debug, Clone, Copy)]
@@ -42,7 +43,10 @@ pub async fn pass(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
 }
 
 async fn require_fresh_sight(tab: &InputTab, frame: &ContextId, intent: Intent<'_>) -> Result<()> {
-    let needs_observation = matches!(intent, Intent::Point(..)) || tab.session().sharing == Sharing::Strict;
+    // A screenshot serves for several points, each of which is compared with it.
+    let has_picture = *tab.state().views.last_view.locked() == Some(View::Picture);
+    let needs_observation =
+        (matches!(intent, Intent::Point(..)) && !has_picture) || tab.session().sharing == Sharing::Strict;
     tab.control().permit_in([tab.context(), frame], needs_observation)?;
     match intent {
         Intent::Targeted(_) | Intent::Script => Ok(()),

@@ -1,4 +1,4 @@
-//! Dragging one element onto another: an HTML drag, or one that the page makes of pointer events.
+//! Dragging from one element or point to another: an HTML drag, or one that the page makes of pointer events.
 
 use std::time::Duration;
 
@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::delivery::{Fence, FirstEvent, GuardId, GuardOptions, Guarded, Progress};
+use super::frames::at_point;
 use super::route::{Aim, Entry, Route, Use};
 use super::{Actor, Point, Subject};
+use crate::bidi::ContextId;
 use crate::bidi::input::Action;
 use crate::error::{Code, Error, Result};
 use crate::page::Handle;
@@ -15,12 +17,26 @@ use crate::page::script::{self, function};
 
 /// Moves that take a press past the distance at which browsers and libraries start a drag.
 const PULLS: [f64; 3] = [4.0, 10.0, 16.0];
-const STEPS_ON_THE_WAY: u8 = 5;
+/// Sortable lists that tell a drag from a click by time wait up to 250 ms.
+pub const DEFAULT_HOLD: Duration = Duration::from_millis(300);
+/// In CSS pixels a second. The pointer is then seen on every row that it crosses.
+pub const DEFAULT_SPEED: u32 = 1500;
+/// How long the pointer rests before the release, so that a list has made room.
+const REST: Duration = Duration::from_millis(100);
 const DOWN: Action = Action::PointerDown { button: 0 };
 const UP: Action = Action::PointerUp { button: 0 };
 
 /// A page that the drop keeps busy does not hold up the reply.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// How the pointer gets from the source to the destination.
+pub struct Gesture {
+    /// Points to pass, in the source's own coordinates: those of its point, or else from its top left.
+    pub via: Vec<Point>,
+    /// How long the button is down before the pointer moves.
+    pub hold: Duration,
+    pub speed: u32,
+}
 
 /// What a drag did to the page.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
@@ -99,31 +115,49 @@ function!(EndPlayedDrag<'_>, acts "endPlayedDrag" => ());
 struct DragResult;
 function!(DragResult, reads "dragResult" => Option<Dragged>);
 
+/// Waits by the page's own clock, so that the timers which it has set run first however busy it is.
+#[derive(Serialize, TS)]
+struct Linger {
+    ms: u32,
+}
+function!(Linger, reads "linger" => ());
+
 /// A drag that has started.
 struct Grip {
     route: Route,
     source: String,
-    pointer: Entry,
+    /// Where the press was sent.
+    context: ContextId,
+    /// The points to pass, in that context.
+    via: Vec<Point>,
+    /// Where the destination lay in that context before anything moved.
+    end: Point,
     cargo: Option<Cargo>,
 }
 
 impl Actor {
     /// Returns what was dragged, onto what, and what came of it unless the page has gone on.
-    pub async fn drag(&self, from: &Subject, to: &Subject) -> Result<(String, String, Option<Dragged>)> {
+    pub async fn drag(
+        &self,
+        from: &Subject,
+        to: &Subject,
+        gesture: &Gesture,
+    ) -> Result<(String, String, Option<Dragged>)> {
         self.confirm_drag(from, to).await?;
         // Nothing is picked up that has nowhere to go.
         let end = self.retry(to, || async {
             let route = self.route_to(to).await?;
-            self.aim(&route, Use::Point).await.map(|(_, aim)| (route, aim))
+            self.aim(&route, Use::Point).await.map(|(name, aim)| (name, (route, aim)))
         });
-        let end = end.await?;
-        let grip = self.retry(from, || self.pick_up(from, &end)).await?;
+        let (at_first, end) = end.await?;
+        let grip = self.retry(from, || self.pick_up(from, &end, gesture)).await?;
         let destination = match &grip.cargo {
             Some(cargo) if !self.devices.abilities.drops => self.play_drag(&grip, cargo, to).await,
-            _ => self.carry(&grip, to).await,
+            _ => self.carry(&grip, to, gesture.speed).await,
         };
-        self.let_go_unseen(&grip).await;
-        let destination = destination?;
+        self.let_go_unseen(&grip.route.node.frame, &grip.context, &grip.source, 0).await;
+        // By now, what lies at a point may be the dragged thing itself.
+        let destination = destination.map(|now| if to.point().is_some() { at_first } else { now })?;
         let result = script::read(&self.tab, &grip.route.node.frame, &DragResult);
         let result = tokio::time::timeout(RESULT_TIMEOUT, result).await.ok().and_then(Result::ok).flatten();
         Ok((grip.source, destination, result))
@@ -137,13 +171,37 @@ impl Actor {
         } else {
             (start.in_tab, aimed.in_tab)
         };
-        Ok(Point { x: end.x - start.x, y: end.y - start.y })
+        Ok(end - start)
     }
 
-    async fn pick_up(&self, from: &Subject, end: &(Route, Aim)) -> Result<Grip> {
+    /// How far each of the points to pass lies from the press. All must be in view.
+    async fn ways_to(&self, via: &[Point], from: &Subject, route: &Route, start: &Aim) -> Result<Vec<Point>> {
+        if via.is_empty() {
+            return Ok(Vec::new());
+        }
+        let top_left = DragEnd { handle: &route.node.handle, offset: Some(Point::default()) };
+        let origin = match from.point() {
+            Some(point) => point,
+            None => start.in_frame - script::read(&self.tab, &route.node.frame, &top_left).await?,
+        };
+        let ways = Vec::from_iter(via.iter().map(|&point| point - origin));
+        for extreme in [f64::min, f64::max] {
+            let corner =
+                ways.iter().fold(Point::default(), |a, b| Point { x: extreme(a.x, b.x), y: extreme(a.y, b.y) });
+            at_point(&self.tab, Some(start.in_tab + corner), false).await?;
+        }
+        Ok(ways)
+    }
+
+    async fn linger(&self, frame: &ContextId, length: Duration) -> Result<()> {
+        script::read(&self.tab, frame, &Linger { ms: length.as_millis() as u32 }).await
+    }
+
+    async fn pick_up(&self, from: &Subject, end: &(Route, Aim), gesture: &Gesture) -> Result<Grip> {
         let route = self.route_to(from).await?;
         let (source, aim) = self.approach(&route).await?;
         let way = self.way_to(end, &route, &aim).await?;
+        let via = self.ways_to(&gesture.via, from, &route, &aim).await?;
         // Scrolling to the source may have given the destination's node to another row.
         if let Some(shown) = &end.0.shown {
             shown.require(&self.tab).await?;
@@ -152,37 +210,38 @@ impl Actor {
         let options = GuardOptions::new(&source).starting_with(FirstEvent::PointerDown);
         let guard = self.arm_guard(&route, options, |guarded| GuardPickUp { guarded, point, replays }).await?;
         let Entry { context, point: start } = aim.entry;
-        let length = way.distance_to(Point::default());
-        let pulls = PULLS.map(|by| {
-            let part = if length > by { by / length } else { 1.0 };
-            Point { x: (start.x + way.x * part).max(0.0), y: (start.y + way.y * part).max(0.0) }
-        });
-        let actions = [DOWN].into_iter().chain(pulls.map(|point| self.devices.move_to(point))).collect();
-        let picked = guard.deliver(self.devices.work_buttons(&context, actions, &[])).await.outcome();
-        let grip = Grip {
-            route,
-            source,
-            pointer: Entry { context, point: pulls[2] },
-            cargo: picked.as_ref().ok().cloned().flatten(),
+        let (via, end) = (Vec::from_iter(via.into_iter().map(|way| start + way)), start + way);
+        let press_and_pull = async {
+            self.devices.work_buttons(&context, vec![DOWN], &[]).await?;
+            self.linger(&route.node.frame, gesture.hold).await?;
+            let pulls = PULLS.map(|by| start.towards(*via.first().unwrap_or(&end), by));
+            self.devices
+                .move_through(&context, &pulls.map(|Point { x, y }| Point { x: x.max(0.0), y: y.max(0.0) }))
+                .await
         };
-        if picked.is_err() {
-            self.let_go_unseen(&grip).await;
+        match guard.deliver(press_and_pull).await.outcome() {
+            Ok(cargo) => Ok(Grip { route, source, context, via, end, cargo }),
+            Err(refusal) => {
+                self.let_go_unseen(&route.node.frame, &context, &source, 0).await;
+                Err(refusal)
+            }
         }
-        picked.map(|_| grip)
     }
 
     /// Takes the real pointer to the destination, and releases it there.
-    async fn carry(&self, grip: &Grip, to: &Subject) -> Result<String> {
+    async fn carry(&self, grip: &Grip, to: &Subject, speed: u32) -> Result<String> {
+        self.devices.glide(&grip.context, &grip.via, speed).await?;
         let route = self.retry(to, || self.route_to(to)).await?;
         let (destination, aim) = self.aim(&route, Use::Release).await?;
-        let Entry { context, point: end } = aim.entry;
-        let relayed = context != grip.pointer.context;
-        let start = if relayed { end } else { grip.pointer.point };
-        let way = (1..=STEPS_ON_THE_WAY).map(|step| f64::from(step) / f64::from(STEPS_ON_THE_WAY));
-        let way: Vec<_> = way
-            .map(|part| Point { x: start.x + (end.x - start.x) * part, y: start.y + (end.y - start.y) * part })
-            .collect();
-        self.devices.move_through(&context, &way).await?;
+        let Entry { context, point: aimed } = aim.entry;
+        // An offset in the source itself means the place that it had before it began to follow the pointer.
+        let end = if route.node == grip.route.node && to.point().is_none() { grip.end } else { aimed };
+        let relayed = context != grip.context;
+        if relayed {
+            self.devices.move_through(&context, &[end]).await?;
+        }
+        self.devices.glide(&context, &[end], speed).await?;
+        self.linger(&route.node.frame, REST).await?;
 
         let html = grip.cargo.is_some();
         // A page that has captured the pointer gets the release in the frame of the press.
@@ -228,12 +287,11 @@ impl Actor {
     }
 
     /// Releases the button if it is still down in the source's frame, where the page must not take that for a click.
-    async fn let_go_unseen(&self, grip: &Grip) {
-        let frame = &grip.route.node.frame;
-        let fence = Fence { stops: FirstEvent::PointerUp, target: &grip.source, yields_focus: false };
+    pub(super) async fn let_go_unseen(&self, frame: &ContextId, context: &ContextId, target: &str, button: u8) {
+        let fence = Fence { stops: FirstEvent::PointerUp, target, yields_focus: false };
         if script::act(&self.tab, frame, &fence).await.is_ok() {
             // If this fails, the tab's next action lets go.
-            let _ = self.devices.abandon_drag(&grip.pointer.context).await;
+            let _ = self.devices.abandon_press(context, button).await;
             self.lift_fences(std::slice::from_ref(frame)).await;
         }
     }

@@ -17,7 +17,7 @@ const KEYS_IN_A_RUN: usize = 40;
 /// What a guard does about the focus.
 #[derive(Debug, Clone, Copy, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
-enum Focus {
+pub(super) enum Focus {
     /// Puts it in the element.
     Take,
     /// Requires that it is still in the element.
@@ -27,7 +27,7 @@ enum Focus {
 }
 
 #[derive(Deserialize, TS)]
-struct Struck {
+pub(super) struct Struck {
     /// How many keys went down on the target.
     arrived: usize,
 }
@@ -77,6 +77,7 @@ function!(ReadTyped<'_>, reads "readTyped" => Option<String>);
 impl Actor {
     /// Returns what got the key.
     pub async fn press_key(&self, subject: &Subject, chord: &Chord) -> Result<String> {
+        let chord = &self.with_held_shift(chord);
         self.retry(subject, || async {
             let (route, Sighting { target, .. }, focus) = self.aim_keys(subject).await?;
             self.strike(&route, &target, focus, std::slice::from_ref(chord), false).await?.outcome()?;
@@ -138,11 +139,15 @@ impl Actor {
         }
     }
 
-    async fn aim_keys(&self, subject: &Subject) -> Result<(Route, Sighting<Nothing>, Focus)> {
+    pub(super) async fn describe(&self, route: &Route) -> Result<Sighting<Nothing>> {
+        script::read(&self.tab, &route.node.frame, &DescribeElement { handle: &route.node.handle }).await
+    }
+
+    pub(super) async fn aim_keys(&self, subject: &Subject) -> Result<(Route, Sighting<Nothing>, Focus)> {
         let route = self.route_to(subject).await?;
         let handle = &route.node.handle;
         if let Subject::Focused = subject {
-            let sighting = script::read(&self.tab, &route.node.frame, &DescribeElement { handle }).await?;
+            let sighting = self.describe(&route).await?;
             return Ok((route, sighting, Focus::Follow));
         }
         let sighting = self.sight(&route, &AimForKeys { handle }).await?;
@@ -181,7 +186,7 @@ impl Actor {
         .await
     }
 
-    async fn guard_keys(
+    pub(super) async fn guard_keys(
         &self,
         route: &Route,
         target: &str,

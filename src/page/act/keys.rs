@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::bidi::input::Action;
 use crate::error::{Code, Error, Result};
+use crate::session::state::Key;
 
 /// Each key's name in the page's events, its other spellings, and its code point in WebDriver.
 const NAMED_KEYS: &[(&str, &str, char)] = &[
@@ -76,13 +77,6 @@ impl FromStr for Modifier {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-struct Key {
-    /// As in `KeyboardEvent.key`.
-    name: String,
-    value: String,
-}
-
 impl Key {
     fn named(name: &str) -> Option<Key> {
         let lower = name.to_lowercase();
@@ -110,6 +104,11 @@ impl Key {
             _ if character.is_control() || RESERVED.contains(&character) => None,
             _ => Some(Key { name: character.to_string(), value: character.to_string() }),
         }
+    }
+
+    /// Whether the two are one key of the keyboard, with Shift or without.
+    pub(super) fn is_same_key(&self, other: &Key) -> bool {
+        self.clone().shifted() == other.clone().shifted()
     }
 
     fn shifted(self) -> Key {
@@ -142,9 +141,17 @@ impl Chord {
         text.replace("\r\n", "\n").chars().map(chord).collect()
     }
 
-    /// The names of its keys, in the order in which they go down.
+    /// In the order in which they go down.
+    pub(super) fn keys(&self) -> Vec<Key> {
+        self.modifiers.iter().map(|modifier| modifier.key()).chain([self.key.clone()]).collect()
+    }
+
     pub(super) fn names(&self) -> Vec<String> {
-        self.modifiers.iter().map(|modifier| modifier.key().name).chain([self.key.name.clone()]).collect()
+        self.keys().into_iter().map(|key| key.name).collect()
+    }
+
+    pub(super) fn shifted(&self) -> Chord {
+        Chord { key: self.key.clone().shifted(), ..self.clone() }
     }
 
     pub(super) fn actions(&self) -> Vec<Action> {

@@ -148,6 +148,7 @@ impl Actor {
             let options = GuardOptions::new(&target).only_looking();
             let guard = self.arm_guard(&route, options, |guarded| GuardHover { guarded, point: aim.in_frame }).await?;
             guard.deliver(self.devices.hover(&aim.entry)).await.outcome()?;
+            self.note_pointer_at(&aim).await;
             Ok(target)
         })
         .await

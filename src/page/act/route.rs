@@ -14,6 +14,7 @@ use crate::page::target::{Target, resolve};
 use crate::page::{Handle, Node};
 use crate::session::EffectState;
 pub use crate::session::state::{Entry, Point};
+use crate::util::Locked;
 
 /// What an action is for.
 #[derive(Debug, Clone)]
@@ -28,6 +29,8 @@ pub enum Subject {
     OnPage(Point),
     /// Whatever lies in the middle of the viewport.
     Middle,
+    /// Whatever the pointer was last moved onto.
+    UnderPointer,
     /// Whatever has the focus.
     Focused,
 }
@@ -37,11 +40,15 @@ impl Subject {
         if let Subject::Named(target) | Subject::Within(target, _) = self { target.ref_number() } else { None }
     }
 
+    pub(super) fn point(&self) -> Option<Point> {
+        if let Subject::InView(point) | Subject::OnPage(point) = self { Some(*point) } else { None }
+    }
+
     /// A ref means one element for good, and a point what the caller saw there; a selector means whatever matches now.
     pub(super) fn can_be_found_anew(&self) -> bool {
         match self {
             Subject::Named(target) | Subject::Within(target, _) => !target.is_ref(),
-            Subject::Known(_) | Subject::InView(_) | Subject::OnPage(_) => false,
+            Subject::Known(_) | Subject::InView(_) | Subject::OnPage(_) | Subject::UnderPointer => false,
             Subject::Middle | Subject::Focused => true,
         }
     }
@@ -176,11 +183,14 @@ impl Actor {
             Subject::InView(point) => at_point(tab, Some(*point), false).await?,
             Subject::OnPage(point) => at_point(tab, Some(*point), true).await?,
             Subject::Middle => at_point(tab, None, false).await?,
+            Subject::UnderPointer => self.locate_pointer().await?,
             Subject::Focused => Found::from(focused(tab).await?),
         };
         let Found { node, offset, point } = found;
+        // While a button is down, the page is expected to differ from its last picture.
+        let is_dragging = tab.state().input.held.locked().button.is_some();
         let intent = match (subject, point) {
-            (Subject::InView(_) | Subject::OnPage(_), Some(point)) => Intent::Point(&node, point),
+            (Subject::InView(_) | Subject::OnPage(_), Some(point)) if !is_dragging => Intent::Point(&node, point),
             (Subject::Focused, _) => Intent::Keys(&node),
             _ => Intent::Targeted(&node),
         };

@@ -32,6 +32,7 @@ export interface Reads {
   identify: Implementation<Identify, Identity>;
   identifyWhenParsed: Implementation<IdentifyWhenParsed, Identity>;
   layout: Implementation<MeasureLayout, Pass<Measured>>;
+  linger: Implementation<Linger, null>;
   listSecrets: Implementation<ListSecrets, Pass<Array<string>>>;
   loadScreenAt: Implementation<LoadScreenAt, Screen>;
   locate: Implementation<Locate, Pass<Matches>>;
@@ -76,15 +77,20 @@ export interface Acts {
   boundsThrough: Implementation<BoundsThrough, Area>;
   endPlayedDrag: Implementation<EndPlayedDrag, null>;
   fence: Implementation<Fence, null>;
+  guardButtonDown: Implementation<GuardButtonDown, GuardId<null>>;
+  guardButtonUp: Implementation<GuardButtonUp, GuardId<null>>;
   guardClick: Implementation<GuardClick, GuardId<Pressed>>;
   guardFill: Implementation<GuardFill, GuardId<Filled>>;
   guardFocus: Implementation<GuardFocus, GuardId<null>>;
+  guardHeldMove: Implementation<GuardHeldMove, GuardId<null>>;
   guardHover: Implementation<GuardHover, GuardId<null>>;
   guardKeys: Implementation<GuardKeys, GuardId<Struck>>;
+  guardKeysUp: Implementation<GuardKeysUp, GuardId<null>>;
   guardPickUp: Implementation<GuardPickUp, GuardId<Cargo>>;
   guardPlayedDrop: Implementation<GuardPlayedDrop, GuardId<boolean>>;
   guardRelease: Implementation<GuardRelease, GuardId<null>>;
   guardSelect: Implementation<GuardSelect, GuardId<Array<string>>>;
+  guardSelection: Implementation<GuardSelection, GuardId<null>>;
   guardUpload: Implementation<GuardUpload, GuardId<number>>;
   guardWheel: Implementation<GuardWheel, GuardId<Turned>>;
   liftFence: Implementation<LiftFence, Refusal | null>;
@@ -99,6 +105,7 @@ export interface Acts {
 export interface Upkeep {
   hasUnsentEdits: Implementation<HasUnsentEdits, boolean>;
   leave: Implementation<Leave, null>;
+  muteActivations: Implementation<MuteActivations, null>;
   retitle: Implementation<Retitle, string>;
 }
 
@@ -277,6 +284,10 @@ export type FirstEvent = "pointerdown" | "pointerup" | "keydown" | "beforeinput"
  */
 export type Focus = "take" | "keep" | "follow";
 
+export type GuardButtonDown = { point: Point, handle: Handle, conditions: Array<Precondition>, };
+
+export type GuardButtonUp = Guarded;
+
 export type GuardClick = { point: Point, button: Button, count: number,
 /**
  * The page has had the press already, and then moved the element from under the pointer.
@@ -290,6 +301,12 @@ export type GuardFill = { value: string,
 selected: boolean, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardFocus = { wanted: boolean, handle: Handle, conditions: Array<Precondition>, };
+
+export type GuardHeldMove = { point: Point,
+/**
+ * Whether the browser can finish an HTML drag that the move starts.
+ */
+drops: boolean, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardHover = { point: Point, handle: Handle, conditions: Array<Precondition>, };
 
@@ -307,6 +324,8 @@ keys: string,
  * Whether they are to enter text.
  */
 types: boolean, handle: Handle, conditions: Array<Precondition>, };
+
+export type GuardKeysUp = { count: number, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardPickUp = { point: Point,
 /**
@@ -327,12 +346,23 @@ relayed: boolean, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardSelect = { values: Array<string>, handle: Handle, conditions: Array<Precondition>, };
 
+export type GuardSelection = { passage: string,
+/**
+ * Which occurrence, from 1. Without it there must be just one.
+ */
+nth: number | null, handle: Handle, conditions: Array<Precondition>, };
+
 /**
  * Reads back how many files the input took.
  */
 export type GuardUpload = { count: number, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardWheel = { point: Point, handle: Handle, conditions: Array<Precondition>, };
+
+/**
+ * The arguments that every function which arms a guard takes.
+ */
+export type Guarded = { handle: Handle, conditions: Array<Precondition>, };
 
 /**
  * An element, as the page library names it.
@@ -428,6 +458,11 @@ export type Leave = null;
  */
 export type LiftFence = null;
 
+/**
+ * Waits by the page's own clock, so that the timers which it has set run first however busy it is.
+ */
+export type Linger = { ms: number, };
+
 export type List = { list: Handle, kind: ListKind, };
 
 export type ListKind = "native" | "search" | "popup" | "list";
@@ -471,6 +506,8 @@ export type MeasureLayout = { target: Handle | null, controls: boolean, };
 export type Measured = { viewport: Area, page: Area, pixel_ratio: number, frames: Array<Placement>, secrets: Array<Area>, controls: Array<[number, Area]>, target: Area | null, };
 
 export type MeetsCriteria = Criteria;
+
+export type MuteActivations = null;
 
 export type NoteProposed = { handle: Handle, op: string, };
 

@@ -7,7 +7,7 @@ import { awaitTransitions, reportNextChange } from './act/changes.js';
 import { aimForSelect, ariaListState, ariaOption, guardSelect, requireChecked, requireChosen, requireOnlyChosen, surplusChoice } from './act/choices.js';
 import { answerClipboardCalls, offerClipboard } from './act/clipboard.js';
 import { elementStates, requireExpectation, showsText } from './act/conditions.js';
-import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease } from './act/drag.js';
+import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease, linger } from './act/drag.js';
 import { requireEntriesKept, watchEnteredFields } from './act/entered.js';
 import { aimForFill, guardFill } from './act/fill.js';
 import { awaitFirstPaint } from './act/first-paint.js';
@@ -15,8 +15,10 @@ import { aimForKeys, guardFocus, watchFocus } from './act/focus.js';
 import { aimThrough, boundsThrough, describeElement, elementAtPoint, elementInFocus, shownBounds } from './act/frames.js';
 import { fence, liftFence, listenToInput, verdict } from './act/guard.js';
 import { guardKeys, readTyped } from './act/keys.js';
+import { guardButtonDown, guardButtonUp, guardHeldMove, guardKeysUp, muteActivations } from './act/manual.js';
 import { guardClick, guardHover } from './act/pointer.js';
 import { openedByFocus } from './act/reaction.js';
+import { guardSelection } from './act/selection.js';
 import { standIn } from './act/stand-in.js';
 import { guardUpload, stageBytes, stageFiles, uploadWay } from './act/upload.js';
 import { guardWheel, scrollerSize } from './act/wheel.js';
@@ -77,6 +79,7 @@ const reads = {
   identify,
   identifyWhenParsed,
   layout,
+  linger,
   listSecrets,
   loadScreenAt,
   locate,
@@ -121,15 +124,20 @@ const acts = {
   boundsThrough,
   endPlayedDrag,
   fence,
+  guardButtonDown,
+  guardButtonUp,
   guardClick,
   guardFill,
   guardFocus,
+  guardHeldMove,
   guardHover,
   guardKeys,
+  guardKeysUp,
   guardPickUp,
   guardPlayedDrop,
   guardRelease,
   guardSelect,
+  guardSelection,
   guardUpload,
   guardWheel,
   liftFence,
@@ -141,7 +149,7 @@ const acts = {
   uploadWay,
 };
 /** @type {Calls.Upkeep} */
-const upkeep = { hasUnsentEdits, leave, retitle };
+const upkeep = { hasUnsentEdits, leave, muteActivations, retitle };
 
 /** @type {Record<string, (args: any, ...remote: any[]) => unknown>} */
 const functions = { ...reads, ...acts, ...upkeep };

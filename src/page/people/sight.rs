@@ -41,7 +41,8 @@ pub fn conclude(tab: &Tab, began: Moment, succeeded: bool) -> News {
     if acted {
         control.acted(began, op_id);
     }
-    if let Some((_, _, began_to_look)) = shown {
+    if let Some((_, view, began_to_look)) = shown {
+        *tab.state().views.last_view.locked() = Some(view);
         control.observed(began_to_look, op_id);
     }
     if acted || shown.is_some() {

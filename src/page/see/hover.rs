@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Observation, Wanted, observe};
 use crate::error::{Code, Result};
-use crate::page::act::{Actor, Expectations, Point, Subject};
+use crate::page::act::{Actor, Expectations, MayHold, Point, Subject};
 use crate::page::refs;
 use crate::session::InputTab;
 use crate::snapshot::Outline;
@@ -20,6 +20,7 @@ const HOVER_PATIENCE: Duration = Duration::from_secs(4);
 /// Replaces the outline's guesses with what hovering shows. Returns how many triggers were not tried.
 pub async fn probe_hover(tab: &InputTab, seen: &mut Observation) -> Result<usize> {
     let actor = Actor::new(tab.clone(), Expectations::default()).await?;
+    actor.require_held_at_most(MayHold::Keys)?;
     let triggers = seen.outline.hover_candidates();
     let at_rest = refs_of(&observe(tab, None, Wanted::default()).await?.outline);
     let (mut still_open, mut tried) = (HashSet::new(), 0);

@@ -38,7 +38,33 @@ impl FromStr for Point {
     }
 }
 
+impl std::ops::Add for Point {
+    type Output = Point;
+
+    fn add(self, other: Point) -> Point {
+        Point { x: self.x + other.x, y: self.y + other.y }
+    }
+}
+
+impl std::ops::Sub for Point {
+    type Output = Point;
+
+    fn sub(self, other: Point) -> Point {
+        Point { x: self.x - other.x, y: self.y - other.y }
+    }
+}
+
 impl Point {
+    /// The point that lies this far along the line to `end`, or `end` itself if that is nearer.
+    pub fn towards(self, end: Point, distance: f64) -> Point {
+        let part = distance / self.distance_to(end);
+        if part < 1.0 {
+            Point { x: self.x + (end.x - self.x) * part, y: self.y + (end.y - self.y) * part }
+        } else {
+            end
+        }
+    }
+
     pub fn distance_to(self, other: Point) -> f64 {
         (self.x - other.x).hypot(self.y - other.y)
     }

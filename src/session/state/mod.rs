@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::OnceCell;
 
 pub use element::{Handle, Node, Point};
-pub use input::{Entry, Input};
+pub use input::{Entry, Held, HeldButton, Input, Key};
 pub use refs::{DocumentRefs, Refs};
 pub use views::{CutListing, Identity, LastScreenshot, Observation, PendingObservation, View, Views};
 

@@ -22,6 +22,8 @@ pub struct Views {
     pub last_screenshot: LastScreenshot,
     /// The operation id of the command that is reading the page for the agent, what it shows, and when it began.
     pub showing: Mutex<Option<(String, View, Moment)>>,
+    /// What the last observation showed.
+    pub last_view: Mutex<Option<View>>,
     /// Where the focus was at the last observation or action.
     pub focus: Mutex<Option<Shared<BoxFuture<'static, Option<Node>>>>>,
 }

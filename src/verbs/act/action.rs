@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::observer::Observer;
 use crate::argument::Parsed;
 use crate::error::Result;
-use crate::page::act::{Actor, Expectations, Followed, TARGET_TIMEOUT, confirmation};
+use crate::page::act::{Actor, Expectations, Followed, MayHold, TARGET_TIMEOUT, confirmation};
 use crate::session::{InputTab, Proposal, Tab};
 use crate::verbs::arguments::{Expect, Message};
 use crate::verbs::{Arguments, Class, NamedFile, Verb};
@@ -65,6 +65,8 @@ pub trait Action: Arguments {
     const NAME: &str;
     const EXAMPLE: &str;
     const TIMEOUT: Duration = TARGET_TIMEOUT;
+    /// What `mouse down` and `key down` may have left down.
+    const MAY_HOLD: MayHold = MayHold::Nothing;
 
     fn checks(&self) -> &Checks;
     /// The text, key or files that it would send, for the person to see if they are asked.
@@ -104,7 +106,12 @@ impl<A: Action> Verb for A {
         let observer = Observer::begin(&tab, self.checks().observe).await;
         let (session, copies) = (tab.session().clone(), tab.session().clipboard.copies());
         let mut actor = Actor::new(tab, expectations).await?;
+        actor.require_held_at_most(A::MAY_HOLD)?;
         let mut acted = self.act(&mut actor).await?;
+        let held = actor.held_names();
+        if !held.is_empty() {
+            acted = acted.saying(format_args!("; still down: {}", held.join(", "))).with("held", held);
+        }
         let followed = actor.finish().await;
         if session.clipboard.copies() > copies {
             acted = acted.with("copied", true).saying("; `tabvalet clipboard read` shows what was copied");

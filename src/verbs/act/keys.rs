@@ -5,20 +5,20 @@ use serde::{Deserialize, Serialize};
 
 use super::action::{Acted, Action, Checks};
 use crate::error::{Code, Result};
-use crate::page::act::{Actor, Subject};
+use crate::page::act::{Actor, MayHold, Subject};
 use crate::page::target::Target;
 use crate::verbs::arguments::KeyName;
 
 // Without one, keys go where the focus is.
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
-struct Recipient {
+pub(super) struct Recipient {
     /// Focus this element first: a ref, a CSS selector or a locator
     #[arg(long = "ref", visible_aliases = ["selector", "target"], value_name = "TARGET")]
     target: Option<Target>,
 }
 
 impl Recipient {
-    fn subject(&self) -> Subject {
+    pub(super) fn subject(&self) -> Subject {
         self.target.clone().map_or(Subject::Focused, Subject::Named)
     }
 }
@@ -77,6 +77,7 @@ pub struct Press {
 impl Action for Press {
     const NAME: &str = "press";
     const EXAMPLE: &str = "press Enter";
+    const MAY_HOLD: MayHold = MayHold::Anything;
 
     fn checks(&self) -> &Checks {
         &self.checks

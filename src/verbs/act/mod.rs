@@ -2,12 +2,15 @@
 
 mod action;
 mod dialog;
+mod drag;
 mod evaluate;
 mod files;
 mod forms;
 mod keys;
+mod manual;
 mod observer;
 mod pointer;
+mod selection;
 mod wait;
 
 pub use action::{Acted, Checks};
@@ -27,7 +30,13 @@ pub static VERBS: &[Row] = &[
     row::<keys::Blur>().open_to_servers(),
     row::<pointer::ScrollTo>().open_to_servers(),
     row::<pointer::Wheel>().open_to_servers(),
-    row::<pointer::Drag>().open_to_servers(),
+    row::<drag::Drag>().open_to_servers(),
+    row::<selection::SelectText>().open_to_servers(),
+    row::<manual::MouseMove>().open_to_servers(),
+    row::<manual::MouseDown>().open_to_servers(),
+    row::<manual::MouseUp>().open_to_servers(),
+    row::<manual::KeyDown>().open_to_servers(),
+    row::<manual::KeyUp>().open_to_servers(),
     row::<files::Upload>().open_to_servers(),
     row::<files::Download>().open_to_servers().overwriting(),
     row::<dialog::Accept>().open_to_servers().default_tool(),

@@ -1,4 +1,4 @@
-//! `click`, `hover`, `scroll-to`, `wheel` and `drag`.
+//! `click`, `hover`, `scroll-to` and `wheel`.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::action::{Acted, Action, Checks};
 use crate::argument::{Parsed, Whole, comma_separated};
 use crate::error::{Code, Result};
-use crate::page::act::{self, Actor, Button, Dragged, Modifier, Point, Subject};
+use crate::page::act::{self, Actor, Button, MayHold, Modifier, Point, Subject};
 use crate::page::target::Target;
 use crate::session::Tab;
 
 // An element, a point, or a point in an element.
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
-struct Place {
+pub(super) struct Place {
     /// A ref (@e4), a CSS selector or a locator
     target: Option<Target>,
     /// A pixel of the tab's last screenshot; with a target, CSS pixels from its top left
@@ -21,20 +21,25 @@ struct Place {
 }
 
 impl Place {
-    fn subject(&self, tab: &Tab) -> Option<Subject> {
+    pub(super) fn subject(&self, tab: &Tab) -> Option<Subject> {
         match (self.target.clone(), self.at.as_deref().copied()) {
             (Some(target), None) => Some(Subject::Named(target)),
             (Some(target), Some(offset)) => Some(Subject::Within(target, offset)),
-            (None, Some(pixel)) => Some(match tab.state().views.last_screenshot.page_point(pixel.x, pixel.y) {
-                Some((x, y)) => Subject::OnPage(Point { x, y }),
-                None => Subject::InView(pixel),
-            }),
+            (None, Some(pixel)) => Some(at_pixel(tab, pixel)),
             (None, None) => None,
         }
     }
 
-    fn required(&self, tab: &Tab) -> Result<Subject> {
+    pub(super) fn required(&self, tab: &Tab) -> Result<Subject> {
         self.subject(tab).ok_or_else(|| Code::InvalidArgument.because("give a target, or a point with --at X,Y"))
+    }
+}
+
+/// A pixel of the tab's last screenshot, or of the viewport if there is none.
+pub(super) fn at_pixel(tab: &Tab, pixel: Point) -> Subject {
+    match tab.state().views.last_screenshot.page_point(pixel.x, pixel.y) {
+        Some((x, y)) => Subject::OnPage(Point { x, y }),
+        None => Subject::InView(pixel),
     }
 }
 
@@ -64,6 +69,7 @@ pub struct Click {
 impl Action for Click {
     const NAME: &str = "click";
     const EXAMPLE: &str = "click @e4";
+    const MAY_HOLD: MayHold = MayHold::Keys;
 
     fn checks(&self) -> &Checks {
         &self.checks
@@ -99,6 +105,7 @@ pub struct Hover {
 impl Action for Hover {
     const NAME: &str = "hover";
     const EXAMPLE: &str = "hover @e4";
+    const MAY_HOLD: MayHold = MayHold::Keys;
 
     fn checks(&self) -> &Checks {
         &self.checks
@@ -122,6 +129,7 @@ pub struct ScrollTo {
 impl Action for ScrollTo {
     const NAME: &str = "scroll-to";
     const EXAMPLE: &str = "scroll-to @e40";
+    const MAY_HOLD: MayHold = MayHold::Anything;
 
     fn checks(&self) -> &Checks {
         &self.checks
@@ -157,6 +165,7 @@ pub struct Wheel {
 impl Action for Wheel {
     const NAME: &str = "wheel";
     const EXAMPLE: &str = "wheel --delta-y 600";
+    const MAY_HOLD: MayHold = MayHold::Anything;
 
     fn checks(&self) -> &Checks {
         &self.checks
@@ -174,52 +183,5 @@ impl Action for Wheel {
             Some(Point { x, y }) => acted.saying(format_args!("; scrolled by {x:.0},{y:.0}")),
             None => acted.saying("; the page took the wheel and drew something else"),
         })
-    }
-}
-
-/// Drag an element onto another
-#[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
-pub struct Drag {
-    /// What to pick up: a ref (@e4), a CSS selector or a locator
-    source: Target,
-    /// Where to let go of it
-    destination: Target,
-    /// Pick it up at these CSS pixels from its top left
-    #[arg(long, value_name = "X,Y")]
-    from_offset: Option<Parsed<Point>>,
-    /// Let go at these CSS pixels from the destination's top left
-    #[arg(long, value_name = "X,Y")]
-    to_offset: Option<Parsed<Point>>,
-    #[command(flatten)]
-    #[serde(flatten)]
-    checks: Checks,
-}
-
-impl Action for Drag {
-    const NAME: &str = "drag";
-    const EXAMPLE: &str = "drag @e4 @e9";
-
-    fn checks(&self) -> &Checks {
-        &self.checks
-    }
-
-    async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let subject = |target: &Target, offset: &Option<Parsed<Point>>| match offset.as_deref() {
-            Some(&offset) => Subject::Within(target.clone(), offset),
-            None => Subject::Named(target.clone()),
-        };
-        let (from, to) = (subject(&self.source, &self.from_offset), subject(&self.destination, &self.to_offset));
-        let (source, destination, dragged) = actor.drag(&from, &to).await?;
-        let remark = match dragged {
-            Some(Dragged::Moved { by }) => format!("; it moved by {:.0},{:.0}", by.x, by.y),
-            Some(Dragged::Redrawn) => "; the page removed or redrew it".to_owned(),
-            Some(Dragged::PageChanged) => "; it did not move, and something else changed".to_owned(),
-            Some(Dragged::Canvas) => "; only a screenshot shows what that drew".to_owned(),
-            Some(Dragged::Nothing) => "; nothing moved".to_owned(),
-            None => String::new(),
-        };
-        let done = if matches!(dragged, Some(Dragged::Nothing)) { "pulled at" } else { "dragged" };
-        let acted = Acted::on(done, &source).saying(format_args!(" onto {destination}{remark}"));
-        Ok(acted.with("destination", destination).with("drag", dragged))
     }
 }

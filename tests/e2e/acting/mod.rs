@@ -8,5 +8,6 @@ mod cut;
 mod files;
 mod frameworks;
 mod jupyter;
+mod manual;
 mod moving;
 pub mod runner;

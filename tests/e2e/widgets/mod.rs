@@ -3,6 +3,7 @@
 mod intents;
 mod pages;
 mod seeing;
+mod sorting;
 
 pub use pages::open;
 

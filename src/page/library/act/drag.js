@@ -1,7 +1,7 @@
 // What the guard expects of dragging, and a drop played by script where the browser cannot be made to drop.
 
 import { elementOf } from '../core.js';
-import { centreOf, clippersOf, distanceBetween, topmostAt } from '../dom/geometry.js';
+import { centreOf, clippersOf, distanceBetween, hasExtent, overlapOf, topmostAt } from '../dom/geometry.js';
 import { pageScroller } from '../see/layout.js';
 import { belongsTo, candidatePoints, isPassingMotion } from './aim.js';
 import { armGuard, originOf, swallow } from './guard.js';
@@ -65,6 +65,20 @@ export function dispatchDrag(element, type, { x, y }, dataTransfer) {
 }
 
 /**
+ * A sortable list moves the destination aside, and shows the dragged item or a gap in its place.
+ * @param {Element} destination
+ * @param {Element} hit what lies at the point now
+ * @returns {boolean}
+ */
+function hasMadeRoom(destination, hit) {
+  const list = destination.parentElement;
+  if (!dragged || !list?.contains(hit) || list === document.body) return false;
+  const { x, y, width, height } = hit.getBoundingClientRect();
+  const isCover = hasExtent(overlapOf({ x: x + 1, y: y + 1, width: width - 2, height: height - 2 }, destination.getBoundingClientRect()));
+  return dragged.element.contains(hit) || hit === list || !isCover;
+}
+
+/**
  * @param {Element} element
  * @param {Point} point
  * @param {DataTransfer} transfer
@@ -76,7 +90,7 @@ async function playDrop(element, point, transfer) {
   // A zone often answers the first events by laying a new element over itself.
   for (const type of ['dragenter', 'dragover', 'dragover']) {
     const hit = topmostAt(point);
-    under = hit && belongsTo(element, hit) ? hit : element;
+    under = hit && (belongsTo(element, hit) || hasMadeRoom(element, hit)) ? hit : element;
     accepted = dispatchDrag(under, type, point, transfer);
     await nextFrame();
   }
@@ -116,6 +130,11 @@ export async function guardPickUp({ handle, point, conditions, replays }) {
   return armGuard(watch, conditions).id;
 }
 
+/** @param {Calls.Linger} args */
+export function linger({ ms }) {
+  return pauseFor(ms).then(nextFrame);
+}
+
 /**
  * Where a drag onto the element would end as the page is scrolled now, in view or not.
  * @param {Calls.DragEnd} args
@@ -152,7 +171,7 @@ export function guardRelease({ handle, html, relayed }) {
     judge(event, guard) {
       if (relayed && ['pointerdown', 'mousedown', 'click'].includes(event.type)) swallow(event);
       if (event.type !== (html ? 'drop' : 'pointerup')) return;
-      if (element) requireHit(element, event);
+      if (element && !hasMadeRoom(element, originOf(event))) requireHit(element, event);
       guard.advance('done');
     },
   };

@@ -58,6 +58,8 @@ function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === 'none' || content === 'normal' || content === '""' || style.display === 'none') return '';
+  // A tab often keeps room for its label in bold with a hidden copy of it.
+  if (style.visibility !== 'visible' && element.checkVisibility({ visibilityProperty: true })) return '';
   let text = '';
   for (const [token, quoted, attribute] of content.matchAll(/"((?:[^"\\]|\\.)*)"|attr\(([\w-]+)\)|[\w-]+\((?:"[^"]*"|[^)])*\)|\//g)) {
     // What follows a slash is the alternative text of what precedes it.
