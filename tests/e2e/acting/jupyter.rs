@@ -1,21 +1,23 @@
-//! A real JupyterLab, whose file list draws other files into its old rows. The disk says what happened.
+//! A real JupyterLab, whose file list draws other files into its old rows. The disk and its API say what happened.
 
 use std::process::Stdio;
 
 use serde_json::Value;
 
 use super::frameworks::ref_of;
-use crate::support::{Browser, Desk, Session, eventually, until};
+use crate::support::{Api, Browser, Desk, Session, eventually, until};
 
 on_both_browsers!(
     #[ignore = "long tier"]
-    an_old_ref_reaches_no_other_file_and_code_keeps_its_shape
+    an_old_ref_reaches_no_other_file_and_code_keeps_its_shape,
+    #[ignore = "long tier"]
+    a_notebook_cell_is_written_and_run
 );
 
 const CODE: &str = "def total(items):\n    if items:\n        return sum(items)\n\n    return 0";
 
 /// Returns the address that opens it, with its token.
-fn start_lab(desk: &Desk) -> String {
+fn start_lab(desk: &Desk) -> (String, Api) {
     let mut lab = desk.program(concat!(env!("CARGO_MANIFEST_DIR"), "/target/jupyter/bin/jupyter-lab"));
     lab.args(["--no-browser", "--allow-root", "--ip=127.0.0.1", "--ServerApp.port=0"]);
     // None of these may ask the network for anything.
@@ -26,7 +28,8 @@ fn start_lab(desk: &Desk) -> String {
     let (pid, _) = desk.keep_running(lab.stdout(Stdio::null()).stderr(Stdio::null()));
     let read = || serde_json::from_slice(&std::fs::read(desk.path(format!("jupyter/jpserver-{pid}.json"))).ok()?).ok();
     let server: Value = eventually("JupyterLab to listen", read);
-    format!("{}lab?token={}", server["url"].as_str().unwrap(), server["token"].as_str().unwrap())
+    let [url, token] = ["url", "token"].map(|field| server[field].as_str().unwrap());
+    (format!("{url}lab?token={token}"), Api { root: format!("{url}api"), authorization: format!("token {token}") })
 }
 
 fn files(desk: &Desk) -> Vec<String> {
@@ -48,7 +51,7 @@ fn an_old_ref_reaches_no_other_file_and_code_keeps_its_shape(browser: Browser) {
         desk.write(format!("notebooks/{name}"), text);
     }
     let session = desk.session();
-    session.ok(&["navigate", &start_lab(&desk), "--timeout", "90s"]);
+    session.ok(&["navigate", &start_lab(&desk).0, "--timeout", "90s"]);
     await_text(&session, "values.py");
     let [second, third] = ["report2.py", "report3.py"].map(|name| ref_of(&session, &format!("{name:?}")));
 
@@ -82,4 +85,25 @@ fn an_old_ref_reaches_no_other_file_and_code_keeps_its_shape(browser: Browser) {
     await_text(&session, "value_1 = 1");
     let found = session.ok(&["find", "value_1999", "--timeout", "2m"]);
     assert_eq!((&found["matches"], found["partial"].is_null()), (&1.into(), true), "{found}");
+}
+
+fn a_notebook_cell_is_written_and_run(browser: Browser) {
+    let desk = Desk::private(browser);
+    std::fs::create_dir(desk.path("notebooks")).unwrap();
+    let ((url, api), session) = (start_lab(&desk), desk.session());
+    session.ok(&["navigate", &url, "--timeout", "90s"]);
+    await_text(&session, "Python 3");
+    session.ok(&["click", &ref_of(&session, r#""Python 3 (ipykernel)" in "Notebook""#)]);
+    await_text(&session, "Idle");
+
+    let cell = format!("{CODE}\n\nprint('sum', total([20, 22]))");
+    session.ok(&["fill", &ref_of(&session, "textbox focused"), "--value", &cell]);
+    session.ok(&["click", r#"role=button[name*="Run this cell"]"#]);
+    await_text(&session, "sum 42");
+    session.ok(&["click", "role=button[name*=Save]"]);
+
+    let first_cell = || api.get("contents/Untitled.ipynb")["content"]["cells"][0].take();
+    let saved =
+        eventually("the notebook to be saved", || Some(first_cell()).filter(|cell| cell["outputs"][0].is_object()));
+    assert_eq!([&saved["source"], &saved["outputs"][0]["text"]], [&cell, "sum 42\n"]);
 }

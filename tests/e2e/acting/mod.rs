@@ -7,6 +7,7 @@ mod clipboard;
 mod cut;
 mod files;
 mod frameworks;
+mod gitea;
 mod jupyter;
 mod manual;
 mod moving;

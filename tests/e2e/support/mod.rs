@@ -1,5 +1,6 @@
 //! A person's desk to test at: a screen, their signed-in browser, a web server and a scratch home.
 
+mod api;
 mod browser;
 mod cdp;
 mod cli;
@@ -13,6 +14,7 @@ mod warm_firefox;
 
 use std::time::{Duration, Instant};
 
+pub use api::Api;
 pub use browser::{Browser, FIREFOX_PREFERENCES, Setup};
 pub use cdp::Cdp;
 pub use cli::{Reply, Running, Session};
