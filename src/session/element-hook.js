@@ -89,12 +89,18 @@
   /** @type {(target: any, type: string) => boolean} */
   const isTracked = (target, type) => TYPE_BY_NAME[type] === type && target.nodeType === 1;
 
-  observe(EventTarget.prototype, 'addEventListener', (target, args) => {
+  /**
+   * @param {object} target
+   * @param {any[]} args of `addEventListener`
+   */
+  function noteListener(target, args) {
     if (!isTracked(target, args[0]) || !args[1]) return;
     const all = otherListeners(target, args);
     all[all.length] = { type: args[0], listener: args[1], capture: captures(args[2]), signal: args[2]?.signal };
     listeners.set(target, all);
-  });
+  }
+
+  observe(EventTarget.prototype, 'addEventListener', noteListener);
   observe(EventTarget.prototype, 'removeEventListener', (target, args) => {
     if (isTracked(target, args[0]) && listeners.has(target)) listeners.set(target, otherListeners(target, args));
   });
@@ -208,6 +214,11 @@
       // The page has broken something that the answer needs. It must not get an error event for our question.
     }
   };
+  /** @param {any} event from `browser/workarounds/listeners.js` */
+  const noteEarlierListeners = ({ detail }) => {
+    for (let index = 0; index < detail.length; index++) noteListener(detail[index][0], detail[index][1]);
+  };
+  listen(channel, 'tabvalet-earlier-listeners', quietly(noteEarlierListeners), { signal });
   listen(channel, 'tabvalet-handlers', quietly(reportHandlers), { signal });
   listen(window, 'tabvalet-internals', quietly((event) => reportInternals(event.composedPath()[0])), { capture: true, signal });
 }

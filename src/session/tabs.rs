@@ -110,6 +110,8 @@ impl Session {
             self.install_page_hooks(frame).await.ok()
         });
         let _ = tokio::time::timeout(BEST_EFFORT_TIMEOUT, join_all(Vec::from_iter(installs))).await;
+        let _ =
+            tokio::time::timeout(BEST_EFFORT_TIMEOUT, self.host.browser.report_earlier_listeners(&tab.context)).await;
     }
 
     /// Stops holding a tab, at once, and says whether it was still held. Commands on it fail with `why`.

@@ -4,6 +4,7 @@
 pub mod capture;
 pub mod emulation;
 pub mod input;
+mod listeners;
 mod page_script;
 pub mod profiles;
 pub mod requests;

@@ -6,6 +6,7 @@ mod gate;
 pub mod hands;
 mod help;
 mod layouts;
+mod listeners;
 pub mod person;
 mod popup;
 mod returning;
