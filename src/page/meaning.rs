@@ -9,7 +9,7 @@ use crate::bidi::ContextId;
 use crate::error::{Error, Result};
 use crate::session::Tab;
 
-/// A ref's element, and which of the page library's readings of it the agent knows.
+/// A ref's element, and the version of its meaning that the agent was shown.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct Shown {
     #[serde(skip)]
@@ -64,13 +64,18 @@ impl Shown {
     }
 }
 
-/// Completes the page library's refusal of a changed ref with the ref of the element that has its meaning now.
-pub(super) fn name_heir(tab: &Tab, frame: &ContextId, mut refusal: Error) -> Error {
-    let heir = refusal.details.shift_remove("heir").and_then(|heir| Described::deserialize(heir).ok());
-    let Some(heir) = heir else { return refusal };
-    // In a list that has shifted, the agent may hold the heir's ref for another row, and be about to use it.
-    refs::retire_unless_shown_as(tab, &Node { frame: frame.clone(), handle: heir.handle.clone() }, heir.version);
-    let (reference, line) = heir.show(tab, frame);
+/// If a ref is refused because its element has changed, adds the ref of the element that has the old meaning now.
+pub(super) fn add_replacement_ref(tab: &Tab, frame: &ContextId, mut refusal: Error) -> Error {
+    let replacement =
+        refusal.details.shift_remove("replacement").and_then(|replacement| Described::deserialize(replacement).ok());
+    let Some(replacement) = replacement else { return refusal };
+    // In a list that has shifted, the agent may hold the replacement's ref for another row, and be about to use it.
+    refs::retire_unless_shown_as(
+        tab,
+        &Node { frame: frame.clone(), handle: replacement.handle.clone() },
+        replacement.version,
+    );
+    let (reference, line) = replacement.show(tab, frame);
     refusal.message += &format!("; what it stood for is now {line}");
     refusal.with_hint(format!("Use {reference} if that is the one that you mean.")).with_detail("ref", reference)
 }

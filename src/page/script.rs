@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::meaning::name_heir;
+use super::meaning::add_replacement_ref;
 use crate::bidi::ContextId;
 use crate::bidi::script::{LocalValue, SharedReference};
 use crate::error::Result;
@@ -15,7 +15,7 @@ use crate::session::{InputTab, Tab};
 /// Calls a function that sends no input, in one frame of the tab.
 pub async fn read<F: ReadingFunction>(tab: &Tab, frame: &ContextId, function: &F) -> Result<F::Reply> {
     let returned = tab.call_reading(frame, LibraryCall::new(function)).await;
-    Ok(returned.map_err(|refusal| name_heir(tab, frame, refusal))?.value)
+    Ok(returned.map_err(|refusal| add_replacement_ref(tab, frame, refusal))?.value)
 }
 
 /// For a caller that goes on to read the tab's events: it has all that came before the reply.
@@ -36,7 +36,7 @@ pub async fn act_on<F: ActingFunction>(
     node: Option<&SharedReference>,
 ) -> Result<F::Reply> {
     let call = LibraryCall::new(function).with_nodes(node.cloned().map(LocalValue::Node));
-    Ok(tab.call_acting(frame, call).await.map_err(|refusal| name_heir(tab, frame, refusal))?.value)
+    Ok(tab.call_acting(frame, call).await.map_err(|refusal| add_replacement_ref(tab, frame, refusal))?.value)
 }
 
 #[derive(Serialize, TS)]

@@ -30,8 +30,8 @@ pub struct Details {
     pub url: Option<String>,
     /// The same for a document's links that lead to the same place.
     pub to: Option<u64>,
-    /// A clue to the purpose of a control without a name.
-    pub clue: Option<String>,
+    /// A hint at the purpose of a control without a name.
+    pub hint: Option<String>,
     /// The entries that hovering shows.
     pub menu: Option<String>,
     #[ts(as = "Option<_>", optional)]
@@ -120,7 +120,7 @@ impl Line {
         for state in &self.details.states {
             write!(out, " {state}")?;
         }
-        quote(out, " hint=", self.details.clue.as_ref().filter(|clue| !clue.is_empty()));
+        quote(out, " hint=", self.details.hint.as_ref().filter(|hint| !hint.is_empty()));
         quote(out, " in ", self.context.as_ref());
         if let Some((place, count)) = self.ordinal {
             write!(out, " ({place} of {count})")?;

@@ -37,7 +37,7 @@ fn groups(lines: &[Line]) -> Vec<Vec<usize>> {
     let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
     for (index, line) in lines.iter().enumerate() {
         if line.reference.is_some() && line.role != "frame" {
-            groups.entry((&line.role, &line.name, &line.details.clue, line.behind_modal)).or_default().push(index);
+            groups.entry((&line.role, &line.name, &line.details.hint, line.behind_modal)).or_default().push(index);
         }
     }
     let destination = |&index: &usize| lines[index].details.to;

@@ -65,7 +65,7 @@ fn join_frames<Key>(document: Document<Key>, ref_of: &mut impl FnMut(&Key, u64) 
         };
         inner.iter_mut().for_each(|inner| place_in_frame(inner, &line));
         if !inner.is_empty() {
-            line.details.clue = None;
+            line.details.hint = None;
             line.drop_state("focused");
         }
         lines.push(line);

@@ -103,7 +103,7 @@ impl Tidier {
         let takes_name = line.name.is_empty() && NAMED_BY_FIRST_TEXT.contains(&line.role.as_str());
         if takes_name && (first.is_text() || (alone && line.reference.is_some() && !first.name.is_empty())) {
             line.name = std::mem::take(&mut first.name);
-            line.details.clue = None;
+            line.details.hint = None;
         } else if line.role == "combobox" && line.details.value.is_none() && first.is_text() && alone {
             line.details.value = Some(std::mem::take(&mut first.name));
         } else {

@@ -83,7 +83,7 @@ impl Outline {
         let mut starts = Vec::with_capacity(self.lines.len());
         for line in &self.lines {
             starts.push(page.len());
-            let said = [Some(&line.name), line.details.value.as_ref(), line.details.clue.as_ref()];
+            let said = [Some(&line.name), line.details.value.as_ref(), line.details.hint.as_ref()];
             said.into_iter().flatten().for_each(|text| push_folded(&mut page, text));
         }
         let mut sought = String::new();

@@ -6,7 +6,7 @@ import { layOutTable, plainTextOf } from '../../src/page/library/see/tables.js';
 import { render } from './dom.mjs';
 
 /** Takes all text as seen, which only a browser can judge. */
-const eyes = { inRunningText: (text) => text };
+const legibility = { inRunningText: (text) => text };
 const KEPT = 'style="white-space-collapse:preserve"';
 const CODE = 'style="white-space-collapse:preserve;text-wrap-mode:nowrap"';
 
@@ -22,11 +22,11 @@ const TEXTS = [
   ['hidden text is left out', '<div id=it>a<i hidden>b</i><i style="visibility:hidden">c</i><script>d</script></div>', 'a'],
 ];
 
-for (const [rule, html, text] of TEXTS) test(rule, async () => assert.equal(drawnTextOf(await render(html), eyes), text));
+for (const [rule, html, text] of TEXTS) test(rule, async () => assert.equal(drawnTextOf(await render(html), legibility), text));
 
 test('only lines that keep their spaces and do not wrap are code', async () => {
-  assert.equal(codeTextOf(await render(`<div id=it ${CODE}><div>a</div><div>  b</div></div>`), eyes), 'a\n  b');
-  assert.equal(codeTextOf(await render(`<div id=it ${KEPT}><div>a</div><div>  b</div></div>`), eyes), null);
+  assert.equal(codeTextOf(await render(`<div id=it ${CODE}><div>a</div><div>  b</div></div>`), legibility), 'a\n  b');
+  assert.equal(codeTextOf(await render(`<div id=it ${KEPT}><div>a</div><div>  b</div></div>`), legibility), null);
 });
 
 test('code reads back exactly, however it is divided into spans', async () => {
@@ -35,14 +35,14 @@ test('code reads back exactly, however it is divided into spans', async () => {
   await fc.assert(
     fc.asyncProperty(code, fc.integer({ min: 1, max: 9 }), async (text, length) => {
       const spans = text.match(new RegExp(`.{1,${length}}`, 'gs')).map((piece) => `<span>${piece}</span>`);
-      assert.equal(drawnTextOf(await render(`<div id=it ${KEPT}>${spans.join('')}</div>`), eyes), text);
+      assert.equal(drawnTextOf(await render(`<div id=it ${KEPT}>${spans.join('')}</div>`), legibility), text);
     }),
     { numRuns: 60 },
   );
 });
 
 test('a cell gives its fields and images as text', async () => {
-  assert.equal(plainTextOf(await render('<div id=it><input type=checkbox checked><img alt=Ada> <input value=3></div>'), eyes), '[x] Ada 3');
+  assert.equal(plainTextOf(await render('<div id=it><input type=checkbox checked><img alt=Ada> <input value=3></div>'), legibility), '[x] Ada 3');
 });
 
 test('a spanning cell fills each place that it covers', async () => {

@@ -17,7 +17,7 @@ use crate::bidi::script::SharedReference;
 use crate::bidi::{ContextId, Event};
 use crate::error::{Code, Context, Error, Result};
 use crate::page::Handle;
-use crate::page::meaning::name_heir;
+use crate::page::meaning::add_replacement_ref;
 use crate::page::script::{self, ActingFunction, Refusal, function};
 use crate::session::{TabEvent, TabEvents};
 use crate::util::Locked;
@@ -253,8 +253,9 @@ impl<T: DeserializeOwned> Guard<'_, T> {
                 let mut trail = actor.trail.locked();
                 trail.leaving |= leaving;
                 trail.file_picker |= picker;
-                let stopped =
-                    stopped.map(|refusal| name_heir(&actor.tab, &self.frame, refusal.into())).or(stopped_elsewhere);
+                let stopped = stopped
+                    .map(|refusal| add_replacement_ref(&actor.tab, &self.frame, refusal.into()))
+                    .or(stopped_elsewhere);
                 Verdict {
                     progress,
                     outcome,

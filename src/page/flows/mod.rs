@@ -1,4 +1,4 @@
-//! What flows need of a page: checking claims about it, and hearing what the person does in it.
+//! What flows need of a page: checking claims about it, and recording what the person does in it.
 
 pub mod assertion;
 pub mod recording;

@@ -1,4 +1,4 @@
-//! Hears what is done in a tab, across its navigations and frames, as deeds.
+//! Records the interactions in a tab, across its navigations and frames.
 
 use std::time::Duration;
 
@@ -16,12 +16,12 @@ use crate::session::{Tab, TabEvent, TabEvents, TabId};
 use crate::util::unix_ms;
 
 /// A frame that is busy, or held up by a dialog, must not hold up the recording.
-const FRAME_PATIENCE: Duration = Duration::from_secs(5);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Something that was done in a tab, or that followed from it.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "does", rename_all = "snake_case")]
-pub enum Deed {
+pub enum Interaction {
     Click {
         subject: Subject,
         button: String,
@@ -69,11 +69,11 @@ pub enum Deed {
         what: String,
     },
     #[serde(skip)]
-    SetOut {
+    NavigationStart {
         url: String,
     },
     #[serde(skip)]
-    Arrive {
+    NavigationCommit {
         url: String,
     },
     #[serde(skip)]
@@ -94,7 +94,7 @@ pub struct Timed {
     /// In Unix milliseconds.
     pub when: u64,
     #[serde(flatten)]
-    pub deed: Deed,
+    pub interaction: Interaction,
 }
 
 /// An element, as it was when something was done to it.
@@ -104,12 +104,12 @@ pub struct Subject {
     pub key: String,
     pub name: String,
     /// Best first, and never empty.
-    targets: Vec<Designation>,
+    targets: Vec<Candidate>,
     pub unique: bool,
 }
 
 #[derive(Debug, Deserialize)]
-struct Designation {
+struct Candidate {
     target: String,
     locator: Option<Locator>,
 }
@@ -120,17 +120,17 @@ impl Subject {
     }
 }
 
-impl Deed {
+impl Interaction {
     pub fn subject(&mut self) -> Option<&mut Subject> {
         match self {
-            Deed::Click { subject, .. }
-            | Deed::Hover { subject }
-            | Deed::Drag { subject, .. }
-            | Deed::Check { subject, .. }
-            | Deed::Fill { subject, .. }
-            | Deed::Select { subject, .. }
-            | Deed::Upload { subject, .. } => Some(subject),
-            Deed::Press { subject, .. } => subject.as_mut(),
+            Interaction::Click { subject, .. }
+            | Interaction::Hover { subject }
+            | Interaction::Drag { subject, .. }
+            | Interaction::Check { subject, .. }
+            | Interaction::Fill { subject, .. }
+            | Interaction::Select { subject, .. }
+            | Interaction::Upload { subject, .. } => Some(subject),
+            Interaction::Press { subject, .. } => subject.as_mut(),
             _ => None,
         }
     }
@@ -167,7 +167,7 @@ impl Listener {
         let listener =
             Listener { events: tab.events(), tab, question: String::new(), stopped: CancellationToken::new() };
         listener.tab.control().set_recorded(true);
-        listener.tell_frames(&StartRecording).await;
+        listener.call_all_frames(&StartRecording).await;
         discover_closed_roots(&listener.tab).await;
         listener
     }
@@ -177,46 +177,46 @@ impl Listener {
         self.events.recv().await
     }
 
-    /// Ends the recording in the tab, and gives the deeds that were still on their way.
+    /// Ends the recording in the tab, and gives the interactions that were still on their way.
     pub async fn stop(&mut self) -> Vec<Timed> {
         self.stopped.cancel();
         self.tab.control().set_recorded(false);
-        let (mut unheard_frames, mut deeds) = (self.tell_frames(&StopRecording).await, Vec::new());
-        let deadline = Instant::now() + FRAME_PATIENCE;
-        while unheard_frames > 0 || !self.events.is_empty() {
+        let (mut pending_frames, mut interactions) = (self.call_all_frames(&StopRecording).await, Vec::new());
+        let deadline = Instant::now() + FRAME_TIMEOUT;
+        while pending_frames > 0 || !self.events.is_empty() {
             let Ok(Some(event)) = timeout_at(deadline, self.events.recv()).await else { break };
             match event {
                 TabEvent::Message { message, .. } if message.kind == "recorded" => {
-                    unheard_frames = unheard_frames.saturating_sub(1)
+                    pending_frames = pending_frames.saturating_sub(1)
                 }
-                event => deeds.extend(self.deeds_of(event).await),
+                event => interactions.extend(self.interactions_of(event).await),
             }
         }
-        deeds
+        interactions
     }
 
-    /// Nothing is heard while the person has been asked for help, nor from a site that the session may not read.
-    pub async fn deeds_of(&mut self, event: TabEvent) -> Vec<Timed> {
-        let now = |deed| Timed { when: unix_ms(), deed };
-        let deeds = match event {
-            TabEvent::Popup(id) => vec![now(Deed::Open(id))],
+    /// Nothing is recorded while the person has been asked for help, nor from a site that the session may not read.
+    pub async fn interactions_of(&mut self, event: TabEvent) -> Vec<Timed> {
+        let now = |interaction| Timed { when: unix_ms(), interaction };
+        let interactions = match event {
+            TabEvent::Popup(id) => vec![now(Interaction::Open(id))],
             TabEvent::Bidi(event) => Vec::from_iter(self.follow(&event).map(now)),
-            TabEvent::Message { frame, message } if message.kind == "deeds" => {
-                let mut deeds = Vec::<Timed>::deserialize(&message.data).unwrap_or_default();
-                for Timed { deed, .. } in &mut deeds {
-                    if let Some(subject) = deed.subject() {
-                        self.rule_out_rivals(subject, &frame).await;
+            TabEvent::Message { frame, message } if message.kind == "interactions" => {
+                let mut interactions = Vec::<Timed>::deserialize(&message.data).unwrap_or_default();
+                for Timed { interaction, .. } in &mut interactions {
+                    if let Some(subject) = interaction.subject() {
+                        self.drop_ambiguous_targets(subject, &frame).await;
                     }
                 }
-                deeds
+                interactions
             }
             TabEvent::Message { .. } => Vec::new(),
         };
         let is_readable = self.tab.permit_reading(self.tab.context()).await.is_ok();
-        if is_readable && !self.tab.control().is_handed_over() { deeds } else { Vec::new() }
+        if is_readable && !self.tab.control().is_handed_over() { interactions } else { Vec::new() }
     }
 
-    fn follow(&mut self, event: &Event) -> Option<Deed> {
+    fn follow(&mut self, event: &Event) -> Option<Interaction> {
         let is_top = event.context() == Some(self.tab.context());
         match event {
             Event::ContextCreated(info) => self.arm(&info.context, false),
@@ -226,12 +226,12 @@ impl Listener {
             _ => {}
         }
         match event {
-            Event::NavigationStarted(info) if is_top => Some(Deed::SetOut { url: info.url.clone() }),
-            Event::NavigationCommitted(info) if is_top => Some(Deed::Arrive { url: info.url.clone() }),
-            Event::DownloadWillBegin(_) => Some(Deed::Download),
+            Event::NavigationStarted(info) if is_top => Some(Interaction::NavigationStart { url: info.url.clone() }),
+            Event::NavigationCommitted(info) if is_top => Some(Interaction::NavigationCommit { url: info.url.clone() }),
+            Event::DownloadWillBegin(_) => Some(Interaction::Download),
             Event::UserPromptClosed(closed) => {
                 let question = std::mem::take(&mut self.question);
-                Some(Deed::Answer { accepted: closed.accepted, text: closed.user_text.clone(), question })
+                Some(Interaction::Answer { accepted: closed.accepted, text: closed.user_text.clone(), question })
             }
             _ => None,
         }
@@ -247,10 +247,10 @@ impl Listener {
         }));
     }
 
-    /// A locator searches every frame, but a document can vouch only for itself.
-    async fn rule_out_rivals(&self, subject: &mut Subject, own_frame: &ContextId) {
+    /// A locator searches every frame, but each document has checked only that it is unique there.
+    async fn drop_ambiguous_targets(&self, subject: &mut Subject, own_frame: &ContextId) {
         let others = Vec::from_iter(self.tab.frames().into_iter().map(|(frame, _)| frame).filter(|f| f != own_frame));
-        for (index, Designation { locator, .. }) in subject.targets.iter().enumerate() {
+        for (index, Candidate { locator, .. }) in subject.targets.iter().enumerate() {
             let rival = locator.as_ref().map(HasRival);
             let asked = rival.iter().flat_map(|rival| others.iter().map(move |frame| ask(&self.tab, frame, rival)));
             let answers = Vec::from_iter(asked);
@@ -263,7 +263,7 @@ impl Listener {
     }
 
     /// Returns how many answered.
-    async fn tell_frames(&self, function: &impl ReadingFunction) -> usize {
+    async fn call_all_frames(&self, function: &impl ReadingFunction) -> usize {
         let frames = self.tab.frames();
         let asked = Vec::from_iter(frames.iter().map(|(frame, _)| ask(&self.tab, frame, function)));
         join_all(asked).await.into_iter().flatten().count()
@@ -271,9 +271,9 @@ impl Listener {
 }
 
 async fn discover_closed_roots(tab: &Tab) {
-    let _ = timeout(FRAME_PATIENCE, survey::whole_page(tab, &DiscoverClosedRoots)).await;
+    let _ = timeout(FRAME_TIMEOUT, survey::whole_page(tab, &DiscoverClosedRoots)).await;
 }
 
 async fn ask<F: ReadingFunction>(tab: &Tab, frame: &ContextId, function: &F) -> Option<F::Reply> {
-    timeout(FRAME_PATIENCE, script::read(tab, frame, function)).await.ok()?.ok()
+    timeout(FRAME_TIMEOUT, script::read(tab, frame, function)).await.ok()?.ok()
 }

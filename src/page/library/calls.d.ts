@@ -428,9 +428,9 @@ export type ItemDetails = { value?: string, states?: Array<string>, url?: string
  */
 to?: number,
 /**
- * A clue to the purpose of a control without a name.
+ * A hint to the purpose of a control without a name.
  */
-clue?: string,
+hint?: string,
 /**
  * The entries that hovering shows.
  */
@@ -786,7 +786,7 @@ enough: number | null,
 /**
  * Spares measuring what is on screen, for a reply that will not be cut.
  */
-placeless: boolean,
+skip_positions: boolean,
 /**
  * The rows that virtual lists do not draw, which takes scrolling through them.
  */

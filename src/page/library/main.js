@@ -28,7 +28,7 @@ import { locate, select } from './dom/locators.js';
 import { watchSecrets } from './dom/secrets.js';
 import { listSecrets } from './dom/survey.js';
 import { contradiction } from './flows/assertion.js';
-import { hasRival } from './flows/naming.js';
+import { hasRival } from './flows/targets.js';
 import { discoverClosedRoots, startRecording, stopRecording, stopRecordingOnLeave } from './flows/recording.js';
 import { noteProposed, requireAsProposed } from './meaning/allowed.js';
 import { renamedByAction, requireMeaning } from './meaning/meaning.js';

@@ -108,8 +108,8 @@ function!(ListSecrets, reads "listSecrets" => Pass<Vec<String>>);
 /// The secrets that are in the page's fields, or were typed there, for masking what the page has logged or sent.
 pub async fn known_secrets(tab: &Tab) -> Vec<String> {
     /// The logs of a page that hangs, or shows a dialog, must still be readable.
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
-    let surveyed = tokio::time::timeout(PATIENCE, survey::whole_page(tab, &ListSecrets)).await;
+    const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(3);
+    let surveyed = tokio::time::timeout(TIMEOUT, survey::whole_page(tab, &ListSecrets)).await;
     let in_fields = surveyed.into_iter().flatten().flat_map(Survey::into_documents).flat_map(|document| document.found);
     let mut secrets: Vec<_> = in_fields.chain(tab.recorder().typed_secrets()).collect();
     secrets.iter().for_each(|secret| trace::conceal(secret));

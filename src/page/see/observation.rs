@@ -21,10 +21,10 @@ pub struct Wanted {
     pub urls: bool,
     /// Marks on what opens a menu on hover.
     pub hover: bool,
-    /// A large page may be passed over beyond this many characters from the screen.
+    /// A large page may be skipped from this many characters past the screen.
     pub enough: Option<usize>,
-    /// Spares measuring what is on screen, for a reply that will not be cut.
-    pub placeless: bool,
+    /// Does not measure what is on screen, which only a reply that will be cut needs.
+    pub skip_positions: bool,
     /// The rows that virtual lists do not draw, which takes scrolling through them.
     pub undrawn: bool,
 }

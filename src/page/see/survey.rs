@@ -18,7 +18,7 @@ use crate::session::Tab;
 /// Each pass opens one more level of closed roots. A page that keeps making new ones must still get an answer.
 const MOST_PASSES: usize = 8;
 /// How long a frame may take before the rest is reported without it.
-const FRAME_PATIENCE: Duration = Duration::from_secs(8);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(8);
 const MOST_ATTEMPTS: usize = 3;
 
 pub struct Survey<T> {
@@ -73,15 +73,15 @@ where
     T: Send,
 {
     let surveyor = Surveyor { tab, in_frames };
-    let patience = (tab.call().remaining() / 2).clamp(FRAME_PATIENCE / 8, FRAME_PATIENCE);
+    let timeout = (tab.call().remaining() / 2).clamp(FRAME_TIMEOUT / 8, FRAME_TIMEOUT);
     // A navigation takes the document away under a survey, and then the new one is wanted.
     for _ in 1..MOST_ATTEMPTS {
-        match surveyor.document(frame.clone(), own, patience).await {
+        match surveyor.document(frame.clone(), own, timeout).await {
             Err(error) if matches!(error.code, Code::FrameGone | Code::BrowserError) => {}
             result => return result,
         }
     }
-    surveyor.document(frame.clone(), own, patience).await
+    surveyor.document(frame.clone(), own, timeout).await
 }
 
 struct Surveyor<'a, F> {
@@ -90,14 +90,14 @@ struct Surveyor<'a, F> {
 }
 
 impl<F: ReadingFunction<Reply = Pass<T>>, T: Send> Surveyor<'_, F> {
-    fn document<'a>(&'a self, frame: ContextId, function: &'a F, patience: Duration) -> BoxFuture<'a, Result<Survey<T>>>
+    fn document<'a>(&'a self, frame: ContextId, function: &'a F, timeout: Duration) -> BoxFuture<'a, Result<Survey<T>>>
     where
         T: 'a,
     {
         async move {
             let Returned { value: pass, remote } = self.with_closed_roots(&frame, function).await?;
             let windows: Vec<_> = remote.iter().take(pass.frames).map(RemoteValue::as_window).collect();
-            let frames = join_all(windows.into_iter().map(|window| self.frame(window, patience))).await;
+            let frames = join_all(windows.into_iter().map(|window| self.frame(window, timeout))).await;
             let mut omitted = pass.omitted;
             frames.iter().flatten().for_each(|inner: &Survey<T>| omitted.add(&inner.omitted));
             Ok(Survey { frame, document: pass.document, found: pass.found, omitted, frames })
@@ -105,10 +105,10 @@ impl<F: ReadingFunction<Reply = Pass<T>>, T: Send> Surveyor<'_, F> {
         .boxed()
     }
 
-    async fn frame(&self, window: Option<ContextId>, patience: Duration) -> Result<Survey<T>> {
+    async fn frame(&self, window: Option<ContextId>, timeout: Duration) -> Result<Survey<T>> {
         let frame = window.ok_or_else(|| Code::FrameGone.because("the frame has no page"))?;
         // Its own frames get less time, so that it can still report them.
-        let reading = tokio::time::timeout(patience, self.document(frame, self.in_frames, patience * 3 / 4));
+        let reading = tokio::time::timeout(timeout, self.document(frame, self.in_frames, timeout * 3 / 4));
         reading.await.map_err(|_| Code::Timeout.because("the frame did not answer in time"))?
     }
 

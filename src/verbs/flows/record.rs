@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::transcript::Transcript;
 use crate::error::{Code, Result};
-use crate::page::flows::recording::{Deed, Listener};
+use crate::page::flows::recording::{Interaction, Listener};
 use crate::page::navigation;
 use crate::session::{InputTab, TabId, Turn};
 use crate::util::Locked;
@@ -116,7 +116,7 @@ struct Recorder {
 impl Recorder {
     async fn run(mut self, stop: CancellationToken) -> Transcript {
         let mut over = std::pin::pin!(tokio::time::timeout(LONGEST, stop.cancelled()));
-        let mut deeds = Vec::new();
+        let mut interactions = Vec::new();
         while !self.listeners.is_empty() {
             let waits = Vec::from_iter(self.listeners.iter_mut().map(|listener| listener.next_event().boxed()));
             let (event, index) = tokio::select! {
@@ -129,21 +129,21 @@ impl Recorder {
                 continue;
             };
             let tab = self.listeners[index].tab.id();
-            for timed in self.listeners[index].deeds_of(event).await {
-                if let Deed::Open(id) = timed.deed
+            for timed in self.listeners[index].interactions_of(event).await {
+                if let Interaction::Open(id) = timed.interaction
                     && let Ok(popup) = self.turn.on(id).tab().await
                 {
                     self.listeners.push(Listener::start(popup).await);
                 }
-                deeds.push((tab, timed));
+                interactions.push((tab, timed));
             }
         }
         for listener in &mut self.listeners {
             let tab = listener.tab.id();
-            deeds.extend(listener.stop().await.into_iter().map(|timed| (tab, timed)));
+            interactions.extend(listener.stop().await.into_iter().map(|timed| (tab, timed)));
         }
-        deeds.sort_by_key(|(_, timed)| timed.when);
-        deeds.into_iter().for_each(|(tab, timed)| self.transcript.write(tab, timed));
+        interactions.sort_by_key(|(_, timed)| timed.when);
+        interactions.into_iter().for_each(|(tab, timed)| self.transcript.write(tab, timed));
         self.transcript
     }
 }

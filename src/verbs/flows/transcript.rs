@@ -1,4 +1,4 @@
-//! Writes deeds down as a flow: one step for what took many keys, and variables for what must not be stored.
+//! Writes interactions down as a flow: one step for what took many keys, and variables for what must not be stored.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -6,7 +6,7 @@ use std::fmt;
 use url::{Position, Url};
 
 use super::format::{VERSION, quote};
-use crate::page::flows::recording::{Deed, Subject, Timed};
+use crate::page::flows::recording::{Interaction, Subject, Timed};
 use crate::secrets::{is_secret_field, mask_url};
 use crate::session::TabId;
 use crate::util::{one_line, printable};
@@ -64,61 +64,69 @@ impl Transcript {
         self.variables.iter().filter(|(_, line)| line.starts_with("secret")).map(|(name, _)| name.clone()).collect()
     }
 
-    pub fn write(&mut self, tab: TabId, Timed { when, mut deed }: Timed) {
-        if deed.subject().is_some() || matches!(deed, Deed::Press { .. } | Deed::Answer { .. }) {
+    pub fn write(&mut self, tab: TabId, Timed { when, mut interaction }: Timed) {
+        if interaction.subject().is_some()
+            || matches!(interaction, Interaction::Press { .. } | Interaction::Answer { .. })
+        {
             self.last_input_ms = when;
         }
-        match deed {
-            Deed::Click { subject, button, modifiers, at } => {
+        match interaction {
+            Interaction::Click { subject, button, modifiers, at } => {
                 let button = (button != "left").then(|| format!("--button {}", quote(&button)));
                 let modifiers = (!modifiers.is_empty()).then(|| format!("--modifiers {}", quote(&modifiers.join(","))));
                 let at = at.map(|at| format!("--at {}", quote(&at)));
                 self.act(tab, "click", &subject, [button, modifiers, at].into_iter().flatten());
             }
-            Deed::Double => self.double_last_click(),
-            Deed::Hover { subject } => self.act(tab, "hover", &subject, []),
-            Deed::Drag { subject, from, onto, to } => {
+            Interaction::Double => self.double_last_click(),
+            Interaction::Hover { subject } => self.act(tab, "hover", &subject, []),
+            Interaction::Drag { subject, from, onto, to } => {
                 let offsets = format!("--from-offset={} --to-offset={}", quote(&from), quote(&to));
                 self.act(tab, "drag", &subject, [quote(onto.target()), offsets]);
             }
-            Deed::Check { subject, checked } => self.act(tab, if checked { "check" } else { "uncheck" }, &subject, []),
-            Deed::Fill { subject, value } => self.set_value(tab, "fill", &subject, value.map(|value| vec![value])),
-            Deed::Select { subject, values } => self.set_value(tab, "select", &subject, values),
-            Deed::Upload { subject, files } => self.upload(tab, &subject, &files),
-            Deed::Press { subject: Some(subject), key } => {
+            Interaction::Check { subject, checked } => {
+                self.act(tab, if checked { "check" } else { "uncheck" }, &subject, [])
+            }
+            Interaction::Fill { subject, value } => {
+                self.set_value(tab, "fill", &subject, value.map(|value| vec![value]))
+            }
+            Interaction::Select { subject, values } => self.set_value(tab, "select", &subject, values),
+            Interaction::Upload { subject, files } => self.upload(tab, &subject, &files),
+            Interaction::Press { subject: Some(subject), key } => {
                 self.drop_last_tab_key();
                 self.act(tab, "press", &subject, []);
                 self.amend_last(|step| step.arguments = vec![quote(&key), format!("--target {}", step.arguments[0])]);
             }
-            Deed::Press { subject: None, key } => self.add(tab, "press", [quote(&key)]),
-            Deed::Answer { accepted: false, .. } => self.add(tab, "dialog dismiss", []),
-            Deed::Answer { text, question, .. } => {
+            Interaction::Press { subject: None, key } => self.add(tab, "press", [quote(&key)]),
+            Interaction::Answer { accepted: false, .. } => self.add(tab, "dialog dismiss", []),
+            Interaction::Answer { text, question, .. } => {
                 let text = text.filter(|text| !text.is_empty()).map(|text| match is_secret_field(&question) {
                     true => self.secret(&question, "answer"),
                     false => quote(&text),
                 });
                 self.add(tab, "dialog accept", text.map(|text| format!("--text {text}")));
             }
-            Deed::Traverse { back } => self.add(tab, if back { "navigate-back" } else { "navigate-forward" }, []),
-            Deed::Leave => self.journey(tab).is_consequence = true,
-            Deed::SetOut { url } => {
+            Interaction::Traverse { back } => {
+                self.add(tab, if back { "navigate-back" } else { "navigate-forward" }, [])
+            }
+            Interaction::Leave => self.journey(tab).is_consequence = true,
+            Interaction::NavigationStart { url } => {
                 let follows_input = when < self.last_input_ms + CONSEQUENCE_MS;
                 let journey = self.journey(tab);
                 (journey.set_out_for, journey.is_consequence) = (Some(url), journey.is_consequence || follows_input);
             }
-            Deed::Arrive { url } => self.arrive(tab, url),
-            Deed::Open(popup) => {
+            Interaction::NavigationCommit { url } => self.arrive(tab, url),
+            Interaction::Open(popup) => {
                 let variable = format!("TAB_{}", self.tabs.len() + 1);
                 self.amend_last(|step| step.opens.push(variable.clone()));
                 self.tabs.insert(popup, Journey { variable: Some(variable), ..Journey::default() });
             }
-            Deed::Download => self.amend_last(|step| {
+            Interaction::Download => self.amend_last(|step| {
                 if step.verb == "click" && step.arguments.len() == 1 {
                     step.verb = "download";
                     step.arguments.push("--out downloads/$BROWSER/ --overwrite".to_owned());
                 }
             }),
-            Deed::Unrecordable { what } => {
+            Interaction::Unrecordable { what } => {
                 self.steps.pop_if(|last| last.verb == "#");
                 self.add(tab, "#", [format!("Not recorded: {}", one_line(&printable(&what), 200))]);
             }

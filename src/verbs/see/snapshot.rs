@@ -94,8 +94,8 @@ impl Snapshot {
     }
 
     async fn look(&self, tab: &Tab, hover: bool) -> Result<Observation> {
-        let (urls, placeless) = (self.urls || self.save.is_some(), !hover && self.budget.enough().is_none());
-        observe(tab, self.within.resolve(tab).await?, Wanted { urls, hover, placeless, ..Wanted::default() }).await
+        let (urls, skip_positions) = (self.urls || self.save.is_some(), !hover && self.budget.enough().is_none());
+        observe(tab, self.within.resolve(tab).await?, Wanted { urls, hover, skip_positions, ..Wanted::default() }).await
     }
 
     async fn show(&self, tab: &Tab, observation: Observation) -> Result<Shown> {

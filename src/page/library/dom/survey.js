@@ -5,7 +5,7 @@
 import { documentId, Refusal, WithRemote } from '../core.js';
 import { watchAnnouncementsIn } from '../see/announcements.js';
 import { collectedRows } from '../see/collected.js';
-import { Eyes } from '../see/unseen.js';
+import { Legibility } from '../see/legibility.js';
 import { withCachedLooks } from './look.js';
 import { wordSet } from './roles.js';
 import { isSecret, knownSecrets, watchSecretsIn } from './secrets.js';
@@ -24,8 +24,8 @@ const MOST_UNLIKELY_HOSTS = 300;
  * @property {Element[]} elements all of the document's
  * @property {ParentNode[]} roots the document, then its shadow roots
  * @property {Element[]} frames to which a reader adds those that the daemon should read too
- * @property {Element[]} met the elements that the reader came to: all, unless it says otherwise
- * @property {Eyes} eyes by which the reader judges text; what they find concealed is counted
+ * @property {Element[]} visited the elements that the reader came to: all, unless it says otherwise
+ * @property {Legibility} legibility judges text for the reader, and counts what is concealed
  * @property {Map<Element, Collected>} collected the rows that scrolling has found, if the call asks for them
  * @property {Calls.Omitted} omitted what the reader could not give
  */
@@ -52,10 +52,10 @@ export function survey(read) {
     roots.slice(1).forEach(watchAnnouncementsIn);
     const collected = collectedRows(/** @type {{ undrawn?: boolean } | null} */ (args)?.undrawn === true);
     /** @type {Surveyed} */
-    const page = { elements, roots, frames: [], met: elements, eyes: new Eyes(roots), collected, omitted: { partial: [], concealed: 0, canvas_texts: 0 } };
+    const page = { elements, roots, frames: [], visited: elements, legibility: new Legibility(roots), collected, omitted: { partial: [], concealed: 0, canvas_texts: 0 } };
     const found = withCachedLooks(() => read(args, page));
     const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
-    const omitted = { ...page.omitted, concealed: Math.max(page.eyes.concealed.size, page.omitted.concealed) };
+    const omitted = { ...page.omitted, concealed: Math.max(page.legibility.concealed.size, page.omitted.concealed) };
     return new WithRemote({ found, document: documentId, frames: windows.length, omitted }, [...windows, ...suspectedHosts(page)]);
   };
 }
@@ -79,11 +79,11 @@ export function isShownFrame(element) {
  * @param {Surveyed} page
  * @returns {Element[]}
  */
-function suspectedHosts({ elements, met }) {
+function suspectedHosts({ elements, visited }) {
   const likely = elements.filter((element) => element.localName.includes('-') && !shadowRootOf(element));
   /** @type {Element[]} */
   const unlikely = [];
-  for (const element of met) {
+  for (const element of visited) {
     if (!POSSIBLE_HOSTS.has(element.localName) || shadowRootOf(element)) continue;
     if (showsOtherThanItsChildren(element)) likely.push(element);
     else if (unlikely.length < MOST_UNLIKELY_HOSTS) unlikely.push(element);

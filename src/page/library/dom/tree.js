@@ -67,7 +67,7 @@ export function flatChildren(element) {
 }
 
 /**
- * The element's text, if nothing else is rendered inside it. That spares the making of an object for each text node.
+ * The element's text, if nothing else is rendered inside it. This avoids creating an object for each text node.
  * @param {Element} element
  * @returns {string | null}
  */

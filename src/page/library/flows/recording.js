@@ -9,18 +9,18 @@ import { isSecret, maskSecrets } from '../dom/secrets.js';
 import { isShownFrame, survey } from '../dom/survey.js';
 import { flatClosest, flatContains, flatParent } from '../dom/tree.js';
 import { isWork, mutePresence, startsScrolling } from '../people/presence.js';
-import { designationsOf } from './naming.js';
+import { candidateTargetsOf } from './targets.js';
 
-/** @import { Designation } from './naming.js' */
+/** @import { Candidate } from './targets.js' */
 
 /**
- * @typedef {{ key: string, name: string, targets: Designation[], unique: boolean }} Subject an element, as it was then
- * @typedef {{ element: Element, subject: Subject, x: number, y: number, at: string, selected: string }} Grip where a button went down
+ * @typedef {{ key: string, name: string, targets: Candidate[], unique: boolean }} Subject an element, as it was then
+ * @typedef {{ element: Element, subject: Subject, x: number, y: number, at: string, selected: string }} Press where a button went down
  */
 
 /** The pointer must move this far for a press to be a drag. */
 const DRAG_PIXELS = 12;
-const DEED_DELAY_MS = 500;
+const FLUSH_DELAY_MS = 500;
 const LONE_MODIFIERS = wordSet('Alt AltGraph CapsLock Control Dead Meta Process Shift Unidentified');
 /** Fields whose keys and clicks only serve to set a value, which is recorded instead. */
 const VALUE_PICKERS = 'select, option, input:is([type=checkbox], [type=radio], [type=range], [type=color])';
@@ -34,11 +34,11 @@ export function stopRecordingOnLeave() {
 }
 
 /** @type {Record<string, unknown>[]} */
-const untoldDeeds = [];
-let untoldPresence = false;
-let deedTimer = 0;
-/** @type {Grip | null} */
-let grip = null;
+const unsent = [];
+let isPresenceUnsent = false;
+let flushTimer = 0;
+/** @type {Press | null} */
+let press = null;
 /** The controls that the pointer has passed over since the last click, the latest last. @type {Element[]} */
 let passedOver = [];
 /** A field's name may change with its value, so it is named once while it is being filled. @type {[Element, Subject] | null} */
@@ -50,38 +50,38 @@ let beingFilled = null;
  */
 function subjectOf(element) {
   const name = nameOf(element) || element.getAttribute('name') || element.id;
-  return { key: `${documentId}/${idOf(element)}`, name, ...designationsOf(element) };
+  return { key: `${documentId}/${idOf(element)}`, name, ...candidateTargetsOf(element) };
 }
 
 /**
  * @param {string} does
  * @param {Record<string, unknown>} [details]
  */
-function tellDeed(does, details) {
-  if (does === 'fill' && untoldDeeds.at(-1)?.subject === details?.subject) untoldDeeds.pop();
-  untoldDeeds.push({ does, ...details, when: Date.now() });
-  if (does === 'fill') sendDeedsSoon();
-  else sendDeeds();
+function record(does, details) {
+  if (does === 'fill' && unsent.at(-1)?.subject === details?.subject) unsent.pop();
+  unsent.push({ does, ...details, when: Date.now() });
+  if (does === 'fill') flushSoon();
+  else flush();
 }
 
-// Chrome carries one message in each round trip, and loses those that still wait when the page goes. So nothing may be
-// ahead of the click or key that leaves a page: not a message for each letter, and not the word that the person is here.
-function sendDeedsSoon() {
-  deedTimer ||= setTimeout(sendDeeds, DEED_DELAY_MS);
+// Chrome delivers one message per round trip, and drops those that are still queued when the page unloads. Typing and
+// presence are therefore batched, so that the click or key which leaves the page is never stuck behind them.
+function flushSoon() {
+  flushTimer ||= setTimeout(flush, FLUSH_DELAY_MS);
 }
 
-function sendDeeds() {
-  clearTimeout(deedTimer);
-  if (untoldDeeds.length > 0) notify('deeds', untoldDeeds.splice(0));
-  if (untoldPresence) notify('person');
-  [deedTimer, untoldPresence] = [0, false];
+function flush() {
+  clearTimeout(flushTimer);
+  if (unsent.length > 0) notify('interactions', unsent.splice(0));
+  if (isPresenceUnsent) notify('person');
+  [flushTimer, isPresenceUnsent] = [0, false];
 }
 
 /** Stands in for `notePresence` while recording. @param {Event} event */
 function recordPresence(event) {
   if (isAgentInput(event) || !isWork(event)) return;
-  untoldPresence = true;
-  sendDeedsSoon();
+  isPresenceUnsent = true;
+  flushSoon();
 }
 
 /**
@@ -131,20 +131,20 @@ function recordPassing(event) {
   passedOver = [...passedOver.slice(-30), controlAround(originOf(event))];
 }
 
-/** A press is named at once, because the page may change before the button comes up. @param {PointerEvent} event */
+/** The target is identified at the press, because the page may change before the button comes up. @param {PointerEvent} event */
 function recordPress(event) {
   const element = controlAround(originOf(event));
   const field = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   const opener = hoverOpenerOf(element);
-  if (opener) tellDeed('hover', { subject: subjectOf(opener) });
-  [passedOver, beingFilled, grip] = [[], null, null];
+  if (opener) record('hover', { subject: subjectOf(opener) });
+  [passedOver, beingFilled, press] = [[], null, null];
   if (field.matches(VALUE_PICKERS) || (event.pointerType === 'mouse' && startsScrolling(event))) return;
   const [x, y, selected] = [event.clientX, event.clientY, String(getSelection())];
-  grip = { element, subject: subjectOf(element), x, y, at: offsetIn(event, element), selected };
+  press = { element, subject: subjectOf(element), x, y, at: offsetIn(event, element), selected };
 }
 
 /**
- * @param {Grip} held
+ * @param {Press} held
  * @param {PointerEvent} event
  */
 function followedPointer({ element, at }, event) {
@@ -154,39 +154,39 @@ function followedPointer({ element, at }, event) {
 
 /** @param {PointerEvent} event */
 function recordRelease(event) {
-  if (!grip) return;
-  const { element, subject, x, y, at, selected } = grip;
+  if (!press) return;
+  const { element, subject, x, y, at, selected } = press;
   const moved = Math.hypot(event.clientX - x, event.clientY - y) > DRAG_PIXELS;
   // A hasty click slides a little, but stays on its button.
-  const slid = /^(button|link)$/.test(roleOf(element)) && flatContains(element, originOf(event)) && !followedPointer(grip, event);
+  const slid = /^(button|link)$/.test(roleOf(element)) && flatContains(element, originOf(event)) && !followedPointer(press, event);
   if (moved && !slid) {
     const selectsText = takesText(element) || !['', selected].includes(String(getSelection()));
     if (!selectsText) recordDrop(event);
   } else {
     const button = ['left', 'middle', 'right'][event.button];
     const point = element.localName === 'canvas' ? at : null;
-    if (button) tellDeed('click', { subject, button, modifiers: modifiersOf(event), at: point });
+    if (button) record('click', { subject, button, modifiers: modifiersOf(event), at: point });
   }
-  grip = null;
+  press = null;
 }
 
 /** @param {MouseEvent} event */
 function recordDrop(event) {
-  if (!grip) return;
-  const { element, subject, at } = grip;
+  if (!press) return;
+  const { element, subject, at } = press;
   const isCanvas = element.localName === 'canvas';
   const under = document.elementsFromPoint(event.clientX, event.clientY).find((found) => isCanvas || !flatContains(element, found));
   // Unnamed parts of a zone come and go with what it holds.
   const zone = flatClosest(under ?? null, (above) => above.id !== '' || nameOf(above) !== '') ?? under;
-  if (zone) tellDeed('drag', { subject, from: at, onto: subjectOf(zone), to: offsetIn(event, zone) });
-  grip = null;
+  if (zone) record('drag', { subject, from: at, onto: subjectOf(zone), to: offsetIn(event, zone) });
+  press = null;
 }
 
 /** The click of a box comes from the pointer, its label or the keyboard alike. @param {MouseEvent} event */
-function recordTick(event) {
+function recordCheck(event) {
   const box = originOf(event);
   if (!(box instanceof HTMLInputElement) || !['checkbox', 'radio'].includes(box.type)) return;
-  tellDeed('check', { subject: subjectOf(box), checked: box.checked });
+  record('check', { subject: subjectOf(box), checked: box.checked });
 }
 
 /** @param {Event} event */
@@ -198,16 +198,16 @@ function recordValue(event) {
     /** @type {(option: HTMLOptionElement) => string} */
     const written = (option) =>
       [...field.options].some((other) => other !== option && [other.value, other.label].includes(option.label)) ? option.value : option.label;
-    tellDeed('select', { subject: subjectOf(field), values: isSecret(field) ? null : chosen.map(written) });
+    record('select', { subject: subjectOf(field), values: isSecret(field) ? null : chosen.map(written) });
   } else if (field instanceof HTMLInputElement && field.type === 'file') {
-    tellDeed('upload', { subject: subjectOf(field), files: [...(field.files ?? [])].map(({ name }) => name) });
+    record('upload', { subject: subjectOf(field), files: [...(field.files ?? [])].map(({ name }) => name) });
   } else if (takesText(field) || field.matches('input:is([type=range], [type=color])')) {
     if (beingFilled?.[0] !== field) beingFilled = [field, subjectOf(field)];
     const value = heldValueOf(field);
     const secret = isSecret(field) || maskSecrets(value) !== value;
-    tellDeed('fill', { subject: beingFilled[1], value: secret && value !== '' ? null : value });
+    record('fill', { subject: beingFilled[1], value: secret && value !== '' ? null : value });
   } else if (!field.matches(VALUE_PICKERS)) {
-    tellDeed('unrecordable', { what: `text was entered somewhere inside ${describe(field)}` });
+    record('unrecordable', { what: `text was entered somewhere inside ${describe(field)}` });
   }
 }
 
@@ -218,9 +218,9 @@ function recordEditorValue(event) {
   const before = heldValueOf(editor);
   setTimeout(() => {
     const value = heldValueOf(editor);
-    // One that empties itself has sent its text.
+    // An editor that empties itself has submitted its text, as a chat box does.
     if (value === before || value === '' || beingFilled?.[0] !== editor) return;
-    tellDeed('fill', { subject: beingFilled[1], value: maskSecrets(value) === value ? value : null });
+    record('fill', { subject: beingFilled[1], value: maskSecrets(value) === value ? value : null });
   });
 }
 
@@ -229,7 +229,7 @@ function recordEditorValue(event) {
  * @param {Element} focused
  * @returns {'always' | 'if handled' | 'never'} whether the key is a step, which it is not if it only sets a value
  */
-function standingOfKey({ key, ctrlKey, metaKey, altKey }, focused) {
+function whenToRecord({ key, ctrlKey, metaKey, altKey }, focused) {
   const isChord = ctrlKey || metaKey || altKey;
   const isCharacter = [...key].length === 1;
   if (LONE_MODIFIERS.has(key)) return 'never';
@@ -250,20 +250,20 @@ function standingOfKey({ key, ctrlKey, metaKey, altKey }, focused) {
 /** @param {KeyboardEvent} event */
 function recordKey(event) {
   const focused = originOf(event);
-  const standing = event.isComposing ? 'never' : standingOfKey(event, focused);
-  if (standing === 'never') return;
+  const when = event.isComposing ? 'never' : whenToRecord(event, focused);
+  if (when === 'never') return;
   const modifiers = modifiersOf(event).filter((modifier, _, all) => modifier !== 'Shift' || all.length > 1 || event.key.length > 1);
   const key = [...modifiers, event.key === ' ' ? 'Space' : event.key].join('+');
-  const deed = { subject: focused === document.body ? null : subjectOf(focused), key };
-  if (standing === 'always') tellDeed('press', deed);
-  else setTimeout(() => event.defaultPrevented && tellDeed('press', deed));
+  const interaction = { subject: focused === document.body ? null : subjectOf(focused), key };
+  if (when === 'always') record('press', interaction);
+  else setTimeout(() => event.defaultPrevented && record('press', interaction));
 }
 
 /** @param {any} event a NavigateEvent, which the browser does not fire for its own address bar */
 function recordLeaving({ navigationType, userInitiated, destination, target }) {
   const isBackOrForward = navigationType === 'traverse' && userInitiated;
-  if (!isBackOrForward && !destination.sameDocument) tellDeed('leave');
-  if (isBackOrForward && destination.sameDocument) tellDeed('traverse', { back: destination.index < target.currentEntry.index });
+  if (!isBackOrForward && !destination.sameDocument) record('leave');
+  if (isBackOrForward && destination.sameDocument) record('traverse', { back: destination.index < target.currentEntry.index });
 }
 
 function showRecordingSign() {
@@ -293,10 +293,10 @@ export function startRecording() {
   on('pointerdown', recordPress);
   on('pointerup', recordRelease);
   on('drop', recordDrop);
-  on('click', recordTick);
-  on('dblclick', () => tellDeed('double'));
+  on('click', recordCheck);
+  on('dblclick', () => record('double'));
   on('input', recordValue);
-  on('pagehide', sendDeeds);
+  on('pagehide', flush);
   on('keydown', recordKey);
   on('keydown paste', recordEditorValue);
   if (parent !== self) return;
@@ -304,10 +304,10 @@ export function startRecording() {
   if (document.documentElement) showRecordingSign();
 }
 
-/** Its message tells the daemon that it has heard all of this document's. */
+/** Sends `recorded` last, so that the daemon knows when it has all of this document's interactions. */
 export function stopRecording() {
   recordingEnd.abort();
-  sendDeeds();
+  flush();
   notify('recorded');
 }
 

@@ -1,4 +1,4 @@
-// What the person was shown of an action's target. Stricter than a ref's meaning: a price that changes is another deal.
+// What the person was shown of an action's target. This is stricter than a ref's meaning: even a changed price counts.
 
 import { elementOf, Refusal } from '../core.js';
 import { isSecret } from '../dom/secrets.js';
@@ -15,7 +15,7 @@ const MOST_SURROUNDING_CHARS = 1000;
 const TICKING = /(?<=\b(?:in|for|left|remaining):? )\d+(?::\d\d)+|\d+(?::\d\d)+(?= (?:left|remaining))|\d+:\d\d:\d\d|\d+ ?(?:s|secs?|seconds?)\b/gi;
 
 /** The targets of the latest command that was put to the person. */
-let proposed = { op: '', spellings: new Set() };
+let proposed = { op: '', fingerprints: new Set() };
 
 /**
  * @param {Element} element
@@ -32,7 +32,7 @@ function surroundingsOf(element) {
  * @param {Element} element
  * @returns {string} all that its action depends on, as far as the page shows it
  */
-function spellingOf(element) {
+function fingerprintOf(element) {
   const { role, name, owners } = meaningOf(element, new OwnerFinder());
   const box = surroundingsOf(element);
   const texts = [steadyNameOf(name), ...owners.flatMap(({ own }) => own.texts), box instanceof HTMLElement ? box.innerText : box.textContent];
@@ -44,8 +44,8 @@ function spellingOf(element) {
 /** @param {Calls.NoteProposed} args */
 export function noteProposed({ handle, op }) {
   const element = elementOf(handle);
-  if (proposed.op !== op) proposed = { op, spellings: new Set() };
-  proposed.spellings.add(spellingOf(element));
+  if (proposed.op !== op) proposed = { op, fingerprints: new Set() };
+  proposed.fingerprints.add(fingerprintOf(element));
   return { text: describeMeaning(element, meaningOf(element, new OwnerFinder())), secret: isSecret(element) };
 }
 
@@ -56,6 +56,6 @@ export function noteProposed({ handle, op }) {
 export function requireAsProposed({ handle, op }) {
   const element = elementOf(handle);
   const now = showAnew(element);
-  if (proposed.op === op && proposed.spellings.has(spellingOf(element))) return now;
+  if (proposed.op === op && proposed.fingerprints.has(fingerprintOf(element))) return now;
   throw new Refusal('target_changed', `the target, or what stands around it, changed after the person was shown it; it is now ${now.text}`, { now: now.text });
 }

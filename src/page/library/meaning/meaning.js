@@ -53,7 +53,7 @@ export function lastActionTime() {
 export function meaningOf(element, finder, control) {
   const role = control?.role ?? roleOf(element);
   const isControl = CONTROL_ROLES.has(role);
-  // What only takes clicks is known by its text, and a pane by its label.
+  // An element without a control's role is named by its label, or by its text if it is small.
   const isLeaf = !isControl && element.childElementCount < 2 && !element.firstElementChild?.firstElementChild;
   const name = isControl ? (control?.name ?? nameOf(element, role)) : givenName(element) || (isLeaf ? contentTextOf(element) : '');
   return { role, name, owners: finder.ownersOf(element, name), since: finder.startedAt };
@@ -71,7 +71,7 @@ export function keepMeaning(element, meaning) {
     meanings.set(element, [meaning]);
     return 0;
   }
-  if (isWordForWord(last, meaning)) last.owners = meaning.owners;
+  if (isIdentical(last, meaning)) last.owners = meaning.owners;
   else if (versions.push(meaning) > MOST_VERSIONS_KEPT) versions[versions.length - MOST_VERSIONS_KEPT - 1] = null;
   return versions.length - 1;
 }
@@ -81,7 +81,7 @@ export function keepMeaning(element, meaning) {
  * @param {Meaning} other
  * @returns {boolean}
  */
-function isWordForWord(one, other) {
+function isIdentical(one, other) {
   /** @type {(a: string[], b: string[]) => boolean} */
   const equal = (a, b) => a.length === b.length && a.every((text, index) => text === b[index]);
   /** @type {(owner: Owner, index: number) => boolean} */
@@ -105,7 +105,7 @@ function keepsName(element, shown, now) {
   const steady = steadyNameOf(shown.name);
   if (steady !== steadyNameOf(now.name)) return false;
   if (fixedNumberChanged([shown.name], [now.name])) return false;
-  // The figure is what tells it from another, unless its row does that.
+  // Only a number in the name has changed. That is harmless, unless it is all that tells this control from another.
   const isTwin = (/** @type {Meaning} */ other) => other.role === shown.role && steadyNameOf(other.name) === steady;
   return shown.owners[0]?.kind === 'row' || !lastMeanings().some(([other, meaning]) => other !== element && other.isConnected && isTwin(meaning));
 }
@@ -177,22 +177,22 @@ export function stillMeans(element, shown, { byName = true } = {}) {
  * @param {Meaning} shown
  * @returns {Element | null}
  */
-function heirOf(element, shown) {
+function replacementOf(element, shown) {
   const finder = new OwnerFinder();
   /** @type {(meaning: Meaning) => string} */
-  const spelling = ({ name, owners }) => {
+  const fingerprint = ({ name, owners }) => {
     const rows = owners.slice(0, shown.owners.length).map(({ own }) => [withoutRelativeTimes(own.texts), own.values]);
     return JSON.stringify([withoutRelativeTimes([name]), rows]);
   };
-  const wanted = spelling(shown);
+  const wanted = fingerprint(shown);
   /** @type {(other: Element) => boolean} */
   const isAlike = (other) => {
     const role = roleOf(other);
     return isSameRole(role, shown.role) && ((role === shown.role && role !== 'generic') || other.classList[0] === element.classList[0]);
   };
   const alike = allElements().filter((other) => other !== element && other.localName === element.localName && isAlike(other));
-  const heirs = alike.filter((other) => spelling(meaningOf(other, finder)) === wanted && surfacesOf(other).some((face) => face.checkVisibility()));
-  return heirs.length === 1 ? heirs[0] : null;
+  const replacements = alike.filter((other) => fingerprint(meaningOf(other, finder)) === wanted && surfacesOf(other).some((face) => face.checkVisibility()));
+  return replacements.length === 1 ? replacements[0] : null;
 }
 
 /**
@@ -224,8 +224,8 @@ export function requireMeaning({ handle, version, byName }) {
   if (!shown) throw new Refusal('stale_ref', `${describe(element)} has changed many times since it was shown`);
   if (stillMeans(element, shown, { byName })) return;
   const [was, now] = [shown, meaningOf(element, new OwnerFinder())].map((meaning) => describeMeaning(element, meaning));
-  const heir = heirOf(element, shown);
-  throw new Refusal('stale_ref', `the ref stood for ${was}, and its element is now ${now}`, { was, now, heir: heir && showAnew(heir) });
+  const replacement = replacementOf(element, shown);
+  throw new Refusal('stale_ref', `the ref stood for ${was}, and its element is now ${now}`, { was, now, replacement: replacement && showAnew(replacement) });
 }
 
 /**
@@ -238,7 +238,7 @@ export function renamedByAction({ handle, version }) {
   if (!shown || stillMeans(element, shown)) return null;
   const finder = new OwnerFinder();
   const now = meaningOf(element, finder);
-  // Deleting a row hands its button to the next row. That is no new name.
+  // After a row is deleted, its button's node may show the next row. That is another control, and no renaming.
   const leftRow = shown.owners.some((owner) => (owner.kind === 'row' || owner.kind === 'run') && !keepsOwner(element, owner, { shown, now, finder }) && !isOnlyRenamed(owner, shown, now));
   const tookOver = lastMeanings().some(
     ([other, was]) => other !== element && was.role === now.role && was.name === now.name && now.name !== shown.name && (!other.isConnected || !stillMeans(other, was)),

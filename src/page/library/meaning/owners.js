@@ -29,7 +29,7 @@ const CARD_TITLE_SELECTOR = 'h2, h3, h4, h5, h6, [role=heading], legend, b, stro
 const CARD_BOUNDS = 'body, main, nav, search, [role=main], [role=navigation], [role=search], [role=tablist], [role=menubar]';
 const TEXTLESS_TAGS = wordSet('datalist meter progress script select style svg template');
 /** Their text comes and goes while the row stays the same. */
-const PASSING_ROLES = wordSet('alert menu progressbar status timer tooltip');
+const TRANSIENT_ROLES = wordSet('alert menu progressbar status timer tooltip');
 const SIBLING_WAYS = /** @type {const} */ (['previousElementSibling', 'nextElementSibling']);
 const MOST_ROW_TEXTS = 24;
 const MOST_OWNER_LEVELS = 14;
@@ -39,7 +39,7 @@ const LONGEST_RUN = 12;
 /** A box with more controls of one kind is a part of the layout, and no row. */
 const MOST_CONTROLS_IN_ROW = 30;
 
-/** It keeps what it has read, so it serves only while the page cannot change. */
+/** It caches what it has read, so use it only while the page cannot change. */
 export class OwnerFinder {
   /** @type {Map<Element, RowText>} */
   #texts = new Map();
@@ -48,13 +48,13 @@ export class OwnerFinder {
   /** @type {Map<Element, Element[]>} */
   #siblings = new Map();
   /** @type {Map<Element, Map<string, Set<string>>>} */
-  #looks = new Map();
+  #signaturesByBox = new Map();
   /** @type {Map<Element, Element | null>} */
   #titles = new Map();
   /** All controls of a list have the same ancestors. @type {Map<Element, Ancestor>} */
   #ancestors = new Map();
   /** @type {Map<Element, string>} */
-  #controlLooks = new Map();
+  #signatures = new Map();
   startedAt = performance.now();
 
   /**
@@ -65,12 +65,12 @@ export class OwnerFinder {
   ownersOf(element, name) {
     /** @type {Owner[]} */
     const rows = [];
-    const look = this.#controlLookOf(element);
+    const signature = this.#signatureOf(element);
     /** @type {Element | null} */
     let lone = null;
     for (let level = 0, ancestor = this.#ancestor(element); ancestor && level < MOST_OWNER_LEVELS; level++, ancestor = this.#parentOf(ancestor)) {
       const { box } = ancestor;
-      const isRow = ancestor.hasRowRole || (rows.length === 0 && this.#repeats(box, element, look));
+      const isRow = ancestor.hasRowRole || (rows.length === 0 && this.#repeats(box, element, signature));
       if (!isRow && (lone || rows.length > 0 || level === 0 || level > MOST_CARD_LEVELS)) continue;
       const { texts, values } = this.textOf(box);
       if (box !== element && values.length === 0 && texts.every((text) => name.includes(text))) continue;
@@ -79,7 +79,7 @@ export class OwnerFinder {
       else if (rows.length === 0 || !(ancestor.holdsTable ??= box.querySelector('table') !== null)) rows.push(this.rowOf(box));
     }
     if (rows.length > 0) return rows;
-    const run = this.#runAround(element, element, look) ?? (element.parentElement && this.#runAround(element.parentElement, element, look));
+    const run = this.#runAround(element, element, signature) ?? (element.parentElement && this.#runAround(element.parentElement, element, signature));
     if (run) return [run];
     const card = cardAround(element, name, this);
     return [...(card ? [card] : []), ...(lone ? [{ ...this.rowOf(lone), kind: /** @type {const} */ ('lone') }] : [])];
@@ -102,10 +102,10 @@ export class OwnerFinder {
   }
 
   /** @param {Element} control */
-  #controlLookOf(control) {
-    let look = this.#controlLooks.get(control);
-    if (look === undefined) this.#controlLooks.set(control, (look = controlLookOf(control)));
-    return look;
+  #signatureOf(control) {
+    let signature = this.#signatures.get(control);
+    if (signature === undefined) this.#signatures.set(control, (signature = signatureOf(control)));
+    return signature;
   }
 
   /**
@@ -155,14 +155,14 @@ export class OwnerFinder {
    * The row of a flat grid: what lies between this control and its look-alike before it, or else the one after it.
    * @param {Element} part the control, or its cell
    * @param {Element} element
-   * @param {string} look
+   * @param {string} signature
    * @returns {Owner | null}
    */
-  #runAround(part, element, look) {
+  #runAround(part, element, signature) {
     if (leadsToAnotherPage(element) || !part.parentElement || (part !== element && part.childElementCount > 3)) return null;
     const tag = part.localName;
     /** @type {(node: Node) => boolean} */
-    const isTwin = (node) => isElementNode(node) && node.localName === tag && (part === element ? this.#controlLookOf(node) === look : this.#looksIn(node, element.localName).has(look));
+    const isTwin = (node) => isElementNode(node) && node.localName === tag && (part === element ? this.#signatureOf(node) === signature : this.#signaturesIn(node, element.localName).has(signature));
     /** @type {(from: Node, way: 'previousSibling' | 'nextSibling') => { nodes: Node[], twin: Node | null }} */
     const runFrom = (from, way) => {
       /** @type {Node[]} */
@@ -185,12 +185,12 @@ export class OwnerFinder {
    * Whether a box without a row's role is one all the same, because the box beside it is built alike.
    * @param {Element} box
    * @param {Element} element
-   * @param {string} look the element's
+   * @param {string} signature the element's
    * @returns {boolean}
    */
-  #repeats(box, element, look) {
+  #repeats(box, element, signature) {
     if (box === element) return isKnownByItsText(element, this.#alikeBeside(box));
-    return this.#alikeBeside(box).some((other) => this.#looksIn(other, element.localName).has(look));
+    return this.#alikeBeside(box).some((other) => this.#signaturesIn(other, element.localName).has(signature));
   }
 
   /**
@@ -217,11 +217,11 @@ export class OwnerFinder {
    * @param {string} tag
    * @returns {Set<string>}
    */
-  #looksIn(box, tag) {
-    const byTag = this.#looks.get(box) ?? new Map();
+  #signaturesIn(box, tag) {
+    const byTag = this.#signaturesByBox.get(box) ?? new Map();
     if (!byTag.has(tag)) {
       const controls = (shadowRootOf(box) ?? box).querySelectorAll(tag);
-      this.#looks.set(box, byTag.set(tag, new Set(controls.length > MOST_CONTROLS_IN_ROW ? [] : Array.from(controls, (control) => this.#controlLookOf(control)))));
+      this.#signaturesByBox.set(box, byTag.set(tag, new Set(controls.length > MOST_CONTROLS_IN_ROW ? [] : Array.from(controls, (control) => this.#signatureOf(control)))));
     }
     return byTag.get(tag);
   }
@@ -232,7 +232,7 @@ export class OwnerFinder {
  * @param {Element} control
  * @returns {string}
  */
-function controlLookOf(control) {
+function signatureOf(control) {
   const label = control.getAttribute('aria-label') ?? '';
   if (!(control instanceof HTMLInputElement)) return label || control.textContent.slice(0, 80);
   return label || [control.type, control.placeholder, ...labelsOf(control).map((own) => own.textContent)].join();
@@ -304,7 +304,7 @@ function readRowText(element, read, depth) {
     if (tag === 'img') add(child.getAttribute('alt') ?? '');
     else if (tag === 'input' || tag === 'textarea') {
       if (isOpenField(child) && child.value) read.values.push(child.value);
-    } else if (!TEXTLESS_TAGS.has(tag) && !PASSING_ROLES.has(child.getAttribute('role') ?? '') && depth < DEEPEST_NAME) {
+    } else if (!TEXTLESS_TAGS.has(tag) && !TRANSIENT_ROLES.has(child.getAttribute('role') ?? '') && depth < DEEPEST_NAME) {
       readRowText(child, read, depth + 1);
     }
   }
@@ -312,7 +312,7 @@ function readRowText(element, read, depth) {
 }
 
 /**
- * A row's values are told to the agent, and a PIN is too short to be masked in them.
+ * Secret fields are left out of a row's values, because those reach the agent and a PIN is too short to be masked there.
  * @param {Element} element
  * @returns {element is HTMLInputElement | HTMLTextAreaElement}
  */

@@ -58,14 +58,14 @@ export function isWork(event) {
 /** @param {Event} event */
 function notePresence(event) {
   if (!event.isTrusted || isAgentInput(event) || !isWork(event)) return;
-  // What becomes of a form that the person works in is their doing.
+  // The person may change the form as they like, so the agent's entries are no longer watched.
   forgetEntries();
   if (event.timeStamp - presenceToldAt < PRESENCE_INTERVAL_MS) return;
   presenceToldAt = event.timeStamp;
   notify('person');
 }
 
-/** Not to `input` or `change`: a script can cause trusted ones. Runs again at each look, as `document.open` deafens it. */
+/** Not to `input` or `change`: a script can cause trusted ones. Runs again at each snapshot, since `document.open` removes all listeners. */
 export function listenToPerson() {
   for (const type of ['pointerdown', 'click', 'keydown', 'beforeinput', 'paste', 'drop']) {
     addEventListener(type, notePresence, { capture: true, passive: true, signal: lifetime.signal });

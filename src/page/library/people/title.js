@@ -1,4 +1,4 @@
-// A tab's title is the one thing that both BiDi and the extension can see of it.
+// Marks a tab by its title, the one thing about it that both BiDi and the extension can see.
 
 /** @import * as Calls from '../calls.js' */
 

@@ -1,4 +1,4 @@
-// Tells the daemon what the page says in passing: live regions, toasts and validation messages.
+// Reports the page's short-lived messages to the daemon: live regions, toasts and validation messages.
 
 import { nextTask } from '../act/turns.js';
 import { idOf, lifetime, notify } from '../core.js';
@@ -10,7 +10,7 @@ import { ROW_SELECTOR } from '../meaning/owners.js';
 import { RELATIVE_TIME } from '../meaning/sameness.js';
 import { isWrittenText } from './extract.js';
 import { isFixed } from './layers.js';
-import { Eyes } from './unseen.js';
+import { Legibility } from './legibility.js';
 
 const LIVE_REGION = '[role=alert], [role=status], [role=log], [aria-live]:not([aria-live=off]), output';
 const NEVER_ANNOUNCED = `[role=timer], [role=marquee], [role=progressbar], [role=menu], [role=listbox], [role=tooltip],
@@ -20,7 +20,7 @@ const MESSAGE_NAME = /toast|snack|notif|flash|growl|alert|error|invalid|danger|w
 const SHOWING_NAME = /(^|[\s_-])(show|shown|visible|open|active|in)(\s|$)/;
 const HIDING_NAME = /(^|[\s_-])(hide|hidden|none|invisible)(\s|$)/;
 const HIDING_STYLE = /display: ?none|visibility: ?hidden|opacity: ?0(;|$)/;
-/** It says only that the page is at work. */
+/** A message that only says that the page is busy. */
 const BUSY_TEXT = /^(loading|saving|sending|searching|please wait)\b|(…|\.\.\.)$/i;
 const LONGEST_MESSAGE = 300;
 /** Bounds the work on a page that redraws much at once. */
@@ -31,19 +31,19 @@ const ANSWER_MS = 5000;
 const TICKS = 3;
 const TICKING_MS = 10_000;
 
-/** What each source last said, and when it spoke unasked. @type {WeakMap<Element, { text: string, at: number, ticks: number[] }>} */
-const lastSaid = new WeakMap();
+/** Each source's last message, and when it changed without input from the agent. @type {WeakMap<Element, { text: string, at: number, ticks: number[] }>} */
+const lastMessages = new WeakMap();
 /** Elements that have changed since the last look, each with the text that it had. @type {Map<Element, string>} */
 const changedElements = new Map();
 /** Plain texts that came in answer to input. One that goes again by itself was a message. @type {{ element: Element, text: string, input: number }[]} */
-let fleetingTexts = [];
-let isLookDue = false;
+let possibleMessages = [];
+let isCheckDue = false;
 
 const announcementObserver = new MutationObserver(noteChanges);
 
 export function watchAnnouncements() {
   lifetime.signal.addEventListener('abort', () => announcementObserver.disconnect());
-  // What the parser adds is the page itself.
+  // What the parser adds is the page's initial content, and no message.
   if (document.readyState === 'loading') addEventListener('DOMContentLoaded', () => watchAnnouncementsIn(document), { signal: lifetime.signal });
   else watchAnnouncementsIn(document);
   addEventListener('invalid', announceInvalid, { capture: true, signal: lifetime.signal });
@@ -59,14 +59,14 @@ export function watchAnnouncementsIn(root) {
 function noteChanges(records) {
   for (const record of records) {
     for (const element of elementsRevealedBy(record)) {
-      const isTelling = () => element.closest(LIVE_REGION) !== null || MESSAGE_NAME.test(element.getAttribute('class') ?? '');
-      if (changedElements.has(element) || (changedElements.size >= MOST_CHANGES_EXAMINED && !isTelling())) continue;
+      const mayBeMessage = () => element.closest(LIVE_REGION) !== null || MESSAGE_NAME.test(element.getAttribute('class') ?? '');
+      if (changedElements.has(element) || (changedElements.size >= MOST_CHANGES_EXAMINED && !mayBeMessage())) continue;
       changedElements.set(element, (record.type === 'characterData' ? record.oldValue : record.removedNodes[0]?.textContent) ?? '');
     }
   }
-  if (isLookDue || changedElements.size + fleetingTexts.length === 0) return;
-  isLookDue = true;
-  nextTask().then(lookAtChanges);
+  if (isCheckDue || changedElements.size + possibleMessages.length === 0) return;
+  isCheckDue = true;
+  nextTask().then(checkChanges);
 }
 
 /**
@@ -78,7 +78,7 @@ function elementsRevealedBy({ type, target, addedNodes, removedNodes, attributeN
   if (type === 'childList') return [...(removedNodes.length > 0 && addedNodes.length === 0 ? [target] : []), ...[...addedNodes].map((node) => (isElementNode(node) ? node : target))];
   const [was, is] = [oldValue ?? '', target.getAttribute(attributeName ?? '') ?? ''];
   if (attributeName === 'aria-invalid') return is === 'true' ? validationMessagesOf(target) : [];
-  if (lastSaid.has(target) || attributeName === 'hidden' || attributeName === 'open') return [target];
+  if (lastMessages.has(target) || attributeName === 'hidden' || attributeName === 'open') return [target];
   if (attributeName === 'style') return HIDING_STYLE.test(was) !== HIDING_STYLE.test(is) ? [target] : [];
   return [SHOWING_NAME, HIDING_NAME, MESSAGE_NAME].some((name) => name.test(was) !== name.test(is)) ? [target] : [];
 }
@@ -91,12 +91,12 @@ function validationMessagesOf(field) {
   return ['aria-errormessage', 'aria-describedby'].flatMap((attribute) => referencedBy(field, attribute));
 }
 
-function lookAtChanges() {
-  isLookDue = false;
+function checkChanges() {
+  isCheckDue = false;
   if (lifetime.signal.aborted) return;
   const input = lastActionTime();
   const isAnswer = performance.now() - input < ANSWER_MS;
-  fleetingTexts = fleetingTexts.filter(({ element, text, input: cause }) => {
+  possibleMessages = possibleMessages.filter(({ element, text, input: cause }) => {
     const isGone = messageTextOf(element) === '';
     if (isGone && cause === input) announce(element, 'message', text);
     return !isGone && cause === input && performance.now() - cause < TICKING_MS;
@@ -105,11 +105,11 @@ function lookAtChanges() {
     if (!element.isConnected || element.closest(NEVER_ANNOUNCED)) continue;
     const region = element.closest(LIVE_REGION) ?? element.querySelector(LIVE_REGION);
     // Of a long region, such as a log, only what is new is said.
-    const speaker = region && element.contains(region) ? region : element;
-    const text = messageTextOf(speaker);
+    const source = region && element.contains(region) ? region : element;
+    const text = messageTextOf(source);
     const kind = text && (region ? (region.matches('[role=alert], [aria-live=assertive]') ? 'alert' : 'status') : messageKindOf(element));
-    if (kind || (text === '' && lastSaid.has(region ?? element))) noteSaying(region ?? element, { kind, text, earlier, input });
-    else if (text && isAnswer && fleetingTexts.length < MOST_CHANGES_EXAMINED && isPlainText(element, text) && isLegible(element)) fleetingTexts.push({ element, text, input });
+    if (kind || (text === '' && lastMessages.has(region ?? element))) noteMessage(region ?? element, { kind, text, earlier, input });
+    else if (text && isAnswer && possibleMessages.length < MOST_CHANGES_EXAMINED && isPlainText(element, text) && isLegible(element)) possibleMessages.push({ element, text, input });
   }
   changedElements.clear();
 }
@@ -151,16 +151,16 @@ function isPlainText(element, text) {
 /**
  * Announces what a source now says, unless it has said that already or only ticks.
  * @param {Element} source
- * @param {{ kind: string, text: string, earlier: string, input: number }} saying `input`: when the agent last acted
+ * @param {{ kind: string, text: string, earlier: string, input: number }} message `input`: when the agent last acted
  */
-function noteSaying(source, { kind, text, earlier, input }) {
+function noteMessage(source, { kind, text, earlier, input }) {
   const now = performance.now();
-  const last = lastSaid.get(source) ?? { text: text === oneLine(earlier) ? '' : oneLine(earlier), at: -Infinity, ticks: [] };
+  const last = lastMessages.get(source) ?? { text: text === oneLine(earlier) ? '' : oneLine(earlier), at: -Infinity, ticks: [] };
   const isAnswer = last.at < input && now - input < ANSWER_MS;
-  // The same words are news only as an alert's answer to new input.
+  // A repeated text counts only if it is an alert that answers new input.
   if (text === last.text && !(isAnswer && kind === 'alert' && earlier !== '')) return;
   const ticks = [...last.ticks.filter((at) => now - at < TICKING_MS), ...(isAnswer || !text ? [] : [now])];
-  lastSaid.set(source, { text, at: text ? now : last.at, ticks });
+  lastMessages.set(source, { text, at: text ? now : last.at, ticks });
   if (!text || BUSY_TEXT.test(text)) return;
   const onlyCounts = text !== last.text && last.text !== '' && text.replace(/\d+/g, '') === last.text.replace(/\d+/g, '');
   const tellsTime = text.search(RELATIVE_TIME) >= 0 || /\d:\d\d/.test(text);
@@ -185,10 +185,10 @@ function announce(source, kind, text, isSeen = true) {
  * @returns {boolean}
  */
 function isLegible(message) {
-  const eyes = new Eyes();
+  const legibility = new Legibility();
   const parts = [message, ...[...message.querySelectorAll('*')].slice(-MOST_CHANGES_EXAMINED)].filter((part) => flatChildren(part).some(isWrittenText) && part.checkVisibility());
   const isComing = flatClosest(message, (outer) => outer.getAnimations({ subtree: outer === message }).length > 0) !== null;
-  return parts.every((part) => (isComing ? !eyes.isConcealed(part, getComputedStyle(part)) : eyes.sightOf(part, getComputedStyle(part)) === 'seen'));
+  return parts.every((part) => (isComing ? !legibility.isConcealed(part, getComputedStyle(part)) : legibility.visibilityOf(part, getComputedStyle(part)) === 'seen'));
 }
 
 /**

@@ -3,8 +3,8 @@
 import { ariaOf, internalAriaOf, isCustomElement } from '../dom/page-realm.js';
 import { isEditingHost, roleOf, wordSet } from '../dom/roles.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
+import { Legibility } from './legibility.js';
 import { drawnTextOf } from './spacing.js';
-import { Eyes } from './unseen.js';
 
 export const CHECKABLE_ROLES = wordSet('checkbox menuitemcheckbox menuitemradio radio switch');
 const VALUED_ROLES = wordSet('combobox listbox meter progressbar searchbox slider spinbutton textbox');
@@ -37,7 +37,7 @@ function nativeValue(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLProgressElement) return element.position < 0 ? null : `${Math.round(element.position * 100)}%`;
   if (element instanceof HTMLMeterElement) return String(element.value);
-  return isEditingHost(element) ? drawnTextOf(element, new Eyes()) : null;
+  return isEditingHost(element) ? drawnTextOf(element, new Legibility()) : null;
 }
 
 /**

@@ -15,7 +15,7 @@ import { scopeElement, walkRendered } from './walk.js';
 
 /** @import * as Calls from '../calls.js' */
 /** @import { Surveyed } from '../dom/survey.js' */
-/** @import { Eyes } from './unseen.js' */
+/** @import { Legibility } from './legibility.js' */
 
 const HOLDS_NO_DATA = 'nav, select, svg, [role=menubar], [role=navigation], [role=tablist], [role=toolbar]';
 
@@ -26,14 +26,14 @@ const HOLDS_NO_DATA = 'nav, select, svg, [role=menubar], [role=navigation], [rol
  * @param {Surveyed} page
  * @returns {Extraction | null} the table with the most cells
  */
-function extractTable(elements, { eyes, collected }) {
+function extractTable(elements, { legibility, collected }) {
   const tables = elements.filter((element) => TABLE_ROLES.has(roleOf(element)) && !isLayoutTable(element));
   const table = greatest(tables, (candidate) => collected.get(candidate)?.rows.flatMap(({ cells }) => cells).length ?? tableParts(candidate, CELL_ROLES).length);
   if (!table) return null;
   const declared = parseInt(table.getAttribute('aria-rowcount') ?? '');
   const scrolled = collected.get(table);
   const isPartial = scrolled ? !scrolled.isComplete && declared > 0 : declared > tableParts(table, wordSet('row')).length;
-  const texts = scrolled ? rectangleOf(scrolled.headerRows, scrolled.rows.map(({ cells }) => cells)) : layOutTable(table, (cell) => plainTextOf(cell, eyes));
+  const texts = scrolled ? rectangleOf(scrolled.headerRows, scrolled.rows.map(({ cells }) => cells)) : layOutTable(table, (cell) => plainTextOf(cell, legibility));
   return { kind: 'table', ...texts, declared_rows: isPartial ? declared : undefined };
 }
 
@@ -47,20 +47,20 @@ export function isLayoutTable(table) {
 
 /**
  * @param {Element[]} elements
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @returns {Extraction | null} the run of similar siblings that holds the most
  */
-function extractItems(elements, eyes) {
+function extractItems(elements, legibility) {
   const drawings = elements.filter(isDrawnByPage);
   const outside = (/** @type {Element} */ element) => (element !== elements[0] && element.closest(HOLDS_NO_DATA)) || drawings.some((drawing) => drawing.contains(element));
   const runs = elements.filter((element) => element.childElementCount > 1 && !outside(element)).map(similarChildren).filter(looksLikeItems);
-  // Many items count for more than long ones, or the page's columns would win.
+  // The square root favours many short items over a few long ones, such as the columns of a layout.
   const run = greatest(runs, (items) => items.reduce((sum, item) => sum + Math.sqrt(oneLine(item.textContent).length), 0));
   /** @type {(some: Element[]) => number} */
   const sizeOf = (some) => some.map(areaOf).reduce((sum, { width, height }) => sum + width * height, 0);
-  // What lies around a drawing or a terminal is only its frame.
+  // On a page that is mostly a canvas or a terminal, repeated elements are only its toolbars.
   if (!run || drawings.some((drawing) => sizeOf([drawing]) > sizeOf(run) / (run.some((item) => item.contains(drawing)) ? 2 : 1))) return null;
-  return tabulate(run.map((item) => fieldsOf(item, eyes)));
+  return tabulate(run.map((item) => fieldsOf(item, legibility)));
 }
 
 /**
@@ -123,10 +123,10 @@ function similarChildren(parent) {
 
 /**
  * @param {Element} item
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @returns {Map<string, string>} its texts, first link and first image, named after how the page marks them
  */
-export function fieldsOf(item, eyes) {
+export function fieldsOf(item, legibility) {
   /** @type {Map<string, string>} */
   const fields = new Map();
   walkRendered(item, { name: 'text', taken: false }, {
@@ -136,7 +136,7 @@ export function fieldsOf(item, eyes) {
       if (outer.taken) return outer;
       const name = element === item || outer.name === 'title' ? outer.name : (fieldName(element) ?? outer.name);
       const isLeaf = element.matches('input, select, textarea') || flatChildren(element).some(isWrittenText);
-      const text = isLeaf && look.visible ? plainTextOf(element, eyes) : '';
+      const text = isLeaf && look.visible ? plainTextOf(element, legibility) : '';
       if (text || (isLeaf && look.visible && element.matches('input, select, textarea'))) {
         let free = name;
         for (let n = 2; fields.has(free); n++) free = `${name}_${n}`;
@@ -190,5 +190,5 @@ export const extract = survey((/** @type {Calls.Extract} */ { scope }, page) => 
   noteUnreadParts(root, page);
   const scrolled = greatest([...page.collected.values()].filter(({ kind }) => kind === 'list'), ({ rows }) => rows.length);
   const table = extractTable(TABLE_ROLES.has(roleOf(root)) ? [root] : elements, page);
-  return table ?? (scrolled && tabulate(scrolled.rows.flatMap(({ fields }) => fields ?? []))) ?? extractItems(elements, page.eyes);
+  return table ?? (scrolled && tabulate(scrolled.rows.flatMap(({ fields }) => fields ?? []))) ?? extractItems(elements, page.legibility);
 });

@@ -18,7 +18,7 @@ import { isOnScreen } from './walk.js';
  * @property {number} level in the DOM
  * @property {boolean} isInline
  * @property {boolean} inRow
- * @property {string} said text that an enclosing item has already given, squeezed
+ * @property {string} namedText text that an enclosing item's name or value holds already, without its spacing
  */
 
 /** A private-use character that marks the end of a cell in running text. */
@@ -30,7 +30,7 @@ const LONGEST_ROW_TEXT = 300;
  * @param {string} text
  * @returns {string} the text without what lays it out, for comparing
  */
-export function squeezed(text) {
+export function withoutSpacing(text) {
   return text.replace(/\s+|~~|[\u{10fff0}-\u{10fffd}]/gu, '');
 }
 
@@ -38,7 +38,7 @@ export class ItemList {
   /** @type {Item[]} */
   items = [];
   /** How many characters have been listed since the last item that is on screen. */
-  sinceScreen = 0;
+  charactersSinceScreen = 0;
   /** Text that has been met and is not an item yet. */
   #running = '';
   /** Where the running text began; null while it is blank. @type {{ place: Place, fork: number } | null} */
@@ -95,7 +95,7 @@ export class ItemList {
     const [start, running] = [this.#start, this.#running];
     this.#start = null;
     this.#running = '';
-    if (!start || (start.place.said && start.place.said.includes(squeezed(running)))) return;
+    if (!start || (start.place.namedText && start.place.namedText.includes(withoutSpacing(running)))) return;
     const { place } = start;
     const cells = (this.#isMidLine ? running.replace(/^[ \u{10fff0}]+/u, '') : running).trimEnd();
     const text = maskSecrets((cells.endsWith(CELL_END) ? cells.slice(0, -CELL_END.length) : cells).replaceAll(CELL_END, ' | '));
@@ -111,7 +111,7 @@ export class ItemList {
    */
   #append(item, details, place) {
     if (!place.offScreen && isOnScreen(place.box)) details.on_screen = true;
-    this.sinceScreen = details.on_screen ? 0 : this.sinceScreen + item[3].length + (item[4] ? item[2].length + 8 : 3);
+    this.charactersSinceScreen = details.on_screen ? 0 : this.charactersSinceScreen + item[3].length + (item[4] ? item[2].length + 8 : 3);
     if (Object.keys(details).length > 0) item[5] = details;
     this.items.push(item);
   }

@@ -7,7 +7,7 @@ import { isShownFrame, survey } from '../dom/survey.js';
 import { flatContains } from '../dom/tree.js';
 import { shownValue } from './controls.js';
 import { isLayoutTable } from './extract.js';
-import { squeezed } from './items.js';
+import { withoutSpacing } from './items.js';
 import { headingLevel } from './outline.js';
 import { noteUnreadParts } from './partial.js';
 import { codeTextOf, drawnTextOf, KEPT_BREAK, markKeptSpace, restoreKeptSpace } from './spacing.js';
@@ -17,7 +17,7 @@ import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js
 /** @import * as Calls from '../calls.js' */
 /** @import { Surveyed } from '../dom/survey.js' */
 /** @import { Collected } from './collected.js' */
-/** @import { Eyes } from './unseen.js' */
+/** @import { Legibility } from './legibility.js' */
 /** @import { Visitor } from './walk.js' */
 
 /**
@@ -41,11 +41,11 @@ const INLINE_MARKS = new Map(Object.entries({ b: '**', strong: '**', em: '*', i:
 class MarkdownWriter {
   /**
    * @param {(element: Element) => boolean} leavesOut
-   * @param {Pick<Surveyed, 'frames' | 'eyes' | 'collected'>} page
+   * @param {Pick<Surveyed, 'frames' | 'legibility' | 'collected'>} page
    */
-  constructor(leavesOut, { frames, eyes, collected }) {
+  constructor(leavesOut, { frames, legibility, collected }) {
     this.collected = collected;
-    this.eyes = eyes;
+    this.legibility = legibility;
     this.leavesOut = leavesOut;
     this.frames = frames;
   }
@@ -79,7 +79,7 @@ class MarkdownWriter {
   /** @type {Visitor<Draft>['text']} */
   text(text, draft) {
     if (!draft.visible) return;
-    const collapsed = markKeptSpace(this.eyes.inRunningText(maskSecrets(text), draft.element, draft.style), draft.style).replace(/\s+/g, ' ');
+    const collapsed = markKeptSpace(this.legibility.inRunningText(maskSecrets(text), draft.element, draft.style), draft.style).replace(/\s+/g, ' ');
     draft.inline += draft.literal ? collapsed : collapsed.replace(/[\\*`[\]]|<(?=[a-z/])|\b_|_\b/gi, '\\$&');
   }
 
@@ -101,9 +101,9 @@ class MarkdownWriter {
     const list = this.collected.get(element);
     if (list) return collectedMarkdown(element, list);
     if (this.collected.size > 0 && [...this.collected.keys()].some((inner) => flatContains(element, inner))) return null;
-    if (element instanceof HTMLPreElement) return codeBlock(element, drawnTextOf(element, this.eyes) ?? '');
+    if (element instanceof HTMLPreElement) return codeBlock(element, drawnTextOf(element, this.legibility) ?? '');
     const value = element instanceof HTMLTextAreaElement ? shownValue(element, 'textbox') : '';
-    const code = /\n|^\s/.test(value) ? value : display === 'inline' ? null : codeTextOf(element, this.eyes);
+    const code = /\n|^\s/.test(value) ? value : display === 'inline' ? null : codeTextOf(element, this.legibility);
     if (code) return codeBlock(element, code);
     // The daemon puts the frame's own Markdown in the place of this mark.
     if (isShownFrame(element)) return `\0${this.frames.push(element) - 1}\0`;
@@ -114,20 +114,20 @@ class MarkdownWriter {
 
 /**
  * @param {Element} element a row of a virtual list, whose frames are left out
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @returns {string}
  */
-export function markdownOf(element, eyes) {
-  return new MarkdownWriter(isShownFrame, { frames: [], eyes, collected: new Map() }).write(element);
+export function markdownOf(element, legibility) {
+  return new MarkdownWriter(isShownFrame, { frames: [], legibility, collected: new Map() }).write(element);
 }
 
 /**
  * @param {Element} cell
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @returns {string}
  */
-export function markdownCellOf(cell, eyes) {
-  return asCell(markdownOf(cell, eyes));
+export function markdownCellOf(cell, legibility) {
+  return asCell(markdownOf(cell, legibility));
 }
 
 /** @param {string} markdown */
@@ -165,7 +165,7 @@ function collectedMarkdown(list, { kind, headerRows, rows }) {
  */
 function blocksOf(draft) {
   const paragraph = draft.inline.replaceAll(KEPT_BREAK, '\n').replace(/ {2,}/g, ' ').trim().replace(/ ?\n ?/g, '  \n');
-  if (squeezed(paragraph)) draft.blocks.push(paragraph.replace(/^(#+ |> )/gm, '\\$1'));
+  if (withoutSpacing(paragraph)) draft.blocks.push(paragraph.replace(/^(#+ |> )/gm, '\\$1'));
   draft.inline = '';
   return draft.blocks;
 }

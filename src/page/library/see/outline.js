@@ -12,11 +12,11 @@ import { OwnerFinder } from '../meaning/owners.js';
 import { AffordanceFinder, useOfCursor } from './affordances.js';
 import { controlBehind, shownValue, statesOf } from './controls.js';
 import { hintFor } from './hints.js';
-import { FEWEST_ELEMENTS_TO_SKIP, Horizon } from './horizon.js';
 import { HoverActions } from './hover-actions.js';
 import { findHoverTriggers } from './hover.js';
-import { ItemList, squeezed } from './items.js';
+import { ItemList, withoutSpacing } from './items.js';
 import { blocksPage, findBackdrop, findUndeclaredDialog, isOnTop, LAYER_ROLES } from './layers.js';
+import { FEWEST_ELEMENTS_TO_SKIP, OffScreenSkipper } from './off-screen.js';
 import { noteUnreadParts } from './partial.js';
 import { markKeptSpace } from './spacing.js';
 import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js';
@@ -33,7 +33,7 @@ import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js
  * @property {boolean} visible
  * @property {Element} element
  * @property {CSSStyleDeclaration} style
- * @property {Item | null} speaker the item whose name has `said` the text in here
+ * @property {Item | null} namedItem the item whose name is the `namedText`
  * @property {PointerUse | null} cursor what the cursor invites
  * @property {boolean} disabled
  * @property {boolean} inControl
@@ -52,7 +52,7 @@ const STRUCTURE_ROLES = wordSet(`alert alertdialog application article banner bl
 export const CELL_ROLES = wordSet('cell columnheader gridcell rowheader');
 /** Elements that have no role and are worth a ref. */
 const MEDIA_TAGS = wordSet('audio canvas embed video');
-/** Most of a page of text. Without one of these attributes, all that they can do is hide or show a hand. */
+/** Most elements of a page of text are these. Unless they have one of the attributes below, they take a fast path. */
 const PHRASING_TAGS = wordSet('b code em i small span strong sub sup');
 const LIST_TAGS = wordSet('ol table tbody ul');
 const BEHAVIOUR_ATTRIBUTES = '[role], [contenteditable], [aria-disabled], [inert], [draggable], [onclick], [tabindex]';
@@ -61,7 +61,7 @@ const BEHAVIOUR_ATTRIBUTES = '[role], [contenteditable], [aria-disabled], [inert
 class Outliner {
   list = new ItemList();
   /** @type {Element[]} */
-  met = [];
+  visited = [];
   /** @type {Set<Element>} */
   #listedByLabel = new Set();
   /** @type {Map<string, number>} */
@@ -77,26 +77,26 @@ class Outliner {
    * @param {Calls.TakeOutline} options
    * @param {Surveyed} page
    */
-  constructor(options, { frames, elements, roots, eyes, collected }) {
+  constructor(options, { frames, elements, roots, legibility, collected }) {
     const handlers = findHandlers(roots);
     this.affordances = new AffordanceFinder(handlers);
     this.hoverActions = new HoverActions(handlers);
     this.undrawn = new Map([...collected.values()].map((list) => [list.rowParent, list]));
     this.withUrls = options.urls;
     this.hoverTriggers = options.hover ? findHoverTriggers() : null;
-    this.horizon = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new Horizon(options.enough, elements, roots) : null;
-    this.eyes = eyes;
-    this.placeless = options.placeless;
+    this.skipper = options.enough && elements.length >= FEWEST_ELEMENTS_TO_SKIP ? new OffScreenSkipper(options.enough, elements, roots) : null;
+    this.legibility = legibility;
+    this.skipsPositions = options.skip_positions;
     this.frames = frames;
   }
 
   /** @type {Visitor<OutlineScope>['enter']} */
   enter(element, look, outer) {
     const { style, display } = look;
-    const offScreen = this.placeless || liesOffScreen(element, look, outer);
+    const offScreen = this.skipsPositions || liesOffScreen(element, look, outer);
     const standsAlone = offScreen && !outer.inRow && !flowsInline(display);
-    if (standsAlone && this.horizon?.passesOver(element, outer, this.list)) return null;
-    this.met.push(element);
+    if (standsAlone && this.skipper?.skips(element, outer, this.list)) return null;
+    this.visited.push(element);
     const tag = element.localName;
     const hasBehaviour = element.hasAttributes() && element.matches(BEHAVIOUR_ATTRIBUTES);
     const isPhrase = !hasBehaviour && display === 'inline' && PHRASING_TAGS.has(tag);
@@ -110,10 +110,10 @@ class Outliner {
       level: outer.level + 1,
       element,
       style,
-      speaker: outer.speaker,
+      namedItem: outer.namedItem,
       isInline: flowsInline(display),
       inRow: outer.inRow,
-      said: outer.said,
+      namedText: outer.namedText,
       inControl: outer.inControl,
       visible: look.visible,
       // A hand over a whole list or table means that each of its entries can be clicked.
@@ -160,16 +160,16 @@ class Outliner {
   /** @type {Visitor<OutlineScope>['text']} */
   text(text, scope) {
     if (!scope.visible) return;
-    const sight = /\S/.test(text) ? this.eyes.sightOf(scope.element, scope.style) : 'seen';
-    if (sight === 'seen') this.list.addText(markKeptSpace(text, scope.style), scope);
-    else if (!scope.said.includes(squeezed(text))) {
-      if (sight === 'unseen') this.list.push(scope, 'text', maskSecrets(oneLine(text)), 0, { states: ['unseen'] });
+    const visibility = /\S/.test(text) ? this.legibility.visibilityOf(scope.element, scope.style) : 'seen';
+    if (visibility === 'seen') this.list.addText(markKeptSpace(text, scope.style), scope);
+    else if (!scope.namedText.includes(withoutSpacing(text))) {
+      if (visibility === 'unseen') this.list.push(scope, 'text', maskSecrets(oneLine(text)), 0, { states: ['unseen'] });
     } else {
-      // A name is what a screen reader says, so it keeps such text.
-      this.eyes.concealed.delete(scope.element);
+      // The control needs its name, so unseen text in it is kept, and the line is marked.
+      this.legibility.concealed.delete(scope.element);
       const control = scope.element.closest('label')?.control;
       if (control) this.#unseenLabels.add(control);
-      markUnseen(control ? this.list.items.findLast((item) => item[4] === knownIdOf(control)) : scope.speaker);
+      markUnseen(control ? this.list.items.findLast((item) => item[4] === knownIdOf(control)) : scope.namedItem);
     }
   }
 
@@ -193,7 +193,7 @@ class Outliner {
    */
   #affordanceOf(element, role, look, scope, known) {
     // A handler on the text of a tree's item or of a heading is that item's own.
-    const isNamed = () => scope.said !== '' && !known.cursor && this.affordances.isHandled(element) && scope.speaker?.[4] !== 0 && scope.said.includes(squeezed(element.textContent) || ' ');
+    const isNamed = () => scope.namedText !== '' && !known.cursor && this.affordances.isHandled(element) && scope.namedItem?.[4] !== 0 && scope.namedText.includes(withoutSpacing(element.textContent) || ' ');
     return scope.inControl || isNamed() ? this.affordances.ofPartOfControl(element, known.hasBehaviour) : this.affordances.of(element, role, look, known);
   }
 
@@ -214,20 +214,20 @@ class Outliner {
   }
 
   /**
-   * A label's text is left to its control's line, and a control hidden behind its label is listed here.
+   * A label's text appears only as its control's name. A control that is hidden behind its label is listed here.
    * @param {HTMLLabelElement} label
    * @param {OutlineScope} scope
    */
   #enterLabel(label, scope) {
     const control = label.control;
-    // A custom element without a role gets no line that could say it.
+    // A custom element without a role gets no line, so its label stays as text.
     if (!control || roleOf(control) === 'generic') return;
     const hidden = controlBehind(label);
     if (hidden && !this.#listedByLabel.has(hidden)) this.#listControl(hidden, roleOf(hidden), { ...scope });
     if (hidden) this.#listedByLabel.add(hidden);
     else if (!control.checkVisibility({ visibilityProperty: true })) return;
     this.list.flush();
-    Object.assign(scope, { said: squeezed(nameOf(control)), inControl: true, encloses: true });
+    Object.assign(scope, { namedText: withoutSpacing(nameOf(control)), inControl: true, encloses: true });
   }
 
   /**
@@ -243,7 +243,7 @@ class Outliner {
       const options = [...element.options].filter((option) => !option.hidden).map((option) => oneLine(option.label));
       if (options.length > 0) this.list.push(scope, 'options', maskSecrets(options.join(' | ')), 0, {});
     }
-    scope.said = squeezed(name + (details.value ?? ''));
+    scope.namedText = withoutSpacing(name + (details.value ?? ''));
     scope.inControl = role !== 'listbox' && role !== 'treeitem';
   }
 
@@ -266,12 +266,12 @@ class Outliner {
     const hasRef = affordance !== null;
     const details = affordance ? { states: [affordance] } : {};
     if (role === 'heading' || role === 'img') {
-      // Far cheaper than its name, for a heading inside a control that has said it.
-      if (!hasRef && scope.said && role === 'heading' && scope.said.includes(squeezed(element.textContent) || ' ')) return;
+      // A control's name may hold the heading already. Checking the raw text is far cheaper than computing a name.
+      if (!hasRef && scope.namedText && role === 'heading' && scope.namedText.includes(withoutSpacing(element.textContent) || ' ')) return;
       const name = role === 'img' ? nameOf(element, role) : headingText(element);
-      if (!hasRef && scope.said.includes(squeezed(name))) return;
+      if (!hasRef && scope.namedText.includes(withoutSpacing(name))) return;
       this.#list(element, role === 'img' ? role : `h${headingLevel(element)}`, name, scope, hasRef, details);
-      scope.said = squeezed(name);
+      scope.namedText = withoutSpacing(name);
     } else if (STRUCTURE_ROLES.has(role) || (role === 'group' && nameOf(element, role))) {
       const name = role === 'row' || role === 'listitem' || role === 'tooltip' ? givenName(element) : nameOf(element, role);
       this.#list(element, role, name, scope, hasRef, details);
@@ -311,14 +311,14 @@ class Outliner {
     const value = role === 'link' ? '' : shownValue(element, role);
     if (value) details.value = value;
     if (role === 'link') this.#addDestination(element, details);
-    if (hasRef && !withoutIcons(name)) details.clue = hintFor(element);
+    if (hasRef && !withoutIcons(name)) details.hint = hintFor(element);
     const menu = this.hoverTriggers?.get(element);
     if (menu !== undefined) Object.assign(details, menu ? { menu } : { may_hover: true });
     const version = hasRef && keepMeaning(element, meaningOf(element, this.#owners, CONTROL_ROLES.has(role) ? { role, name } : undefined));
     if (version) details.version = version;
 
     this.list.push(scope, role, name, hasRef ? idOf(element) : 0, details);
-    if (CONTROL_ROLES.has(role) || /^(h\d|img)$/.test(role)) scope.speaker = this.list.items.at(-1) ?? null;
+    if (CONTROL_ROLES.has(role) || /^(h\d|img)$/.test(role)) scope.namedItem = this.list.items.at(-1) ?? null;
     scope.depth += 1;
     scope.encloses = true;
     return details;
@@ -370,7 +370,7 @@ function liesOffScreen(element, { style, display }, outer) {
   if (display === 'table-row' ? outer.offScreen || outer.rowsAreBelow : outer.offScreen && !isOutOfFlow(style)) return true;
   const { top } = element.getBoundingClientRect();
   outer.rowsAreBelow ||= display === 'table-row' && top > innerHeight;
-  // Content overflows downwards, and the margin is for the little that is pulled up.
+  // A screen's margin on each side allows for content that lies outside its box.
   return top > 2 * innerHeight || (top < 0 && top + element.scrollHeight < -innerHeight);
 }
 
@@ -398,7 +398,7 @@ export function headingLevel(heading) {
 function headingText(heading) {
   const special = 'img, svg, slot, [aria-label], [aria-labelledby]';
   const text = heading.matches(special) || heading.querySelector(special) ? '' : /** @type {HTMLElement} */ (heading).innerText;
-  return text && squeezed(text) === squeezed(heading.textContent) ? maskSecrets(oneLine(text)) : nameOf(heading, 'heading');
+  return text && withoutSpacing(text) === withoutSpacing(heading.textContent) ? maskSecrets(oneLine(text)) : nameOf(heading, 'heading');
 }
 
 /**
@@ -423,13 +423,13 @@ export const outline = survey((/** @type {Calls.TakeOutline} */ options, page) =
   const outliner = new Outliner(options, page);
   /** @type {OutlineScope} */
   const outermost = {
-    box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, element: root, style: getComputedStyle(root), speaker: null, isInline: false, inRow: false, said: '',
+    box: root, offScreen: false, rowsAreBelow: false, depth: 0, level: 0, element: root, style: getComputedStyle(root), namedItem: null, isInline: false, inRow: false, namedText: '',
     visible: true, cursor: null, disabled: false, inControl: false, edge: '', encloses: false, firstItem: 0,
   };
   walkRendered(root, outermost, outliner);
   outliner.list.flush();
-  if (!options.scope) page.met = outliner.met;
+  if (!options.scope) page.visited = outliner.visited;
   noteUnreadParts(root, page);
-  outliner.horizon?.estimateLines(outliner.list.items.length);
+  outliner.skipper?.estimateLines(outliner.list.items.length);
   return { ...pageIdentity(), items: outliner.list.items };
 });

@@ -8,12 +8,12 @@ import { allElements, flatClosest, flatContains, flatParent } from '../dom/tree.
 import { forgetCollected, keepCollected } from './collected.js';
 import { fieldsOf } from './extract.js';
 import { pageScroller } from './layout.js';
+import { Legibility } from './legibility.js';
 import { markdownCellOf, markdownOf } from './markdown.js';
 import { CELL_ROLES } from './outline.js';
 import { declaredCountOf, findVirtualLists, sidewaysScrollerOf } from './partial.js';
 import { drawnTextOf } from './spacing.js';
 import { fillCells, isHeaderRow, plainTextOf, TABLE_ROLES, tableParts } from './tables.js';
-import { Eyes } from './unseen.js';
 import { VirtualList } from './virtual-list.js';
 import { scopeElement } from './walk.js';
 
@@ -129,11 +129,11 @@ function columnStopsOf({ clientWidth, scrollWidth }) {
 
 /**
  * @param {Calls.Reading} reading
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @returns {(cell: Element) => string}
  */
-function cellReader(reading, eyes) {
-  return (cell) => (reading === 'markdown' ? markdownCellOf(cell, eyes) : plainTextOf(cell, eyes));
+function cellReader(reading, legibility) {
+  return (cell) => (reading === 'markdown' ? markdownCellOf(cell, legibility) : plainTextOf(cell, legibility));
 }
 
 /**
@@ -144,7 +144,7 @@ function cellReader(reading, eyes) {
 function readHeaderRows(table, { headerRows }, reading) {
   const rows = tableParts(table, wordSet('row')).filter((row) => isHeaderRow(row, tableParts(row, CELL_ROLES)));
   [...Map.groupBy(rows, (row) => row.ariaRowIndex ?? row).values()].forEach((elements, index) => {
-    fillCells((headerRows[index] ??= []), elements, cellReader(reading, new Eyes()));
+    fillCells((headerRows[index] ??= []), elements, cellReader(reading, new Legibility()));
   });
 }
 
@@ -156,13 +156,13 @@ function readHeaderRows(table, { headerRows }, reading) {
  */
 function readRow({ elements, text, position }, index, collected, reading) {
   const row = (collected.rows[index] ??= { cells: [], text, position });
-  const [[element], eyes] = [elements, new Eyes()];
+  const [[element], legibility] = [elements, new Legibility()];
   for (const field of element.querySelectorAll('input')) isSecret(field);
-  if (collected.kind === 'grid') fillCells(row.cells, elements, cellReader(reading, eyes));
-  else if (collected.kind === 'editor') row.cells = [drawnTextOf(element, eyes) ?? ''];
-  else if (reading === 'data') row.fields = fieldsOf(element, eyes);
-  else row.cells = [reading === 'markdown' ? markdownOf(element, eyes) : plainTextOf(element, eyes)];
-  collected.concealed += eyes.concealed.size;
+  if (collected.kind === 'grid') fillCells(row.cells, elements, cellReader(reading, legibility));
+  else if (collected.kind === 'editor') row.cells = [drawnTextOf(element, legibility) ?? ''];
+  else if (reading === 'data') row.fields = fieldsOf(element, legibility);
+  else row.cells = [reading === 'markdown' ? markdownOf(element, legibility) : plainTextOf(element, legibility)];
+  collected.concealed += legibility.concealed.size;
 }
 
 /**

@@ -7,7 +7,7 @@ import { isWrittenText } from './extract.js';
 import { flowsInline, walkRendered } from './walk.js';
 
 /** @import { Look } from '../dom/look.js' */
-/** @import { Eyes } from './unseen.js' */
+/** @import { Legibility } from './legibility.js' */
 
 /** Private-use characters that carry kept white space through the collapsing of the rest. */
 const KEPT_SPACE = '\u{10fff0}';
@@ -64,11 +64,11 @@ export function keptLinesOf(marked) {
 /**
  * An element's text as it is drawn: a line for each block, with its indentation and its blank lines.
  * @param {Element} root
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @param {(text: string, style: CSSStyleDeclaration) => boolean} [accepts] each text must pass this test
  * @returns {string | null} null if one does not
  */
-export function drawnTextOf(root, eyes, accepts = () => true) {
+export function drawnTextOf(root, legibility, accepts = () => true) {
   let marked = '';
   let isAccepted = true;
   /** @typedef {{ element: Element, look: Look | null, isBlock: boolean }} TextScope */
@@ -86,7 +86,7 @@ export function drawnTextOf(root, eyes, accepts = () => true) {
     text(text, { element, look }) {
       if (!look?.visible) return;
       if (/\S/.test(text)) isAccepted &&= accepts(text, look.style);
-      if (isAccepted) marked += markKeptSpace(eyes.inRunningText(text, element, look.style), look.style);
+      if (isAccepted) marked += markKeptSpace(legibility.inRunningText(text, element, look.style), look.style);
     },
     leave: ({ isBlock }) => void (isBlock && endLine()),
   });
@@ -117,18 +117,18 @@ function isGutter(element, { style, display }) {
 
 /**
  * @param {Element} element a block
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @returns {string | null} its text, if all of that is code: an editor, a file's view, a terminal
  */
-export function codeTextOf(element, eyes) {
-  // What a mere wrapper holds is asked in its turn.
+export function codeTextOf(element, legibility) {
+  // A wrapper is skipped, since the walk comes to its child next.
   if (element.childElementCount === 1 && !flatChildren(element).some(isWrittenText) && element.localName !== 'table') return null;
-  const code = drawnTextOf(element, eyes, (_, style) => {
+  const code = drawnTextOf(element, legibility, (_, style) => {
     const wraps = style.getPropertyValue('text-wrap-mode') !== 'nowrap';
     const keeps = style.getPropertyValue('white-space-collapse') !== 'collapse';
     return (keeps && !wraps) || ((keeps || !wraps) && isMonospace(style));
   });
   if (!code || !/\n|^\s/.test(code) || element.querySelector('th')) return null;
-  // Each block of several lines stands by itself.
+  // A `<pre>` of several lines is a code block of its own.
   return [...element.querySelectorAll('pre')].some((pre) => pre.textContent.trim().includes('\n')) ? null : code;
 }

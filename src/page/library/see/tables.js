@@ -4,9 +4,9 @@ import { inputButtonName } from '../dom/names.js';
 import { roleOf, wordSet } from '../dom/roles.js';
 import { maskSecrets } from '../dom/secrets.js';
 import { CHECKABLE_ROLES, checkedStateOf, shownValue } from './controls.js';
+import { Legibility } from './legibility.js';
 import { CELL_ROLES } from './outline.js';
 import { codeTextOf, keptLinesOf, markKeptSpace } from './spacing.js';
-import { Eyes } from './unseen.js';
 import { walkRendered } from './walk.js';
 
 export const TABLE_ROLES = wordSet('grid table treegrid');
@@ -111,18 +111,18 @@ export function isHeaderRow(row, cells) {
   const isHeader = (/** @type {Element} */ cell) => roleOf(cell) === 'columnheader' || cell.matches('th:not([scope^=row])');
   const afterHead = row.parentElement?.previousElementSibling?.localName === 'thead';
   if (afterHead || cells.length === 0 || !cells.slice(1).every(isHeader)) return false;
-  return isHeader(cells[0]) || (cells.length > 1 && !plainTextOf(cells[0], new Eyes()));
+  return isHeader(cells[0]) || (cells.length > 1 && !plainTextOf(cells[0], new Legibility()));
 }
 
 /**
  * The text that a person sees in an element, with its fields' values and its images' names. It is one line, unless the
  * page keeps line breaks in it.
  * @param {Element} root
- * @param {Eyes} eyes
+ * @param {Legibility} legibility
  * @returns {string}
  */
-export function plainTextOf(root, eyes) {
-  const code = root.childElementCount > 1 && codeTextOf(root, eyes);
+export function plainTextOf(root, legibility) {
+  const code = root.childElementCount > 1 && codeTextOf(root, legibility);
   if (code) return code;
   let text = '';
   walkRendered(root, { visible: true, gap: '', element: root, style: getComputedStyle(root) }, {
@@ -131,7 +131,7 @@ export function plainTextOf(root, eyes) {
       text += scope.gap + (scope.visible ? markKeptSpace(standInText(element), style) : '');
       return scope;
     },
-    text: (own, scope) => void (text += scope.visible ? markKeptSpace(eyes.inRunningText(own, scope.element, scope.style), scope.style) : ''),
+    text: (own, scope) => void (text += scope.visible ? markKeptSpace(legibility.inRunningText(own, scope.element, scope.style), scope.style) : ''),
     leave: (scope) => void (text += scope.gap),
   });
   return maskSecrets(keptLinesOf(text).join('\n'));

@@ -58,7 +58,7 @@ export function walkRendered(root, outermost, visitor) {
     if (!parent || parent.firstElementChild) {
       stack.push({ scope, listed, next: parent && parent.firstChild });
     } else {
-      // This spares the making of an object for each text node.
+      // Reading `textContent` avoids creating a JavaScript object for each text node.
       const text = parent.textContent;
       if (text) visitor.text(text, scope);
       visitor.leave(scope);
@@ -66,7 +66,7 @@ export function walkRendered(root, outermost, visitor) {
   }
 }
 
-/** Their children are fallback content, definitions, or the control's own business. */
+/** Their children are not rendered as content: they are fallbacks, definitions, or options that the control lists itself. */
 const CHILDLESS = wordSet('audio canvas defs desc iframe metadata meter progress select symbol textarea video');
 
 /**

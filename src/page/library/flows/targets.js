@@ -9,7 +9,7 @@ import { allElements } from '../dom/tree.js';
 /** @import { Locator, Match, Sought } from '../dom/locators.js' */
 
 /**
- * @typedef {object} Designation a way to mean an element
+ * @typedef {object} Candidate a way to mean an element
  * @property {string} target as a flow writes it
  * @property {Locator | null} locator absent for a CSS selector, which no other frame can match
  */
@@ -22,9 +22,9 @@ const GENERATED_ID = /\d{4,}|[0-9a-f]{8,}|^[:«_].*[:»_]$|^(ember|mui|radix|rea
 
 /**
  * @param {Element} element
- * @returns {{ targets: Designation[], unique: boolean }} best first; if none is unique in this document, the likeliest
+ * @returns {{ targets: Candidate[], unique: boolean }} best first; if none is unique in this document, the likeliest
  */
-export function designationsOf(element) {
+export function candidateTargetsOf(element) {
   const elements = allElements();
   const offered = locatorsFor(element);
   const targets = offered.filter(({ locator }) => {
@@ -39,15 +39,15 @@ export function designationsOf(element) {
 
 /**
  * @param {Element} element
- * @returns {Designation[]}
+ * @returns {Candidate[]}
  */
 function locatorsFor(element) {
   const role = roleOf(element);
   const hasRole = role !== 'generic' && role !== 'none';
   const isField = element.matches('input, select, textarea') || isEditingHost(element);
-  /** @type {Designation[]} */
+  /** @type {Candidate[]} */
   const offered = [];
-  /** @type {(text: string, make: (sought: Sought, quoted: string) => Designation) => void} */
+  /** @type {(text: string, make: (sought: Sought, quoted: string) => Candidate) => void} */
   const offer = (text, make) => {
     if (!text || text.includes(SECRET_MASK)) return;
     const start = [...text].slice(0, LONGEST_RECORDED_NAME).join('');

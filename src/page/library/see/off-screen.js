@@ -1,4 +1,4 @@
-// Lets the outline of a large page pass over what lies off the screen and beyond the reply's budget.
+// Lets the snapshot of a large page skip what lies off the screen and beyond the reply's budget.
 
 import { elementsStyledBy } from '../dom/sheets.js';
 import { flatParent } from '../dom/tree.js';
@@ -18,10 +18,10 @@ function candidatesForFixed(roots) {
   return ruled && [...ruled, ...document.querySelectorAll('dialog, :fullscreen')];
 }
 
-export class Horizon {
+export class OffScreenSkipper {
   /** Elements that hold something fixed, which shows wherever they lie themselves. @type {Set<Element>} */
   #holdersOfFixed = new Set();
-  /** The stand-ins for what was passed over, which count its elements until `estimateLines`. @type {ItemDetails[]} */
+  /** A placeholder for each skipped stretch. It counts elements, until `estimateLines` turns that into lines. @type {ItemDetails[]} */
   #gaps = [];
   #elementCount;
 
@@ -34,22 +34,22 @@ export class Horizon {
     this.enough = enough;
     this.#elementCount = elements.length;
     for (const element of candidatesForFixed(roots) ?? elements) {
-      // Far cheaper than a style, and true of little else that is rendered.
+      // A fixed element has no `offsetParent`, which is far cheaper to read than its style.
       if (/** @type {HTMLElement} */ (element).offsetParent !== null || !element.checkVisibility() || !isFixed(element)) continue;
       for (let /** @type {Element | null} */ holder = element; holder; holder = flatParent(holder)) this.#holdersOfFixed.add(holder);
     }
   }
 
   /**
-   * Puts a stand-in on the list, if the element can be passed over.
+   * Adds a placeholder to the list, if the element can be skipped.
    * @param {Element} element a block that lies off the screen
    * @param {Place} place
    * @param {ItemList} list
    * @returns {boolean}
    */
-  passesOver(element, place, list) {
-    // A box without height is where pages attach what they place elsewhere.
-    if (list.sinceScreen < this.enough || this.#holdersOfFixed.has(element) || element.clientHeight === 0) return false;
+  skips(element, place, list) {
+    // A box without height often holds popups, which are positioned on the screen.
+    if (list.charactersSinceScreen < this.enough || this.#holdersOfFixed.has(element) || element.clientHeight === 0) return false;
     list.flush();
     let gap = list.items.at(-1)?.[5];
     if (!gap?.unread) {

@@ -14,14 +14,14 @@ import { isMonospace } from './spacing.js';
 /** @import { Look } from '../dom/look.js' */
 
 /**
- * @typedef {'seen' | 'unseen' | 'concealed'} Sight `unseen` text may be real content, such as a label for screen
+ * @typedef {'seen' | 'unseen' | 'concealed'} TextVisibility `unseen` text may be real content, such as a label for screen
  *   readers or a section that fades in; `concealed` text has no such use
  *
- * @typedef {object} Surface What an element and its ancestors make of the text inside it.
+ * @typedef {object} Backing How an element and its ancestors affect the text inside it.
  * @property {number} opacity
- * @property {Element | null} fader the innermost that is nearly transparent
+ * @property {Element | null} fadedBy the element that makes it nearly transparent
  * @property {{ colour: Colour, owner: Element } | null} background the colour behind the text, pictures aside
- * @property {Area | null} opening outside which it is cut off for good
+ * @property {Area | null} clipArea outside this, the text is cut off and no scrolling reveals it
  *
  * @typedef {[red: number, green: number, blue: number, alpha: number]} Colour
  */
@@ -43,14 +43,14 @@ const NO_AREA = { x: 0, y: 0, width: 0, height: 0 };
 /** @type {Map<string, Colour>} */
 const coloursByName = new Map();
 
-/** It keeps what it has read, so it serves only while the page cannot change. */
-export class Eyes {
+/** It caches what it has read, so use it only while the page cannot change. */
+export class Legibility {
   /** The elements whose text has been found concealed. @type {Set<Element>} */
   concealed = new Set();
-  /** @type {Map<Element, Surface>} */
-  #surfaces = new Map();
-  /** Highlighted code has hundreds of texts in one element. @type {Map<Element, Sight>} */
-  #sights = new Map();
+  /** @type {Map<Element, Backing>} */
+  #backings = new Map();
+  /** Highlighted code has hundreds of texts in one element. @type {Map<Element, TextVisibility>} */
+  #verdicts = new Map();
   /** Reading the window's width checks the layout each time. @type {number | undefined} */
   #farRight;
   /** All that the page's styles may fade or clip; null until that has been searched for, or if it cannot be told. @type {Set<Element> | null} */
@@ -65,25 +65,25 @@ export class Eyes {
   /**
    * @param {Element} element one that has text of its own
    * @param {CSSStyleDeclaration} style
-   * @returns {Sight}
+   * @returns {TextVisibility}
    */
-  sightOf(element, style) {
-    let sight = this.#sights.get(element);
-    if (!sight) this.#sights.set(element, (sight = this.#judge(element, style)));
-    if (sight === 'concealed') this.concealed.add(element);
-    return sight;
+  visibilityOf(element, style) {
+    let visibility = this.#verdicts.get(element);
+    if (!visibility) this.#verdicts.set(element, (visibility = this.#judge(element, style)));
+    if (visibility === 'concealed') this.concealed.add(element);
+    return visibility;
   }
 
   /**
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
-   * @returns {Sight}
+   * @returns {TextVisibility}
    */
   #judge(element, style) {
-    const surface = this.#surfaceOf(element);
-    if (isIllegible(element, style, surface)) return 'concealed';
-    if (surface.fader) return mayFadeIn(surface.fader) ? 'unseen' : 'concealed';
-    return isCutOff(element, style, surface, (this.#farRight ??= 2 * innerWidth)) ? 'unseen' : 'seen';
+    const backing = this.#backingOf(element);
+    if (isIllegible(element, style, backing)) return 'concealed';
+    if (backing.fadedBy) return mayFadeIn(backing.fadedBy) ? 'unseen' : 'concealed';
+    return isCutOff(element, style, backing, (this.#farRight ??= 2 * innerWidth)) ? 'unseen' : 'seen';
   }
 
   /**
@@ -93,8 +93,8 @@ export class Eyes {
    * @returns {string} as it stands in running text: left out, marked, or as it is
    */
   inRunningText(text, element, style) {
-    const sight = /\S/.test(text) ? this.sightOf(element, style) : 'seen';
-    return sight === 'seen' ? text : sight === 'unseen' ? ` (unseen: ${oneLine(text)}) ` : ' ';
+    const visibility = /\S/.test(text) ? this.visibilityOf(element, style) : 'seen';
+    return visibility === 'seen' ? text : visibility === 'unseen' ? ` (unseen: ${oneLine(text)}) ` : ' ';
   }
 
   /**
@@ -104,31 +104,31 @@ export class Eyes {
    * @returns {boolean}
    */
   isConcealed(element, style) {
-    return isIllegible(element, style, this.#surfaceOf(element)) && Boolean(this.concealed.add(element));
+    return isIllegible(element, style, this.#backingOf(element)) && Boolean(this.concealed.add(element));
   }
 
   /**
    * @param {Element} element
-   * @returns {Surface}
+   * @returns {Backing}
    */
-  #surfaceOf(element) {
-    const known = this.#surfaces.get(element);
+  #backingOf(element) {
+    const known = this.#backings.get(element);
     if (known) return known;
-    /** Innermost first. A page may be nested deeper than calls can be. */
-    const lineage = [element];
-    /** @type {Surface | undefined} */
-    let surface;
-    for (let outer = flatParent(element); outer && !(surface = this.#surfaces.get(outer)); outer = flatParent(outer)) lineage.push(outer);
-    surface ??= pageSurface();
-    for (const inner of lineage.reverse()) {
-      if (this.#roots && this.#surfaces.size === LOOKUPS_BEFORE_SEARCH) this.#masked = findMasked(this.#roots);
+    /** Innermost first. Recursion would overflow the stack on a deeply nested page. */
+    const ancestors = [element];
+    /** @type {Backing | undefined} */
+    let backing;
+    for (let outer = flatParent(element); outer && !(backing = this.#backings.get(outer)); outer = flatParent(outer)) ancestors.push(outer);
+    backing ??= pageBacking();
+    for (const inner of ancestors.reverse()) {
+      if (this.#roots && this.#backings.size === LOOKUPS_BEFORE_SEARCH) this.#masked = findMasked(this.#roots);
       const look = lookOf(inner);
       // A positioned element escapes the boxes that cut its parent off.
-      const isPlain = this.#masked !== null && surface.opening === null && !this.#masked.has(inner) && UNMASKED_TAGS.has(inner.localName) && !(inner instanceof SVGElement);
-      surface = withBackground(isPlain ? surface : withMasks(surface, inner, look), inner, look);
-      this.#surfaces.set(inner, surface);
+      const isPlain = this.#masked !== null && backing.clipArea === null && !this.#masked.has(inner) && UNMASKED_TAGS.has(inner.localName) && !(inner instanceof SVGElement);
+      backing = withBackground(isPlain ? backing : withMasks(backing, inner, look), inner, look);
+      this.#backings.set(inner, backing);
     }
-    return surface;
+    return backing;
   }
 }
 
@@ -141,32 +141,32 @@ function findMasked(roots) {
   return elements && new Set(elements);
 }
 
-/** @returns {Surface} */
-function pageSurface() {
+/** @returns {Backing} */
+function pageBacking() {
   const { colorScheme } = getComputedStyle(document.documentElement);
   const isDark = colorScheme.includes('dark') && (!colorScheme.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
   /** @type {Colour} */
   const colour = isDark ? [18, 18, 18, 1] : [255, 255, 255, 1];
-  // What lies behind a frame without a background is its parent's business.
-  return { opacity: 1, fader: null, background: window === top ? { colour, owner: document.documentElement } : null, opening: null };
+  // A frame without a background shows its parent's, which cannot be read from here.
+  return { opacity: 1, fadedBy: null, background: window === top ? { colour, owner: document.documentElement } : null, clipArea: null };
 }
 
 /**
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {Surface} surface
+ * @param {Backing} backing
  * @returns {boolean}
  */
-function isIllegible(element, style, surface) {
-  // A drawing scales its own text.
+function isIllegible(element, style, backing) {
+  // The font size of SVG text says little, since the drawing may be scaled.
   if (element instanceof SVGElement) return hasExtent(element.getBoundingClientRect()) && element.getBoundingClientRect().height < SMALLEST_READABLE_PX;
   if (parseFloat(style.fontSize) < SMALLEST_READABLE_PX) return true;
-  const ink = colourNamed(style.webkitTextFillColor);
-  const { background } = surface;
-  if (ink[3] >= FAINTEST_OPACITY && (!background || !looksAlike(ink, background.colour) || liesOnPicture(element))) return false;
+  const textColour = colourNamed(style.webkitTextFillColor);
+  const { background } = backing;
+  if (textColour[3] >= FAINTEST_OPACITY && (!background || !looksAlike(textColour, background.colour) || liesOnPicture(element))) return false;
   const isOutlined = style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0;
   if (isOutlined || flatClosest(element, (outer) => getComputedStyle(outer).backgroundClip.includes('text'))) return false;
-  return ink[3] < FAINTEST_OPACITY || !background || !liesOnSomethingElse(element, background.owner, ink);
+  return textColour[3] < FAINTEST_OPACITY || !background || !liesOnSomethingElse(element, background.owner, textColour);
 }
 
 /**
@@ -181,10 +181,10 @@ function liesOnPicture(element) {
 }
 
 /**
- * @param {Surface} outer
+ * @param {Backing} outer
  * @param {Element} element
  * @param {Look} look
- * @returns {Surface}
+ * @returns {Backing}
  */
 function withBackground(outer, element, { style }) {
   const paint = colourNamed(style.backgroundColor);
@@ -195,36 +195,36 @@ function withBackground(outer, element, { style }) {
 
 /**
  * Adds how the element fades and cuts off its content.
- * @param {Surface} outer
+ * @param {Backing} outer
  * @param {Element} element
  * @param {Look} look
- * @returns {Surface}
+ * @returns {Backing}
  */
 function withMasks(outer, element, { style, display }) {
   const { clipPath, filter } = style;
   const opacity = outer.opacity * Number(style.opacity) * (filter !== 'none' && /opacity\(0\)/.test(filter) ? 0 : 1);
-  let { opening } = outer;
+  let { clipArea } = outer;
   // An inline element cuts nothing off, and one that is taken out of the flow is no longer inline.
   const isBox = display !== 'inline' && display !== 'contents';
   const isPlaced = isBox && isOutOfFlow(style);
   const overflow = isBox ? style.overflow : 'visible';
-  if (isPlaced && opening) opening = openingOnto(element);
-  if ((isPlaced && /^rect\((?:[01]px,? ?){4}\)$/.test(style.clip)) || (clipPath !== 'none' && EMPTY_CLIP_PATH.test(clipPath))) opening = NO_AREA;
+  if (isPlaced && clipArea) clipArea = clipAreaOf(element);
+  if ((isPlaced && /^rect\((?:[01]px,? ?){4}\)$/.test(style.clip)) || (clipPath !== 'none' && EMPTY_CLIP_PATH.test(clipPath))) clipArea = NO_AREA;
   else if (overflow !== 'visible' && !passesOverflowToViewport(element)) {
     const box = element.getBoundingClientRect();
-    const shown = opening ? overlapOf(opening, box) : box;
+    const shown = clipArea ? overlapOf(clipArea, box) : box;
     // A person can scroll to all that a real scroller holds.
-    opening = /auto|scroll/.test(overflow) && shown.width > 2 && shown.height > 2 ? null : shown;
+    clipArea = /auto|scroll/.test(overflow) && shown.width > 2 && shown.height > 2 ? null : shown;
   }
-  const fader = opacity >= FAINTEST_OPACITY ? null : (outer.fader ?? element);
-  return opacity === outer.opacity && opening === outer.opening ? outer : { ...outer, opacity, fader, opening };
+  const fadedBy = opacity >= FAINTEST_OPACITY ? null : (outer.fadedBy ?? element);
+  return opacity === outer.opacity && clipArea === outer.clipArea ? outer : { ...outer, opacity, fadedBy, clipArea };
 }
 
 /**
  * @param {Element} placed a positioned element, which escapes some of the boxes around it
  * @returns {Area | null}
  */
-function openingOnto(placed) {
+function clipAreaOf(placed) {
   const clippers = clippersOf(placed);
   const scroller = clippers.findIndex((clipper) => /auto|scroll/.test(getComputedStyle(clipper).overflow));
   const boxes = clippers.slice(0, scroller < 0 ? undefined : scroller).map((clipper) => /** @type {Area} */ (clipper.getBoundingClientRect()));
@@ -234,21 +234,21 @@ function openingOnto(placed) {
 /**
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {Surface} surface
- * @param {number} farRight beyond which a box is parked out of sight
+ * @param {Backing} backing
+ * @param {number} farRight beyond which a box is parked out of visibility
  * @returns {boolean} whether its text is clipped away, squashed, or where no scrolling reaches
  */
-function isCutOff(element, style, { opening }, farRight) {
+function isCutOff(element, style, { clipArea }, farRight) {
   const boxed = element.localName === 'slot' ? flatClosest(element, (outer) => getComputedStyle(outer).display !== 'contents') : null;
-  if (boxed) return hasExtent(boxed.getBoundingClientRect()) && opening !== null && !hasExtent(overlapOf(boxed.getBoundingClientRect(), opening));
+  if (boxed) return hasExtent(boxed.getBoundingClientRect()) && clipArea !== null && !hasExtent(overlapOf(boxed.getBoundingClientRect(), clipArea));
   const { x, y, width, height } = element.getBoundingClientRect();
   // Text may overflow a box without a size, and an indent moves it out of its box.
   const mayLieElsewhere = height < SMALLEST_READABLE_PX || width < 1 || (lookOf(element).display !== 'inline' && style.textIndent !== '0px');
   const box = mayLieElsewhere ? areaOfContents(element) : { x, y, width, height };
   // An editor scrolls its lines by script, behind a box that only cuts off.
-  const isScrolledCode = opening && opening.height > 2 * box.height && isMonospace(style) && element.closest('[style*=top], [style*=translate]') !== null;
+  const isScrolledCode = clipArea && clipArea.height > 2 * box.height && isMonospace(style) && element.closest('[style*=top], [style*=translate]') !== null;
   if (isScrolledCode) return false;
-  const shown = opening ? overlapOf(box, opening) : box;
+  const shown = clipArea ? overlapOf(box, clipArea) : box;
   if (shown.width <= 1 || shown.height < SMALLEST_READABLE_PX) return true;
   const isBeforeStart = box.y + box.height <= 0 || box.x + box.width <= 0;
   if (!isBeforeStart && box.x < farRight) return false;
@@ -270,26 +270,26 @@ function areaOfContents(element) {
 }
 
 /**
- * @param {Element} fader a transparent element
+ * @param {Element} fadedBy a transparent element
  * @returns {boolean} whether it may yet be shown: by a transition, under the pointer, or by a script as it is scrolled to
  */
-function mayFadeIn(fader) {
-  const { transitionProperty, transitionDuration, animationName } = getComputedStyle(fader);
+function mayFadeIn(fadedBy) {
+  const { transitionProperty, transitionDuration, animationName } = getComputedStyle(fadedBy);
   const fades = animationName !== 'none' || (/all|opacity/.test(transitionProperty) && /[1-9]/.test(transitionDuration));
-  return fades || fader.getBoundingClientRect().top >= innerHeight || fader.querySelector('a[href], button') !== null;
+  return fades || fadedBy.getBoundingClientRect().top >= innerHeight || fadedBy.querySelector('a[href], button') !== null;
 }
 
 /**
  * Whether something other than its ancestors' colour is painted behind the element, as a picture is behind a headline.
  * @param {Element} element
  * @param {Element} owner the ancestor whose background it seems to be on
- * @param {Colour} ink
+ * @param {Colour} textColour
  * @returns {boolean}
  */
-function liesOnSomethingElse(element, owner, ink) {
+function liesOnSomethingElse(element, owner, textColour) {
   const box = element.getBoundingClientRect();
   /** @type {(style: CSSStyleDeclaration) => boolean} */
-  const contrasts = ({ backgroundImage, backgroundColor }) => backgroundImage !== 'none' || !looksAlike(colourNamed(backgroundColor), ink);
+  const contrasts = ({ backgroundImage, backgroundColor }) => backgroundImage !== 'none' || !looksAlike(colourNamed(backgroundColor), textColour);
   const meets = (/** @type {Element} */ other) => overlapOf(other.getBoundingClientRect(), box).height > box.height / 2 && overlapOf(other.getBoundingClientRect(), box).width > 1;
   /** @type {(other: Element) => boolean} */
   const paints = (other) => meets(other) && (other.matches('canvas, img, svg, video') || contrasts(getComputedStyle(other)));
@@ -338,10 +338,10 @@ function blended(over, under) {
 }
 
 /**
- * @param {Colour} ink
- * @param {Colour} paper
+ * @param {Colour} textColour
+ * @param {Colour} background
  * @returns {boolean}
  */
-function looksAlike(ink, paper) {
-  return Math.max(Math.abs(ink[0] - paper[0]), Math.abs(ink[1] - paper[1]), Math.abs(ink[2] - paper[2])) * ink[3] < FAINTEST_DIFFERENCE;
+function looksAlike(textColour, background) {
+  return Math.max(Math.abs(textColour[0] - background[0]), Math.abs(textColour[1] - background[1]), Math.abs(textColour[2] - background[2])) * textColour[3] < FAINTEST_DIFFERENCE;
 }
