@@ -72,7 +72,7 @@ fn editors_and_terminals_are_read(browser: Browser) {
     assert!(reply["text"].as_str().unwrap().contains("Welcome to the shell\n$"), "{reply}");
     assert_eq!(reply["canvas_texts"], Value::Null);
 
-    open(&desk, &session, "xterm-webgl");
+    open(&desk, &session, "xterm-canvas");
     session.ok(&["wait", "canvas", "--state", "attached"]);
     assert!(session.text(&["read"]).contains("Take a `screenshot`"));
 }

@@ -17,7 +17,7 @@ import { isInCode, isRowLike, partsOf } from './parts.js';
  */
 
 export const OPERABLE = `a[href], button, input:not([type=hidden i]), select, textarea, summary, [onclick], ${[...CONTROL_ROLES].map((role) => `[role=${role}]`).join()}`;
-const TAKES_TEXT = 'input:not([type=checkbox i], [type=radio i], [type=hidden i], [type=file i]), select, textarea, [contenteditable], [role=combobox], [role=textbox]';
+const FIELDS = 'input:not([type=checkbox i], [type=radio i], [type=hidden i], [type=file i]), select, textarea, [contenteditable], [role=combobox], [role=slider], [role=textbox]';
 const CLICK_EVENTS = ['click', 'dblclick', 'mouseup', 'pointerup'];
 const PRESS_EVENTS = ['mousedown', 'pointerdown', 'touchstart'];
 /** A framework listens to every event on the element that it renders into. */
@@ -139,7 +139,8 @@ export class AffordanceFinder {
     const handles = (/** @type {string[]} */ types) => types.some((type) => handled?.has(type));
     const onlyPresses = handles(PRESS_EVENTS) && !handled?.has('click');
     const isSortable = handles(PRESS_EVENTS) && handles(['dragover']);
-    const looksMovable = () => style.touchAction === 'none' || (onlyPresses && isOutOfFlow(style) && style.cursor !== 'pointer');
+    const isPlacedByScript = () => isOutOfFlow(style) && /\b(left|top|translate)/.test(element.getAttribute('style') ?? '');
+    const looksMovable = () => style.touchAction === 'none' || (onlyPresses && isPlacedByScript());
     const listened = handles(PRESS_EVENTS) && looksMovable() ? 'draggable' : handles([...CLICK_EVENTS, ...PRESS_EVENTS]) ? 'clickable' : null;
     const use = declared ?? this.#parts.get(element) ?? listened;
     if (!use) return null;
@@ -149,7 +150,7 @@ export class AffordanceFinder {
     if (parts.length > 0 || (isSortable && !declared && !this.#parts.has(element))) return null;
     // Widgets listen on their scroll bars, gutters and spacers too.
     if (!declared && ((onlyPresses && element.closest('[aria-hidden=true]')) || !isPainted(element, style))) return null;
-    if (!declared) return this.#isCompact(element) && this.#hasOwnContent(element) && !element.querySelector(`${TAKES_TEXT}, pre`) ? use : null;
+    if (!declared) return this.#isCompact(element) && this.#hasOwnContent(element) && !servesField(element) ? use : null;
     // A bar may show a hand all over, while each of the targets in it has its own handler.
     const holdsTargets = !listened && this.#handlers.size > 0 && [...element.querySelectorAll(`:not(${OPERABLE})`)].some((inner) => this.#takesPointer(inner));
     return holdsTargets && !this.#hasOwnContent(element) ? null : use;
@@ -189,6 +190,16 @@ export class AffordanceFinder {
     }
     return !holdsTargets;
   }
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean} whether its listener most likely only serves a field that it wraps or labels, or a code sample
+ */
+function servesField(element) {
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const labelled = element.id ? root.querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`) : null;
+  return Boolean(labelled?.matches(FIELDS)) || element.querySelector(`${FIELDS}, pre`) !== null;
 }
 
 /**

@@ -3,6 +3,7 @@
 import { contentTextOf, oneLine, shorten } from '../dom/names.js';
 import { wordSet } from '../dom/roles.js';
 import { maskSecrets } from '../dom/secrets.js';
+import { OPERABLE } from './affordances.js';
 
 const LONGEST_HINT = 40;
 /** Ids and classes that a tool has made up. */
@@ -23,7 +24,8 @@ export function hintFor(element) {
   const column = header?.localName === 'th' ? contentTextOf(header) : '';
   // A column's heading says what a field is for. It does not tell two icons in one cell apart.
   const isField = element.matches('input, select, textarea');
-  const icon = isField || /\p{L}/u.test(element.textContent) && !element.querySelector('svg title') ? '' : iconNameOf(element);
+  const holdsMore = element.querySelector(OPERABLE) !== null || (/\p{L}/u.test(element.textContent) && !element.querySelector('svg title'));
+  const icon = isField || holdsMore ? '' : iconNameOf(element);
   const own = [identifierOf(element) || tellingClassesOf(element).slice(0, icon ? 1 : 2).join(' '), icon];
   const marks = [...new Set(own.filter(Boolean))].join(' ');
   const hint = (isField ? column || marks : marks || column) || shapeOf(element) || element.getAttribute('class');

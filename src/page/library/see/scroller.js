@@ -65,7 +65,9 @@ function scriptedScroller(box, content) {
   /** @param {number} deltaY */
   const turnWheel = async (deltaY) => {
     const [before, { x, y }] = [offset(), centreOf(box.getBoundingClientRect())];
-    content.dispatchEvent(new WheelEvent('wheel', { deltaY, clientX: x, clientY: y, view: window, bubbles: true, cancelable: true, composed: true }));
+    // Some scripts read the older `wheelDeltaY`, which Chrome derives with the wrong sign for an event made by script.
+    const turn = { deltaY, wheelDeltaY: Math.round(deltaY * -1.2), clientX: x, clientY: y };
+    content.dispatchEvent(new WheelEvent('wheel', { ...turn, view: window, bubbles: true, cancelable: true, composed: true }));
     // A smooth scroll takes several frames, and a script may start it a frame late.
     for (let frame = 0, last = NaN; frame < MOST_FRAMES_PER_TURN && (offset() !== last || (last === before && frame < 3)); frame++) {
       last = offset();
