@@ -13,6 +13,8 @@ mod opening;
 pub mod own_pages;
 mod process;
 mod profile;
+#[cfg(test)]
+pub mod stand_in;
 pub mod workarounds;
 
 use std::time::Duration;

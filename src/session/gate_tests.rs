@@ -2,13 +2,9 @@
 
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
-use serde_json::{Value, json};
-use tokio::net::TcpListener;
-
 use super::*;
 use crate::bidi::ContextId;
-use crate::browser::Grid;
+use crate::browser::{Grid, stand_in};
 use crate::caller::{Caller, Environment};
 use crate::extension::messages::{Loan, Seat, WindowNumber};
 use crate::extension::{Folder, Settings, TabNumber};
@@ -19,20 +15,6 @@ use crate::session::policy::Policy;
 use crate::session::{Host, Lease, Library, Sharing};
 use crate::util::random_id;
 
-/// Answers with every field that any reply needs. A tab's context is named after its address.
-async fn accept_everything(listener: TcpListener) {
-    let mut socket = tokio_tungstenite::accept_async(listener.accept().await.unwrap().0).await.unwrap();
-    while let Some(Ok(message)) = socket.next().await {
-        let request: Value = serde_json::from_slice(&message.into_data()).unwrap();
-        let tab = &request["params"]["root"];
-        let result = json!({
-            "subscription": "", "script": "", "collector": "", "intercept": "", "cookies": [],
-            "contexts": [{"context": tab, "url": tab}],
-        });
-        socket.send(json!({"id": request["id"], "result": result}).to_string().into()).await.unwrap();
-    }
-}
-
 struct Fixture {
     folder: tempfile::TempDir,
     host: Arc<Host>,
@@ -40,9 +22,7 @@ struct Fixture {
 
 impl Fixture {
     async fn new(settings: Settings) -> Fixture {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let endpoint = Some(format!("ws://{}/session/1", listener.local_addr().unwrap()));
-        tokio::spawn(accept_everything(listener));
+        let endpoint = Some(stand_in::listen().await);
         let browser = Grid { endpoint, ..Grid::default() }.open(None, false).await.unwrap();
         let folder = tempfile::tempdir().unwrap();
         let home = Home::at(folder.path());

@@ -222,3 +222,7 @@ fn note(daemon: &Daemon, outcome: &Outcome, duration: Duration) {
     let (code, effect_state) = (outcome.code().map(Code::name), effect.as_deref());
     daemon.runner.sessions.note(session, audit::Done { verb, tab, code, effect_state, duration });
 }
+
+#[cfg(test)]
+#[path = "runner_tests.rs"]
+mod tests;
