@@ -54,16 +54,30 @@ impl<T: FromStr> TryFrom<String> for Parsed<T> {
     }
 }
 
+impl<T> fmt::Display for Parsed<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.written)
+    }
+}
+
 impl<T> Serialize for Parsed<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.written.serialize(serializer)
     }
 }
 
-/// For `deserialize_with`: a list whose entries may each hold several values, as `Alt,Shift` does.
-pub fn comma_separated<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display>>(list: D) -> Result<Vec<T>, D::Error> {
-    let entries = Vec::<String>::deserialize(list)?;
-    entries.iter().flat_map(|entry| entry.split(',')).map(|text| text.parse().map_err(D::Error::custom)).collect()
+/// For `#[serde(with)]`: a list of texts, each of which may hold several values, as `Alt,Shift` does.
+pub mod comma_separated {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(list: &[impl fmt::Display], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(list.iter().map(ToString::to_string))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: fmt::Display>>(list: D) -> Result<Vec<T>, D::Error> {
+        let entries = Vec::<String>::deserialize(list)?;
+        entries.iter().flat_map(|entry| entry.split(',')).map(|text| text.parse().map_err(D::Error::custom)).collect()
+    }
 }
 
 /// A whole number from `MIN` to `MAX`.

@@ -16,6 +16,8 @@ pub mod home;
 
 pub mod net;
 
+pub mod pdf;
+
 pub mod caller;
 
 pub mod bidi;

@@ -3,6 +3,7 @@
 import { api, bringForward } from '../api.js';
 import { onSettings, readSettings, restoreSettings } from '../settings.js';
 import { closeSpareCovers, cover, keepBehindPerson, uncoverSoon } from './cover.js';
+import { returnFocus } from './focus.js';
 import { agentWindows, currentSessions, holderOf, showSessions, showStopped } from './sessions.js';
 import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, moveToAgentWindow, giveBack, inTransit, lend, prepareLoan } from './loans.js';
@@ -37,6 +38,7 @@ const FOR_THE_DAEMON = {
   cover,
   uncover: (params) => uncoverSoon(params),
   keep_behind_person: keepBehindPerson,
+  return_focus: returnFocus,
   open_marker: openMarker,
   close_marker: closeMarker,
   async show_sessions({ sessions }) {

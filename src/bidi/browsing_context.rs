@@ -70,6 +70,7 @@ pub struct Info {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Readiness {
+    None,
     Interactive,
     Complete,
 }

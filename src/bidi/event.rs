@@ -35,6 +35,7 @@ events! {
     Message(script::Message) = "script.message",
     LogEntry(log::Entry) = "log.entryAdded",
     BeforeRequestSent(network::Exchange) = "network.beforeRequestSent",
+    AuthRequired(network::Exchange) = "network.authRequired",
     ResponseStarted(network::Exchange) = "network.responseStarted",
     ResponseCompleted(network::Exchange) = "network.responseCompleted",
     FetchError(network::Exchange) = "network.fetchError",
@@ -68,6 +69,7 @@ impl Event {
             Event::Message(message) => message.source.context.as_ref(),
             Event::LogEntry(entry) => entry.source.context.as_ref(),
             Event::BeforeRequestSent(exchange)
+            | Event::AuthRequired(exchange)
             | Event::ResponseStarted(exchange)
             | Event::ResponseCompleted(exchange)
             | Event::FetchError(exchange) => exchange.context.as_ref(),

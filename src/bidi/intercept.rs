@@ -35,3 +35,29 @@ pub struct FailRequest {
     pub request: String,
 }
 command!(FailRequest, "network.failRequest" => Empty);
+
+#[derive(Serialize)]
+pub struct ContinueWithAuth {
+    pub request: String,
+    #[serde(flatten)]
+    pub answer: AuthAnswer,
+}
+command!(ContinueWithAuth, "network.continueWithAuth" => Empty);
+
+#[derive(Serialize)]
+#[serde(tag = "action", rename_all = "camelCase")]
+pub enum AuthAnswer {
+    /// The browser asks the person.
+    Default,
+    Cancel,
+    ProvideCredentials {
+        credentials: Password,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "password")]
+pub struct Password {
+    pub username: String,
+    pub password: String,
+}

@@ -55,6 +55,25 @@ pub struct Response {
     pub mime_type: String,
     pub from_cache: bool,
     pub bytes_received: Option<i64>,
+    pub auth_challenges: Vec<AuthChallenge>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct AuthChallenge {
+    pub realm: String,
+}
+
+impl Exchange {
+    pub fn is_redirect(&self) -> bool {
+        self.response.as_ref().is_some_and(|response| matches!(response.status, 301..=303 | 307 | 308))
+    }
+
+    pub fn response_header(&self, name: &str) -> Option<&str> {
+        let header = self.response.as_ref()?.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+        let (Bytes::String(value) | Bytes::Base64(value)) = &header.value;
+        Some(value)
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]

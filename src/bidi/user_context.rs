@@ -19,7 +19,11 @@ impl Default for UserContext {
 }
 
 #[derive(Serialize)]
-pub struct CreateUserContext {}
+#[serde(rename_all = "camelCase")]
+pub struct CreateUserContext {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub accept_insecure_certs: bool,
+}
 command!(CreateUserContext, "browser.createUserContext" => CreatedUserContext);
 
 #[derive(Deserialize)]

@@ -49,8 +49,8 @@ impl Browser {
         Ok(self.client.send(&create).await?.context)
     }
 
-    pub async fn create_user_context(&self) -> Result<UserContext> {
-        Ok(self.client.send(&CreateUserContext {}).await?.user_context)
+    pub async fn create_user_context(&self, accept_insecure_certs: bool) -> Result<UserContext> {
+        Ok(self.client.send(&CreateUserContext { accept_insecure_certs }).await?.user_context)
     }
 
     pub async fn send_downloads_to(&self, destination_folder: &Path, user_context: &UserContext) -> Result<()> {

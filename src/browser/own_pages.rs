@@ -13,5 +13,5 @@ pub const EXTENSION_STORES: &[(&str, &str)] = &[
 
 /// Whether it is what a browser shows in place of a page that failed to load.
 pub fn is_error_page(url: &Url) -> bool {
-    matches!((url.scheme(), url.path()), ("chrome-error", _) | ("about", "neterror"))
+    matches!((url.scheme(), url.path()), ("chrome-error", _) | ("about", "neterror" | "certerror"))
 }

@@ -44,6 +44,9 @@ pub fn main() -> ExitCode {
     let wants_json = std::env::args_os().any(|word| word == "--json");
     let refuse = |error: crate::error::Error| Terminal::new(wants_json, false).finish(&error.into());
     let Ok(mut words) = words else { return refuse(Code::InvalidArgument.because("an argument is not valid Unicode")) };
+    if words == [crate::pdf::READER_FLAG] {
+        return crate::pdf::serve_as_reader().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     if words.is_empty() {
         words.push("--help".to_owned());
     }

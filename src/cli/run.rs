@@ -66,6 +66,9 @@ struct Browsers {
     /// Without windows, for browsers that are launched or on a WebDriver server
     #[arg(long)]
     headless: bool,
+    /// Let separate browsers open sites whose certificates they do not trust
+    #[arg(long)]
+    accept_insecure_certs: bool,
     /// Get the browsers from this WebDriver server; once for all, or once for each
     #[arg(long, value_name = "URL", conflicts_with = "endpoint")]
     webdriver: Vec<String>,
@@ -126,6 +129,7 @@ impl Browsers {
                 chrome_profile: self.chrome_profile.clone().filter(|_| may_be_chrome),
                 launch: self.launch,
                 headless: self.headless,
+                accept_insecure_certs: self.accept_insecure_certs,
                 name: Some("tabvalet run".to_owned()),
                 grid: Grid { webdriver, endpoint, capabilities },
                 policy: policy.clone(),

@@ -193,6 +193,12 @@ codes! {
     SignInWithheld "sign_in_withheld" Refused "Open the page with `tabvalet tab create URL --signed-out`.";
     TooManyQuestions "too_many_questions" Refused "Tell the person what you need. They can allow questions again in the extension's popup.";
 
+    // The browser's own prompts and viewers
+    AuthRequired "auth_required" Refused "Let the person answer, with `tabvalet request-help --prompt …`. A flow can give `navigate` a --user and a --password.";
+    CertificateError "certificate_error" Refused "Only the person can pass it, in their browser: `tabvalet request-help`. For a test server, start with --launch --accept-insecure-certs.";
+    PersonRequired "person_required" Refused "Hand the step over with `tabvalet request-help --prompt …`, or go on without it.";
+    PdfUnreadable "pdf_unreadable" Refused "`tabvalet pdf` saves the file as it is, and `tabvalet screenshot` shows what the browser makes of it.";
+
     // Other machines
     GridUnreachable "grid_unreachable" Unreachable "Check the URL, and that the server is up and can be reached from here.";
     GridRefused "grid_refused" Refused "Check the URL, and that the server has a browser that fits --browser and --capabilities.";

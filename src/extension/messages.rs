@@ -40,6 +40,7 @@ requests! {
     Cover, "cover" => IgnoredAny;
     Uncover, "uncover" => IgnoredAny;
     KeepBehindPerson, "keep_behind_person" => IgnoredAny;
+    ReturnFocus, "return_focus" => IgnoredAny;
     OpenMarker<'_>, "open_marker" => Marker;
     CloseMarker, "close_marker" => bool;
     ShowSessions<'_>, "show_sessions" => IgnoredAny;
@@ -329,6 +330,12 @@ pub struct Uncover {
 #[derive(Serialize)]
 pub struct KeepBehindPerson {
     /// Absent for one that the extension cannot see.
+    pub window: Option<WindowNumber>,
+}
+
+/// Gives the focus back to the person's window, if a popup of this Agent Window's has just taken it.
+#[derive(Serialize)]
+pub struct ReturnFocus {
     pub window: Option<WindowNumber>,
 }
 

@@ -20,6 +20,7 @@ const FILES: &[(&str, &[u8])] = embed![
     "api.js",
     "background/answers.js",
     "background/cover.js",
+    "background/focus.js",
     "background/sessions.js",
     "background/link.js",
     "background/loans.js",

@@ -9,6 +9,7 @@ use super::act::{Aftermath, Followed};
 use super::wakefulness;
 use crate::bidi::browsing_context::{Navigate, Readiness, Reload, TraverseHistory};
 use crate::error::{Code, Result};
+use crate::session::browser_ui::{Notice, NoticeKind};
 use crate::session::{InputTab, policy};
 
 const WAKING_TIMEOUT: Duration = Duration::from_secs(2);
@@ -50,6 +51,7 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
             Code::BrowserError => {
                 // The attempt is over and certain, and an error page may stand where the old page was.
                 tab.effect().committed();
+                require_no_obstacle(tab)?;
                 return Err(policy::refusal_of_navigation(tab).unwrap_or(Code::NavigationFailed.because(error.message)));
             }
             _ => return Err(error),
@@ -62,7 +64,25 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
         // Firefox answers after a second, whether or not the page has come.
         arrived &= !aftermath.is_on_its_way();
     }
-    Ok(aftermath.after_navigation(arrived).await)
+    let followed = aftermath.after_navigation(arrived).await;
+    require_no_obstacle(tab).map(|()| followed)
+}
+
+/// Fails if the tab's page did not come for want of a sign-in or of a trusted certificate.
+pub fn require_no_obstacle(tab: &InputTab) -> Result<()> {
+    let ui = tab.browser_ui();
+    if let Some(Notice { about, detail, .. }) = ui.take(NoticeKind::CertificateError) {
+        let cause = format!("the certificate of {about} is not trusted: {detail}");
+        return Err(Code::CertificateError.because(cause).with_detail("origin", about).with_detail("cause", detail));
+    }
+    // A frame or a resource that wants a sign-in does not fail the page.
+    if let Some(Notice { about, detail, .. }) =
+        (ui.error_status() == Some(401)).then(|| ui.take(NoticeKind::AuthRequired)).flatten()
+    {
+        let cause = format!("{about} asks for a user name and password (realm {detail:?})");
+        return Err(Code::AuthRequired.because(cause).with_detail("origin", about).with_detail("realm", detail));
+    }
+    Ok(())
 }
 
 async fn send(tab: &InputTab, way: &Move) -> Result<()> {

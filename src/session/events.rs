@@ -37,6 +37,10 @@ impl Session {
                 }
                 exchange.context.as_ref().filter(|_| !self.host.browser.has_own_intercept())
             }
+            Event::AuthRequired(exchange) if exchange.is_blocked => {
+                let tab = self.tabs().into_iter().find(|tab| tab.has_sent(exchange));
+                return tab.iter().for_each(|tab| self.answer_challenge(tab, exchange));
+            }
             other => other.context(),
         };
         let Some(tab) = context.and_then(|context| self.tab_with(context)) else { return };
@@ -44,7 +48,9 @@ impl Session {
             Event::ContextDestroyed(info) if info.context == tab.context => self.lose(tab),
             _ => {
                 let was_worked_in = tab.control.was_worked_in();
-                self.note_copy(&tab, &tab.apply(event));
+                let told = tab.apply(event);
+                self.note_copy(&tab, &told);
+                self.watch_browser_ui(&tab, &told);
                 if tab.control.was_worked_in() != was_worked_in {
                     tokio::spawn(self.clone().update_journal(tab));
                 }

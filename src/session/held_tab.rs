@@ -9,6 +9,7 @@ use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, watch};
 
+use super::browser_ui::BrowserUi;
 use super::consent::Control;
 use super::library::CHANNEL;
 use super::loans::{Lease, Loans};
@@ -111,6 +112,7 @@ pub struct HeldTab {
     pub recorder: Recorder,
     pub control: Control,
     pub meanwhile: Meanwhile,
+    pub(super) browser_ui: BrowserUi,
     pub(super) since_ms: u64,
     /// The extension's id of it, once that is known.
     pub(super) number: OnceLock<TabNumber>,
@@ -136,6 +138,7 @@ impl HeldTab {
             signed_out,
             recorder: Recorder::default(),
             control: Control::default(),
+            browser_ui: BrowserUi::default(),
             since_ms: unix_ms(),
             number: OnceLock::new(),
             loans,

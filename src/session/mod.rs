@@ -1,6 +1,7 @@
 //! Who holds which tab, and the gate: the sole maker of a `Tab`. It knows nothing of verbs' arguments or front ends.
 
 pub mod audit;
+pub mod browser_ui;
 mod call;
 mod clipboard;
 mod clock;
@@ -18,6 +19,7 @@ mod opening;
 mod page_hooks;
 pub mod policy;
 pub mod recorder;
+mod scratch_tab;
 mod sign_ins;
 mod signed_out;
 pub mod state;
@@ -38,6 +40,7 @@ pub use host::Host;
 pub use library::Library;
 pub use lifecycle::Sessions;
 pub use loans::Lease;
+pub use scratch_tab::ScratchTab;
 pub use sign_ins::{Site, Standing as SiteStanding};
 pub use tab::{InputTab, Tab};
 pub use tabs::WoundDown;

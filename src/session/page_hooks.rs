@@ -7,8 +7,11 @@ use crate::error::Result;
 use crate::util::Locked;
 
 /// One function, because each preload script slows every navigation.
-const HOOKS: &str =
-    concat!("() => {\n(", include_str!("clipboard-hook.js"), ")();\n(", include_str!("element-hook.js"), ")();\n}");
+#[rustfmt::skip]
+const HOOKS: &str = concat!(
+    "() => {\n(", include_str!("clipboard-hook.js"), ")();\n(", include_str!("element-hook.js"), ")();\n(",
+    include_str!("browser_ui/hook.js"), ")(", include_str!("browser_ui/print-copy.js"), ");\n}",
+);
 
 impl Session {
     /// Has every new document of the tab start with the hooks.

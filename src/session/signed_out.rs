@@ -24,7 +24,7 @@ pub(super) struct SignedOut {
 impl Session {
     /// Made on first use.
     pub(super) async fn signed_out_context(&self) -> Result<UserContext> {
-        let create = async || self.host.browser.create_user_context().await;
+        let create = async || self.host.browser.create_user_context(self.policy.accepts_insecure_certs).await;
         let user_context = self.signed_out.user_context.get_or_try_init(create).await?;
         self.journal.record_user_context(user_context)?;
         // In a private window the browser would ask the person where to save each file.

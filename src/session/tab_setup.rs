@@ -19,6 +19,7 @@ pub(super) struct TabSetup {
     subscription: OnceCell<String>,
     preload_script: OnceCell<String>,
     page_hooks: OnceCell<()>,
+    challenges: OnceCell<()>,
     complete: OnceCell<()>,
 }
 
@@ -36,14 +37,15 @@ impl Session {
             self.journal.record(tab)?;
             let subscribe = Subscribe { events: Event::of_tabs(), contexts: Some([tab.context.clone()]) };
             let subscription = async || browser.client.send(&subscribe).await.map(|reply| reply.subscription);
-            let (subscribed, preloaded, hooked, recording, prepared) = tokio::join!(
+            let (subscribed, preloaded, hooked, recording, prepared, challenged) = tokio::join!(
                 own.subscription.get_or_try_init(subscription),
                 own.preload_script.get_or_try_init(|| self.host.library.preload(browser, &tab.context)),
                 own.page_hooks.get_or_try_init(|| self.preload_page_hooks(tab)),
                 recorder::start(&browser.client, tab),
                 browser.prepare(&tab.context),
+                own.challenges.get_or_try_init(|| self.take_challenges(tab)),
             );
-            subscribed.and(preloaded).and(hooked).and(recording).and(prepared)?;
+            subscribed.and(preloaded).and(hooked).and(recording).and(prepared).and(challenged)?;
             // What happened before the subscription is learnt from the tree.
             self.learn_frames(tab).await?;
             policy::guard(self, tab).await

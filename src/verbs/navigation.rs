@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::act::{Acted, Checks};
 use super::arguments::Address;
 use super::{Class, Row, Verb, row};
+use crate::argument::needs;
 use crate::bidi::browsing_context::Readiness;
 use crate::error::{Code, Result};
 use crate::page::navigation::{self, Move};
+use crate::session::browser_ui::Credentials;
 use crate::session::{EffectState, InputTab};
 
 pub static VERBS: &[Row] = &[
@@ -46,6 +48,14 @@ pub struct Navigate {
     #[arg(long, value_enum, default_value_t, value_name = "EVENT")]
     #[serde(default)]
     wait_until: Until,
+    /// The user name for an HTTP sign-in (Basic or Digest); it goes only to the URL's origin, and only if asked for
+    #[arg(long, value_name = "NAME")]
+    #[schemars(skip)]
+    user: Option<String>,
+    /// Its password; in a flow, give a `secret`
+    #[arg(long, allow_hyphen_values = true)]
+    #[schemars(skip)]
+    password: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     checks: Checks,
@@ -58,13 +68,23 @@ impl Verb for Navigate {
     type On = InputTab;
     type Output = Acted;
 
+    fn check(&self) -> Result<()> {
+        let (user, password) = (("--user", self.user.is_some()), ("--password", self.password.is_some()));
+        needs(user, &[password]).and(needs(password, &[user]))
+    }
+
     async fn run(self, tab: InputTab) -> Result<Acted> {
         let url = self.url.parse()?;
+        let credentials = self.user.zip(self.password).map(|(user, password)| Credentials { user, password });
+        let offer = |tab: &InputTab| credentials.clone().map(|own| tab.offer_credentials(url.as_str(), own));
+        let _offered = offer(&tab);
         let way = || Move::To(url.clone(), self.wait_until.into());
         match go(&tab, way(), &self.checks).await {
             Err(refusal) if refusal.code == Code::SignInWithheld && tab.effect().state() == EffectState::None => {
                 let id = tab.turn().create_tab(true, true).await?;
-                let arrived = go(&tab.turn().on(id).input_tab().await?, way(), &Checks::default()).await?;
+                let tab = tab.turn().on(id).input_tab().await?;
+                let _offered = offer(&tab);
+                let arrived = go(&tab, way(), &Checks::default()).await?;
                 let told = format!(
                     "the person chose to go without their sign-in, so the current tab is {id}, a signed-out one"
                 );

@@ -6,12 +6,16 @@ use super::Outcome;
 use crate::error::Result;
 use crate::page::people::sight;
 use crate::secrets::{mask_fields, mask_known, mask_url};
+use crate::session::browser_ui::Notice;
 use crate::session::meanwhile::{Happening, Untold};
 use crate::session::{Moment, Tab};
 use crate::snapshot::fence;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct News {
+    /// What has come up outside the page, such as a print dialog or a request for a permission.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notices: Vec<Notice>,
     /// What has happened in the tab since the last reply, as fenced lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub meanwhile: Option<String>,
@@ -35,6 +39,7 @@ pub(super) async fn run_and_tell(
     let (began, is_action) = (Moment::now(), tab.turn().intent.class.is_action());
     if is_action {
         tab.meanwhile().agent_acts();
+        tab.browser_ui().agent_acts();
     }
     let outcome = verb.await.unwrap_or_else(Outcome::from);
     let meanwhile = take_happenings(tab);
@@ -42,7 +47,7 @@ pub(super) async fn run_and_tell(
     // An action that reports where it led has told of that page itself.
     let is_told = is_action && outcome.fields.contains_key("url");
     let new_page = new_page.filter(|_| !is_told).map(|url| mask_url(&url));
-    Ok(Outcome { news: News { meanwhile, observation_id, new_page }, ..outcome })
+    Ok(Outcome { news: News { notices: tab.take_notices(), meanwhile, observation_id, new_page }, ..outcome })
 }
 
 fn take_happenings(tab: &Tab) -> Option<String> {

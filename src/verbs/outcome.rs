@@ -138,7 +138,8 @@ impl Outcome {
     /// Changes every text that a page, a person or this machine may have put in it.
     pub fn rewrite(&mut self, change: impl Fn(&mut String)) {
         let failure = self.failure.iter_mut().flat_map(|failure| [&mut failure.message, &mut failure.hint]);
-        let news = self.news.meanwhile.iter_mut().chain(&mut self.news.new_page);
+        let notices = self.news.notices.iter_mut().flat_map(|notice| [&mut notice.about, &mut notice.detail]);
+        let news = self.news.meanwhile.iter_mut().chain(&mut self.news.new_page).chain(notices);
         failure.chain(news).chain([&mut self.wording]).for_each(&change);
         let mut values = Vec::from_iter(self.fields.values_mut());
         while let Some(value) = values.pop() {
@@ -157,11 +158,13 @@ impl Outcome {
             Some(failure) if self.wording.is_empty() => failure.to_string(),
             _ => self.wording.clone(),
         };
-        let News { meanwhile, new_page, .. } = &self.news;
+        let News { notices, meanwhile, new_page, .. } = &self.news;
         let new_page = new_page.as_ref().filter(|url| !head.contains(*url));
         let receipt = self.effect.zip(self.op_id.as_ref());
         let lines = [
             Some(head).filter(|head| !head.is_empty()),
+            (!notices.is_empty())
+                .then(|| Vec::from_iter(notices.iter().map(|notice| format!("[{notice}]"))).join("\n")),
             new_page.map(|url| format!("[a new page has loaded: {}]", one_line(url, 300))),
             meanwhile.as_ref().map(|told| format!("Meanwhile:\n{told}")),
             receipt.map(|(effect, op_id)| format!("[effect_state {effect}, op {op_id}]")),

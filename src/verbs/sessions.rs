@@ -85,13 +85,14 @@ impl Verb for StartSession {
     fn local_only_flag(&self) -> Option<&'static str> {
         #[rustfmt::skip]
         let Start {
-            profile, chrome_profile, headless, grid, launch: _,
+            profile, chrome_profile, headless, accept_insecure_certs, grid, launch: _,
             browser: _, focus: _, name: _, sites: _, reason: _, sharing: _, policy: _,
         } = &self.start;
         let others = [
             ("--profile", profile.is_some()),
             ("--chrome-profile", chrome_profile.is_some()),
             ("--headless", *headless),
+            ("--accept-insecure-certs", *accept_insecure_certs),
             ("--capabilities", grid.capabilities.is_some()),
         ];
         others

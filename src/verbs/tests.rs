@@ -68,6 +68,41 @@ fn the_grammar_and_the_schema_of_a_verb_agree() {
 }
 
 #[test]
+fn every_flag_reaches_the_daemon_as_it_was_given() {
+    let samples = [
+        "100",
+        "1",
+        "1,2",
+        "a.example",
+        "a=b",
+        "Alt",
+        "1m",
+        "ws://a.example",
+        "127.0.0.1:1",
+        r#"{"any":[{"text_exists":"a"}]}"#,
+    ];
+    for row in table() {
+        let example = shlex::split(row.example).unwrap();
+        let unused = |long: &&str| !example.contains(&format!("--{long}"));
+        for argument in arguments_of(row) {
+            let Some(long) = argument.get_long().filter(unused) else { continue };
+            let choices = argument.get_possible_values();
+            let values =
+                choices.iter().map(|choice| choice.get_name()).chain(samples).map(|value| format!("--{long}={value}"));
+            let mut flags = values.chain([format!("--{long}")]);
+            let request = flags.find_map(|flag| Request::parse(&[&example[..], &[flag]].concat()).ok());
+            let request = request.unwrap_or_else(|| panic!("no sample fits --{long} of `{}`", row.name));
+            let received = request
+                .encode()
+                .unwrap()
+                .decode()
+                .unwrap_or_else(|error| panic!("--{long} of `{}`: {error}", row.name));
+            assert_eq!(received.verb.to_json().unwrap(), request.verb.to_json().unwrap(), "--{long} of `{}`", row.name);
+        }
+    }
+}
+
+#[test]
 fn no_verb_leaves_a_relation_to_clap_which_mcp_and_the_wire_would_miss() {
     for row in table() {
         let verb = (row.grammar)(Command::new(row.name));

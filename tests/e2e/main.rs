@@ -5,6 +5,7 @@
 pub mod support;
 
 mod acting;
+mod browser_ui;
 mod consent;
 mod core;
 mod flows;

@@ -5,17 +5,20 @@
  * @param {(method: string, params: object, to?: { sessionId?: string }) => Promise<{ result?: any, error?: unknown }>} scope.ask
  * @param {Map<string, { targetId: string, parent?: string, type: string }>} scope.attached every target, by session
  * @param {(targetId: string) => Promise<unknown>} scope.admit
+ * @param {(ask: any, announce: any) => Record<string, (...args: any[]) => any>} scope.makeResponses responses.js
  */
-({ ask, attached, admit }) => {
+({ ask, attached, admit, makeResponses }) => {
   /** @typedef {{ sessionId?: string }} To */
   /** @typedef {{ sockets: object[], bypassServiceWorkers: boolean }} Rules */
-  /** @typedef {{ id: string, rules: Rules, openOrigins: Set<string>, offline?: boolean, opener?: string }} Tab */
+  /** One without rules is only watched, for `responses.js`. @typedef {{ id: string, rules?: Rules, openOrigins: Set<string>, offline?: boolean, opener?: string }} Tab */
 
   /** @type {Map<string, Tab>} */
   const tabs = new Map();
   /** Requests that wait for the daemon, by the id that it was told. @type {Map<string, { tab: Tab, paused: any, to?: To }>} */
   const held = new Map();
   let lastId = 0;
+  const DOCUMENTS = [{ resourceType: 'Document' }];
+  const isAnyHeld = () => [...tabs.values()].some(({ rules }) => rules);
 
   /**
    * @param {string | undefined} sessionId of a tab, or of one of its frames or workers
@@ -30,22 +33,34 @@
    * No intercept sees a WebSocket, but an address that is made to be offline gets no handshake.
    * @param {Tab} tab
    */
-  const conditionsOf = (tab) => ({ matchedNetworkConditions: tab.rules.sockets });
+  const conditionsOf = (tab) => ({ matchedNetworkConditions: tab.rules?.sockets ?? [] });
 
   /** @param {string} sessionId */
   const setUp = (sessionId) => {
     const [tab, type, to] = [tabOf(sessionId), attached.get(sessionId)?.type, { sessionId }];
     // Service workers and shared workers serve the person's tabs too.
     if (!tab || !['page', 'iframe', 'worker'].includes(type ?? '')) return undefined;
+    if (!tab.rules) return type === 'worker' ? undefined : ask('Fetch.enable', { handleAuthRequests: true, patterns: DOCUMENTS }, to);
     if (!tab.offline) void ask('Network.emulateNetworkConditionsByRule', conditionsOf(tab), to);
     if (type === 'worker') return undefined;
     void ask('Network.setBypassServiceWorker', { bypass: tab.rules.bypassServiceWorkers }, to);
-    return ask('Fetch.enable', {}, to);
+    return ask('Fetch.enable', { handleAuthRequests: true }, to);
   };
 
   /** @type {(method: string, params: object) => void} */
   const announce = (method, params) =>
     Reflect.get(window, 'sendBidiResponse')(JSON.stringify({ type: 'event', method, params }));
+
+  const responses = makeResponses(ask, announce);
+
+  /** @type {(paused: any, to?: To) => Promise<unknown>} */
+  const letThrough = ({ requestId, resourceType }, to) => ask('Fetch.continueRequest', { requestId, interceptResponse: resourceType === 'Document' }, to);
+
+  /**
+   * @param {string} targetId
+   * @returns {Promise<{ error?: unknown }> | undefined} the tab's own outcome, since a frame may be closing or busy
+   */
+  const setUpAll = (targetId) => [...attached.keys()].filter((sessionId) => tabOf(sessionId)?.id === targetId).map(setUp)[0];
 
   /** @param {{ url: string }} request */
   const originOf = ({ url }) => /^https?:\/\/[^/]+/.exec(url)?.[0] ?? url;
@@ -56,10 +71,11 @@
    * @param {To} [to]
    */
   const hold = (tab, paused, to) => {
-    const { requestId, request, resourceType, frameId } = paused;
+    const { request, resourceType, frameId } = paused;
+    if ('responseStatusCode' in paused || 'responseErrorReason' in paused) return void responses.onResponse(tab.id, paused, to);
     // Only the domain rules can refuse a resource without cookies, and they have let its origin through before.
     const isPlain = resourceType !== 'Document' && !request.headers.Cookie;
-    if (isPlain && tab.openOrigins.has(originOf(request))) return void ask('Fetch.continueRequest', { requestId }, to);
+    if (!tab.rules || (isPlain && tab.openOrigins.has(originOf(request)))) return void letThrough(paused, to);
     const id = `held-${++lastId}`;
     held.set(id, { tab, paused, to });
     const destination = resourceType !== 'Document' ? '' : frameId === tab.id ? 'document' : 'iframe';
@@ -95,13 +111,22 @@
      * @param {{ targetId: string } & Rules} params
      */
     async intercept({ targetId, ...rules }) {
-      const whole = tabs.size ? undefined : ask('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+      const whole = isAnyHeld() ? undefined : ask('Fetch.enable', { patterns: DOCUMENTS });
       tabs.set(targetId, { ...tabs.get(targetId), id: targetId, rules, openOrigins: new Set() });
-      const sessions = [...attached.keys()].filter((sessionId) => tabOf(sessionId)?.id === targetId);
-      // A frame may be closing or busy, so only the tab's own outcome is waited for.
-      const [own] = sessions.map(setUp);
-      return (await Promise.all([whole, own])).find((outcome) => outcome?.error);
+      return (await Promise.all([whole, setUpAll(targetId)])).find((outcome) => outcome?.error);
     },
+
+    /** @param {{ targetId: string }} params a tab whose responses and challenges `responses.js` is to see */
+    async watch({ targetId }) {
+      if (tabs.has(targetId)) return undefined;
+      tabs.set(targetId, { id: targetId, openOrigins: new Set() });
+      return setUpAll(targetId);
+    },
+
+    /** @type {(paused: any, sessionId: string | undefined) => void} */
+    onChallenge: (paused, sessionId) => responses.onChallenge(tabOf(sessionId)?.id, paused, { sessionId }),
+    answerChallenge: responses.answerChallenge,
+    shownFile: responses.shownFile,
 
     /** @param {{ request: string, allow: boolean }} params */
     async answer({ request, allow }) {
@@ -110,7 +135,7 @@
       const { requestId } = paused;
       if (!allow) return ask('Fetch.failRequest', { requestId, errorReason: 'Failed' }, to);
       tab?.openOrigins.add(originOf(paused.request));
-      return ask('Fetch.continueRequest', { requestId }, to);
+      return letThrough(paused, to);
     },
 
     /** @type {(paused: any, sessionId: string | undefined) => void} */
@@ -131,11 +156,13 @@
 
     /** @param {string} targetId of a tab that has closed, or is the person's from now on */
     onGone(targetId) {
+      const wasHeld = tabs.get(targetId)?.rules;
       if (!tabs.delete(targetId)) return;
+      responses.onGone(targetId);
       for (const [id, { tab, paused, to }] of held) {
         if (tab.id === targetId && held.delete(id)) void ask('Fetch.continueRequest', { requestId: paused.requestId }, to);
       }
-      if (!tabs.size) void ask('Fetch.disable', {});
+      if (wasHeld && !isAnyHeld()) void ask('Fetch.disable', {});
     },
 
     /**
@@ -145,7 +172,7 @@
     mendConditions(params, sessionId) {
       const tab = tabOf(sessionId);
       if (tab) tab.offline = params.offline;
-      return tab && !tab.offline ? conditionsOf(tab) : params;
+      return tab?.rules && !tab.offline ? conditionsOf(tab) : params;
     },
   };
 }

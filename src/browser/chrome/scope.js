@@ -6,8 +6,9 @@
  * @param {(scope: object) => Record<string, (...args: any[]) => any>} makeIntercept intercept.js
  * @param {(ask: any) => Record<string, (...args: any[]) => any>} makeSiteData site-data.js
  * @param {(ask: any, sessionOf: any) => Record<string, (...args: any[]) => any>} makeDownloads downloads.js
+ * @param {unknown} makeResponses responses.js
  */
-(mapperTargetId, mendRestores, makeIntercept, makeSiteData, makeDownloads) => {
+(mapperTargetId, mendRestores, makeIntercept, makeSiteData, makeDownloads, makeResponses) => {
   /** @typedef {{ id?: number, method?: string, params?: any, result?: any, error?: unknown, sessionId?: string }} Message */
   /** @typedef {{ send(message: any): void, onmessage?: (text: string) => void }} Port */
 
@@ -64,7 +65,7 @@
     return outcome;
   };
 
-  const intercept = makeIntercept({ ask, attached, admit });
+  const intercept = makeIntercept({ ask, attached, admit, makeResponses });
   const siteData = makeSiteData(ask);
 
   /** @param {string} targetId */
@@ -125,7 +126,10 @@
     'Tabvalet.release': ({ targetId }) => release(targetId),
     'Tabvalet.pageOf': ({ targetId }) => pageOf(targetId),
     'Tabvalet.intercept': intercept.intercept,
+    'Tabvalet.watch': intercept.watch,
     'Tabvalet.answer': intercept.answer,
+    'Tabvalet.answerChallenge': intercept.answerChallenge,
+    'Tabvalet.shownFile': intercept.shownFile,
     'Tabvalet.cookieHosts': async ({ targetId }) => siteData.cookieHosts(await sessionOf(targetId)),
     'Tabvalet.hasSiteData': siteData.hasSiteData,
   };
@@ -199,6 +203,8 @@
     switch (method) {
       case 'Fetch.requestPaused':
         return void (siteData.onPaused(params, sessionId) || intercept.onPaused(params, sessionId));
+      case 'Fetch.authRequired':
+        return void intercept.onChallenge(params, sessionId);
       case 'Browser.downloadWillBegin':
       case 'Browser.downloadProgress':
         return downloads.onEvent(message, sendToMapper);

@@ -2,7 +2,7 @@
 
 pub(super) mod everyday;
 mod marionette;
-mod preferences;
+pub(super) mod preferences;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::Path;

@@ -127,8 +127,7 @@ pub fn lowered_protections(profile: &Profile) -> Vec<&'static str> {
     if profile.kind != Kind::Firefox {
         return Vec::new();
     }
-    let read = |name| std::fs::read_to_string(profile.folder.join(name)).unwrap_or_default();
-    let text = [read("prefs.js"), read("user.js")].join("\n");
+    let text = saved_in(profile);
     let preferences: HashMap<_, _> = text.lines().filter_map(parse_line).collect();
     let is = |name: &str, value: &str| preferences.get(name) == Some(&value);
     // They apply from the start, before Firefox has saved them; and after a crash they stay.
@@ -136,6 +135,18 @@ pub fn lowered_protections(profile: &Profile) -> Vec<&'static str> {
     let left_behind = is(LEFT_BEHIND.0, LEFT_BEHIND.1);
     let lowered = PROTECTIONS.iter().filter(|(_, name, value)| applied_now || (left_behind && is(name, value)));
     lowered.map(|&(protection, ..)| protection).collect()
+}
+
+pub fn asks_where_to_save(profile: &Profile) -> bool {
+    let text = saved_in(profile);
+    let preferences: HashMap<_, _> = text.lines().filter_map(parse_line).collect();
+    preferences.get("browser.download.useDownloadDir") == Some(&"false")
+        || preferences.get("browser.download.always_ask_before_handling_new_types") == Some(&"true")
+}
+
+/// The lines of both files, those that win last.
+fn saved_in(profile: &Profile) -> String {
+    ["prefs.js", "user.js"].map(|name| read(&profile.folder.join(name)).unwrap_or_default()).join("\n")
 }
 
 fn parse_line(line: &str) -> Option<(&str, &str)> {

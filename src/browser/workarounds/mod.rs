@@ -2,6 +2,7 @@
 //! mapper's start; docs/architecture.md lists each gap with its reason.
 
 pub mod capture;
+mod challenges;
 pub mod emulation;
 pub mod input;
 mod listeners;
@@ -11,6 +12,7 @@ pub mod requests;
 pub mod script;
 mod site_data;
 pub mod tabs;
+pub mod viewers;
 pub mod wakefulness;
 pub mod window;
 

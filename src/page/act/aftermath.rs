@@ -13,6 +13,7 @@ use crate::browser::own_pages::is_error_page;
 use crate::error::{Code, Error};
 use crate::page::script::{self, Identity, function};
 use crate::secrets::mask_url;
+use crate::session::browser_ui::{NoticeKind, is_application_link};
 use crate::session::{Tab, TabEvent, TabEvents, TabId, policy};
 use crate::util::{Locked, one_line};
 
@@ -23,6 +24,7 @@ const CONFIRMATION: Duration = Duration::from_secs(1);
 /// How long a reply waits for a download that it only mentions.
 const DOWNLOAD_COURTESY: Duration = Duration::from_secs(3);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+const UNKNOWN_PROTOCOL: &str = "NS_ERROR_UNKNOWN_PROTOCOL";
 const MAX_URL_CHARS: usize = 2000;
 
 /// Whether the page has begun to navigate or to close.
@@ -130,9 +132,22 @@ impl Aftermath {
         self.followed.download.clone()
     }
 
+    /// Waits a moment. Returns the download if one has begun, and the tabs that have a new page: this one and its popups.
+    pub(super) async fn download_or_page(&mut self, deadline: Instant) -> (Option<Download>, Vec<TabId>) {
+        let next_look = deadline.min(Instant::now() + BETWEEN_LOOKS / 5);
+        self.until(next_look, |seen| seen.followed.download.is_some()).await;
+        let own = (self.arrived && !self.under_way).then(|| self.tab.id());
+        (self.followed.download.clone(), own.into_iter().chain(self.popups.iter().copied()).collect())
+    }
+
     /// Leaves the download out of what is reported, because the caller has the file.
     pub(super) fn forget_download(&mut self) {
         self.followed.download = None;
+    }
+
+    /// Leaves all that has followed so far out of the reply, because it has been undone.
+    pub(super) fn forget(&mut self) {
+        *self = Aftermath { stirred: true, ..Aftermath::begin(&self.tab) };
     }
 
     async fn await_stir(&mut self) {
@@ -152,6 +167,15 @@ impl Aftermath {
             self.download(self.deadline().min(Instant::now() + DOWNLOAD_COURTESY), true).await;
         }
         let mut followed = self.followed;
+        match &followed.download {
+            Some(download) if download.state != DownloadState::InProgress => {
+                self.tab.browser_ui().download_is_told(&download.which);
+            }
+            Some(download) if self.tab.downloads_ask_the_person() => {
+                self.tab.notify(NoticeKind::SaveDialog.about(&download.name));
+            }
+            _ => {}
+        }
         followed.dialog = self.tab.dialog().filter(|_| !followed.tab_closed).map(Dialog::from);
         followed.loading |= self.under_way && followed.dialog.is_none() && !followed.tab_closed;
         if !self.started.is_empty() {
@@ -238,6 +262,11 @@ impl Aftermath {
         let of_tab = event.context() == Some(self.tab.context());
         let followed = &mut self.followed;
         match &*event {
+            // A browser announces no end of a navigation that it hands to another application.
+            Event::NavigationStarted(info) if is_application_link(&info.url) => {}
+            Event::FetchError(exchange) if of_tab && exchange.error_text.as_deref() == Some(UNKNOWN_PROTOCOL) => {
+                self.under_way = false;
+            }
             Event::NavigationStarted(info) if of_tab => {
                 self.under_way = true;
                 self.started.push(info.navigation.clone());

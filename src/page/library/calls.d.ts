@@ -10,6 +10,7 @@ export interface Reads {
   ariaOption: Implementation<FindAriaOption, AriaOption>;
   arrival: Implementation<ReadArrival, Arrival>;
   awaitFirstPaint: Implementation<AwaitFirstPaint, null>;
+  awaitLoad: Implementation<AwaitLoad, null>;
   awaitTransitions: Implementation<AwaitTransitions, boolean>;
   bringIntoPicture: Implementation<BringIntoPicture, null>;
   comparePoint: Implementation<ComparePoint, Comparison>;
@@ -23,6 +24,7 @@ export interface Reads {
   elementStates: Implementation<ReadStates, ElementStates>;
   environment: Implementation<ReadEnvironment, Environment>;
   extract: Implementation<Extract, Pass<Extraction | null>>;
+  fetchFile: Implementation<FetchFile, string>;
   hasRival: Implementation<HasRival, boolean>;
   hasSetOut: Implementation<HasSetOut, boolean>;
   hideFramesForPrint: Implementation<HideFramesForPrint, null>;
@@ -59,11 +61,13 @@ export interface Reads {
   scrollThrough: Implementation<ScrollThrough, null>;
   scrollerSize: Implementation<ScrollerSize, number>;
   select: Implementation<Select, Matches>;
+  showing: Implementation<WhatIsShown, Showing>;
   showsText: Implementation<ShowsText, boolean>;
   startRecording: Implementation<StartRecording, null>;
   stopRecording: Implementation<StopRecording, null>;
   stopScrollingThrough: Implementation<StopScrollingThrough, null>;
   surplusChoice: Implementation<SurplusChoice, Handle | null>;
+  textOfFile: Implementation<TextOfFile, string | null>;
   unmaskAfterPrint: Implementation<UnmaskAfterPrint, null>;
   verdict: Implementation<EndGuard, Report>;
 }
@@ -107,6 +111,7 @@ export interface Upkeep {
   leave: Implementation<Leave, null>;
   muteActivations: Implementation<MuteActivations, null>;
   retitle: Implementation<Retitle, string>;
+  settleHeldCall: Implementation<SettleHeldCall, null>;
 }
 
 export type AimAt = { handle: Handle, use: Use, offset: Point | null, };
@@ -142,6 +147,8 @@ kept: boolean, };
 export type Arrival = { ageMs: number, loaded: boolean, url: string, title: string, };
 
 export type AwaitFirstPaint = null;
+
+export type AwaitLoad = null;
 
 /**
  * Returns whether there were any to wait for.
@@ -247,9 +254,17 @@ declared_rows?: number, };
  */
 export type Fence = { stops: FirstEvent, target: string, yieldsFocus: boolean, };
 
+export type FetchFile = { url: string,
+/**
+ * How the response's type must start.
+ */
+media_type: string, };
+
 export type Field = { kind: FieldKind, field: Handle, oneLine: boolean, };
 
 export type FieldKind = "typed" | "picked" | "editor" | "part";
+
+export type FileKind = "pdf" | "json" | "xml" | "text" | "picture" | "media";
 
 /**
  * What a field holds after it was filled.
@@ -710,12 +725,30 @@ export type ScrollerSize = { point: Point, };
  */
 export type Select = string;
 
+export type SettleHeldCall = { id: number,
+/**
+ * Absent for a call that stays held: the library then only learns that the daemon has heard of it.
+ */
+proceed: boolean | null, };
+
+export type Showing = { file: ShownFile | null,
+/**
+ * The addresses of the frames that can be seen.
+ */
+frames: Array<string>, has_challenge: boolean, };
+
 /**
  * A ref's element, and which of the page library's readings of it the agent knows.
  */
 export type Shown = { handle: Handle, version: number, };
 
 export type ShownBounds = { handle: Handle, mayScroll: boolean, };
+
+export type ShownFile = { kind: FileKind, media_type: string, document: string,
+/**
+ * A picture's, in pixels.
+ */
+size: [number, number], };
 
 export type ShowsText = { text: string, };
 
@@ -792,6 +825,8 @@ skip_positions: boolean,
  */
 undrawn: boolean, };
 
+export type TextOfFile = null;
+
 export type Through = { points: Array<Point | null>, sameOrigin: boolean, };
 
 export type Trait = { "of": "text", "is": { text: string, shown: boolean, } } | { "of": "exact_text", "is": string } | { "of": "value", "is": string } | { "of": "attribute", "is": { name: string, value: string, } };
@@ -814,5 +849,7 @@ export type UploadWay = { handle: Handle, mode: UploadMode | null, };
 export type Use = "press" | "point" | "release";
 
 export type Way = { target: string, mode: UploadMode, };
+
+export type WhatIsShown = null;
 
 export type Written = { markdown: string, url: string, title: string, };

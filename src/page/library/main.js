@@ -14,6 +14,7 @@ import { awaitFirstPaint } from './act/first-paint.js';
 import { aimForKeys, guardFocus, watchFocus } from './act/focus.js';
 import { aimThrough, boundsThrough, describeElement, elementAtPoint, elementInFocus, shownBounds } from './act/frames.js';
 import { fence, liftFence, listenToInput, verdict } from './act/guard.js';
+import { heldCallsAreHeard, refuseOnErrorPage, relayHeldCalls, settleHeldCall } from './act/held-calls.js';
 import { guardKeys, readTyped } from './act/keys.js';
 import { guardButtonDown, guardButtonUp, guardHeldMove, guardKeysUp, muteActivations } from './act/manual.js';
 import { guardClick, guardHover } from './act/pointer.js';
@@ -47,6 +48,7 @@ import { outline } from './see/outline.js';
 import { hideFramesForPrint, maskForPrint, unmaskAfterPrint, unmaskOnLeave } from './see/print.js';
 import { scrollThrough, stopScrollingThrough } from './see/scroll-through.js';
 import { bringIntoPicture, loadScreenAt, noteScroll, restoreScroll } from './see/scrolling.js';
+import { awaitLoad, fetchFile, showing, textOfFile } from './see/shown.js';
 
 /** @import * as Calls from './calls.js' */
 
@@ -57,6 +59,7 @@ const reads = {
   ariaOption,
   arrival,
   awaitFirstPaint,
+  awaitLoad,
   awaitTransitions,
   bringIntoPicture,
   comparePoint,
@@ -70,6 +73,7 @@ const reads = {
   elementStates,
   environment,
   extract,
+  fetchFile,
   hasRival,
   hasSetOut,
   hideFramesForPrint,
@@ -106,11 +110,13 @@ const reads = {
   scrollerSize,
   scrollThrough,
   select,
+  showing,
   showsText,
   startRecording,
   stopRecording,
   stopScrollingThrough,
   surplusChoice,
+  textOfFile,
   unmaskAfterPrint,
   verdict,
 };
@@ -149,7 +155,7 @@ const acts = {
   uploadWay,
 };
 /** @type {Calls.Upkeep} */
-const upkeep = { hasUnsentEdits, leave, muteActivations, retitle };
+const upkeep = { hasUnsentEdits, leave, muteActivations, retitle, settleHeldCall };
 
 /** @type {Record<string, (args: any, ...remote: any[]) => unknown>} */
 const functions = { ...reads, ...acts, ...upkeep };
@@ -163,7 +169,9 @@ const functions = { ...reads, ...acts, ...upkeep };
  */
 async function dispatch(name, json, remote) {
   try {
+    if (name in acts) refuseOnErrorPage();
     const result = await functions[name](JSON.parse(json), ...remote);
+    if (!(name in upkeep)) await heldCallsAreHeard();
     if (result instanceof WithRemote) return [JSON.stringify({ value: result.value ?? null }), ...result.remote];
     return JSON.stringify({ value: result ?? null });
   } catch (thrown) {
@@ -200,6 +208,7 @@ export function start(channel) {
   watchFocus();
   listenToInput();
   listenToPerson();
+  relayHeldCalls();
   clearHighlightsOnLeave();
   stopRecordingOnLeave();
   return dispatch;

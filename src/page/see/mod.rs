@@ -10,6 +10,7 @@ mod picture;
 pub mod print;
 pub mod screenshot;
 mod scrolling;
+pub mod shown;
 pub mod survey;
 mod virtual_lists;
 

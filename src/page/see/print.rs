@@ -17,6 +17,7 @@ use crate::session::Tab;
 
 /// How long the masks outlast the command's deadline, should it end without taking them off.
 const MASKS_OUTLAST: Duration = Duration::from_secs(30);
+const LOADS_WITHIN: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, TS)]
 struct MaskForPrint {
@@ -48,6 +49,16 @@ pub async fn to_pdf(tab: &Tab, print: &Print) -> Result<Vec<u8>> {
     let printed = printed.await;
     join_all(documents.iter().map(|(frame, _)| script::read(tab, frame, &UnmaskAfterPrint))).await;
     BASE64_STANDARD.decode(printed?.data).or_code(Code::ProtocolError, "the PDF")
+}
+
+#[derive(Serialize, TS)]
+struct AwaitLoad;
+function!(AwaitLoad, reads "awaitLoad" => ());
+
+/// For a page that has just been written, whose pictures and fonts may still be on their way.
+pub async fn to_pdf_once_loaded(tab: &Tab, print: &Print) -> Result<Vec<u8>> {
+    let _ = tokio::time::timeout(LOADS_WITHIN, script::read(tab, tab.context(), &AwaitLoad)).await;
+    to_pdf(tab, print).await
 }
 
 /// Each document that was masked, with the positions of those of its frames that were not.

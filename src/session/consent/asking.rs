@@ -8,6 +8,9 @@ use crate::extension::{Answer, Asker, Decision, Question};
 use crate::session::{Session, Tab};
 use crate::util::unix_ms;
 
+/// A browser shows its prompts only for a tab that is in front.
+const TAB_IS_SHOWN_WITHIN: Duration = Duration::from_millis(700);
+
 impl Session {
     pub(in crate::session) fn asker(&self) -> Asker {
         Asker { session: self.prefix().to_owned(), name: self.name.clone() }
@@ -48,7 +51,20 @@ impl Tab {
         let question =
             Question::Help { tab, url: self.url(), prompt, scripted: self.control().was_scripted_at(&self.url()) };
         self.call().waiting_for_person("The person has been asked for help in the browser.");
-        let reply = session.ask(&question, self.call().remaining()).await?;
+        let bring_up_prompts = async {
+            tokio::time::sleep(TAB_IS_SHOWN_WITHIN).await;
+            session.ask_again_for_sign_in(&self.held);
+            // The question has the focus, and a browser asks for a passkey only in the window that has it.
+            if self.held.awaits_passkey() {
+                let _ = session.host.browser.client.send(&Activate { context: self.context().clone() }).await;
+            }
+            session.settle_held_calls(&self.held, true).await;
+            std::future::pending().await
+        };
+        let reply = tokio::select! {
+            reply = session.ask(&question, self.call().remaining()) => reply?,
+            never = bring_up_prompts => never,
+        };
         if is_ours_to_show {
             session.show_cover().await;
         }

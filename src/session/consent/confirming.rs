@@ -43,6 +43,12 @@ impl Tab {
         self.confirmation.locked().proposal = proposal;
     }
 
+    /// Has the person asked as for `--confirm`, in these words beside the agent's own.
+    pub fn require_allow(&self, words: &str) {
+        let shown = &mut self.confirmation.locked().proposal.words;
+        *shown = Some(shown.as_ref().map_or(words.to_owned(), |own| format!("{own}\n{words}")));
+    }
+
     pub fn was_allowed(&self) -> bool {
         self.confirmation.locked().allowed_on.is_some()
     }

@@ -11,7 +11,7 @@ use crate::bidi::Event;
 use crate::error::{Code, Context, Result};
 use crate::extension::TabNumber;
 use crate::extension::messages::{
-    Cover, FindTab, KeepBehindPerson, ListTabs, MoveToAgentWindow, ShowTab, TabInfo, Uncover,
+    Cover, FindTab, KeepBehindPerson, ListTabs, MoveToAgentWindow, ReturnFocus, ShowTab, TabInfo, Uncover,
 };
 use crate::session::library::{LibraryCall, function};
 use crate::session::{HeldTab, Holding, InputTab, Session, TabEvent};
@@ -84,7 +84,8 @@ impl Session {
     /// Sets a popup up and locates it. If that fails, it tries again with each page that the popup loads.
     pub(in crate::session) async fn locate_popup(self: &Arc<Self>, popup: &Arc<HeldTab>) -> Result<()> {
         let mut events = popup.events();
-        self.set_up(popup).await?;
+        let return_focus = ReturnFocus { window: self.consent.window.get().copied() };
+        tokio::join!(self.set_up(popup), self.host.extension.call(&return_focus)).0?;
         self.install_library(popup).await;
         if self.is_hidden_from_extension(popup) {
             return Ok(());

@@ -37,6 +37,9 @@ pub struct Start {
     /// Launch it without windows
     #[arg(long)]
     pub headless: bool,
+    /// Let a separate browser open sites whose certificates it does not trust; its tabs are then signed out
+    #[arg(long)]
+    pub accept_insecure_certs: bool,
     /// Bring the Agent Window to the front
     #[arg(long)]
     pub focus: bool,
@@ -45,7 +48,7 @@ pub struct Start {
     pub name: Option<String>,
     /// Ask at once for the person's sign-in to this site (may be repeated)
     #[arg(long = "site", value_name = "SITE", value_delimiter = ',')]
-    #[serde(rename = "site", deserialize_with = "crate::argument::comma_separated")]
+    #[serde(rename = "site", with = "crate::argument::comma_separated")]
     #[schemars(with = "Vec<String>")]
     pub sites: Vec<Site>,
     /// Why you need those sites, in words for the person
@@ -76,6 +79,7 @@ impl Start {
         excludes(("--profile", self.profile.is_some()), &separate)?;
         excludes(("--chrome-profile", self.chrome_profile.is_some()), &separate)?;
         needs(("--headless", self.headless), &separate)?;
+        needs(("--accept-insecure-certs", self.accept_insecure_certs), &separate)?;
         needs(("--capabilities", self.grid.capabilities.is_some()), &separate[1..])?;
         needs(("--reason", self.reason.is_some()), &[sites])?;
         at_most_one(&[sites, ("--signed-out", self.policy.signed_out)])
@@ -91,6 +95,8 @@ impl Sessions {
         on_registered: impl FnOnce(&Arc<Session>),
     ) -> Result<Arc<Session>> {
         start.policy.principal = call.caller.principal.clone();
+        start.policy.accepts_insecure_certs = start.accept_insecure_certs;
+        start.policy.signed_out |= start.accept_insecure_certs;
         let host = self.find_host(&start, call).await?;
         let registered = host.admit_session().and_then(|()| self.register(host.clone(), &start));
         if registered.is_err() && host.browser.is_on_grid() {

@@ -32,12 +32,12 @@ use crate::error::{Code, Error, Result};
 pub struct Policy {
     /// Reach only this domain and its subdomains (may be repeated)
     #[arg(long = "allow-domain", value_name = "DOMAIN", value_delimiter = ',')]
-    #[serde(rename = "allow_domain", deserialize_with = "crate::argument::comma_separated")]
+    #[serde(rename = "allow_domain", with = "crate::argument::comma_separated")]
     #[schemars(with = "Vec<String>")]
     pub allowed_domains: Vec<Domain>,
     /// Never reach this domain or its subdomains (may be repeated)
     #[arg(long = "deny-domain", value_name = "DOMAIN", value_delimiter = ',')]
-    #[serde(rename = "deny_domain", deserialize_with = "crate::argument::comma_separated")]
+    #[serde(rename = "deny_domain", with = "crate::argument::comma_separated")]
     #[schemars(with = "Vec<String>")]
     pub denied_domains: Vec<Domain>,
     /// Navigate and look, but send no input and run no script
@@ -46,6 +46,10 @@ pub struct Policy {
     /// Use none of the person's sign-ins: every tab starts without cookies, and what it stores goes with the session
     #[arg(long)]
     pub signed_out: bool,
+    /// Only in a separate browser, and only for tabs that are signed out.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub accepts_insecure_certs: bool,
     /// Who started the session.
     #[arg(skip)]
     #[serde(skip)]

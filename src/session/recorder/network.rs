@@ -112,7 +112,7 @@ impl Request {
         self.bytes_received = response.bytes_received;
         self.from_cache = response.from_cache;
         self.response_headers = masked(&response.headers);
-        self.redirected = matches!(response.status, 301..=303 | 307 | 308);
+        self.redirected = step.is_redirect();
     }
 }
 

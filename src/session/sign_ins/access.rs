@@ -106,6 +106,7 @@ impl Tab {
     /// Refuses input or a script in a frame that may only be looked at.
     pub async fn permit_input(&self, frame: &ContextId) -> Result<()> {
         self.permit_reading(frame).await?;
+        self.refuse_input_to_captcha(frame)?;
         self.sites_lent_as(frame, Access::Look).first().map_or(Ok(()), |site| Err(look_only(site)))
     }
 }

@@ -19,6 +19,8 @@ pub struct Views {
     /// Where the next diff of one element starts.
     pub element_baseline: Mutex<Option<PendingObservation>>,
     pub last_cut: Mutex<Option<Arc<CutListing>>>,
+    /// The text of the PDF that the tab shows, with its document's id.
+    pub pdf: Mutex<Option<(String, Arc<crate::pdf::Pages>)>>,
     pub last_screenshot: LastScreenshot,
     /// The operation id of the command that is reading the page for the agent, what it shows, and when it began.
     pub showing: Mutex<Option<(String, View, Moment)>>,

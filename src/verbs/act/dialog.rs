@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::action::{Acted, Confirm};
 use super::observer::Observer;
-use crate::error::Result;
-use crate::page::act::dialog;
+use crate::error::{Code, Result};
+use crate::page::act::{Aftermath, dialog};
 use crate::session::InputTab;
 use crate::verbs::{Class, Verb};
 
@@ -38,7 +38,7 @@ impl Verb for Accept {
     }
 }
 
-/// Answer the open dialog with Cancel, or stay on the page that asks whether to leave
+/// Answer the open dialog with Cancel, stay on the page that asks whether to leave, or decline a permission or a passkey
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Dismiss {
     /// Add what changed in the snapshot to the reply
@@ -64,10 +64,31 @@ impl Verb for Dismiss {
 }
 
 async fn answer(tab: &InputTab, accept: bool, text: Option<String>, observe: bool) -> Result<Acted> {
+    if tab.dialog().is_none() && tab.has_held_calls() {
+        return decline(tab, accept, observe).await;
+    }
     // No probe can run in a page that waits on a dialog, so there is no --expect.
     let observer = Observer::begin(tab, observe).await;
     let (answered, followed) = dialog::answer(tab, accept, text).await?;
     let done = if accept { "accepted" } else { "dismissed" };
     let acted = Acted::new(format!("{done} the dialog {:?}", answered.message)).with("answered", answered);
     Ok(observer.conclude(acted, followed).await)
+}
+
+async fn decline(tab: &InputTab, accept: bool, observe: bool) -> Result<Acted> {
+    if accept {
+        return Err(Code::PersonRequired.because("only the person can grant a permission or use a passkey"));
+    }
+    let (observer, aftermath) = (Observer::begin(tab, observe).await, Aftermath::begin(tab));
+    tab.effect().dispatching();
+    let declined = tab.decline_held_calls().await;
+    if declined.is_empty() {
+        tab.effect().came_to_nothing();
+        return Err(Code::NoDialog.because("the frame that asked is gone"));
+    }
+    tab.effect().committed();
+    let mut names = Vec::from_iter(declined.iter().map(|it| if it.about.is_empty() { "passkey" } else { &it.about }));
+    names.dedup();
+    let acted = Acted::new(format!("declined: {}", names.join(", "))).with("declined", names);
+    Ok(observer.conclude(acted, aftermath.after_script().await).await)
 }

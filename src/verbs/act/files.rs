@@ -11,8 +11,12 @@ use crate::argument::at_least_one;
 use crate::error::{Code, Result};
 use crate::page::act::{Actor, Downloaded, Subject, UploadMode};
 use crate::page::target::{Target, resolve};
+use crate::secrets::mask_url;
 use crate::session::{Tab, policy};
 use crate::verbs::NamedFile;
+
+const SAVE_DIALOG_FOLLOWS: &str =
+    "To download a file. Your browser is set to ask where to save it, and will do so next.";
 
 /// Give files to a file input, a button that opens the picker, or a drop zone
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
@@ -88,10 +92,10 @@ impl Upload {
     }
 }
 
-/// Click an element, and save the file that it downloads
+/// Click an element or open an address, and save the file that it leads to
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Download {
-    /// A ref (@e4), a CSS selector or a locator
+    /// A ref (@e4), a CSS selector, a locator, or a URL that starts with http:, https: or blob:
     target: Target,
     /// The file's path, or a folder in which it keeps its own name
     #[arg(long, value_name = "PATH", default_value_os_t = working_folder())]
@@ -106,6 +110,13 @@ fn working_folder() -> PathBuf {
     ".".into()
 }
 
+impl Download {
+    fn address(&self) -> Option<url::Url> {
+        // `a:hover` is a selector, although it would pass for a URL.
+        url::Url::parse(&self.target.to_string()).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "blob"))
+    }
+}
+
 impl Action for Download {
     const NAME: &str = "download";
     const EXAMPLE: &str = "download @e6 --out report.pdf";
@@ -115,13 +126,22 @@ impl Action for Download {
         &self.checks
     }
 
+    fn input(&self) -> String {
+        self.address().map(String::from).unwrap_or_default()
+    }
+
     fn files(&self) -> Vec<NamedFile> {
         vec![NamedFile::WrittenInto(self.out.clone())]
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let (target, Downloaded { path, bytes }) =
-            actor.download(&Subject::Named(self.target.clone()), &self.out).await?;
+        if actor.tab().downloads_ask_the_person() {
+            actor.tab().require_allow(SAVE_DIALOG_FOLLOWS);
+        }
+        let (target, Downloaded { path, bytes }) = match self.address() {
+            Some(url) => (mask_url(url.as_str()), actor.download_address(&url, &self.out).await?),
+            None => actor.download(&Subject::Named(self.target.clone()), &self.out).await?,
+        };
         let acted = Acted::new(format!("saved {} ({bytes} bytes)", path.display()));
         Ok(acted.with("target", target).with("path", path).with("bytes", bytes))
     }

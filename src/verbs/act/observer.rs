@@ -50,7 +50,11 @@ async fn look(tab: &InputTab, Settled { requests, is_busy }: Settled, followed: 
         text += &format!("\nThe page was still at work after {bound}; `wait` for what you expect.");
     } else if is_only_focus && requests > 0 {
         text += &format!("\nThe page sent {requests} request{}.", if requests == 1 { "" } else { "s" });
-    } else if is_only_focus && followed.to_string().is_empty() && !tab.meanwhile().has_news() {
+    } else if is_only_focus
+        && followed.to_string().is_empty()
+        && !tab.meanwhile().has_news()
+        && !tab.browser_ui().has_news()
+    {
         text += "\nNothing followed: no request, no message, and no change but where the focus is.";
     }
     Ok(text)

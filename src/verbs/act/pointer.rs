@@ -59,7 +59,8 @@ pub struct Click {
     count: Whole<1, 3>,
     /// Keys to hold: Alt, Control, Meta, Shift, or Mod for the platform's own
     #[arg(long, value_name = "KEYS", value_delimiter = ',')]
-    #[serde(default, deserialize_with = "comma_separated")]
+    #[serde(default, with = "comma_separated")]
+    #[schemars(with = "Vec<String>")]
     modifiers: Vec<Parsed<Modifier>>,
     #[command(flatten)]
     #[serde(flatten)]

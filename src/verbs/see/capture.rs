@@ -11,11 +11,12 @@ use super::Within;
 use crate::argument::{Parsed, Whole, at_most_one, comma_separated};
 use crate::bidi::capture::{Paper, Print};
 use crate::caller::Destination;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::page::people::sight::{View, observing};
 use crate::page::refs;
-use crate::page::see::print::to_pdf;
+use crate::page::see::print::{to_pdf, to_pdf_once_loaded};
 use crate::page::see::screenshot::Camera;
+use crate::page::see::shown::{FileKind, showing};
 use crate::page::see::{Wanted, observe};
 use crate::session::Tab;
 use crate::snapshot::{DEFAULT_TOKENS, Listing, fence};
@@ -140,7 +141,7 @@ impl fmt::Display for Pictured {
     }
 }
 
-/// Save the page as a PDF, as the browser prints it, with secret fields masked
+/// Save as a PDF the page, or what it has just asked to print, with secret fields masked; or the PDF that the tab shows
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Pdf {
     /// The file to write [default: a new one in the temporary folder]
@@ -158,7 +159,8 @@ pub struct Pdf {
     no_background: bool,
     /// Only these pages, as in 1-3,5
     #[arg(long, value_name = "RANGES", value_delimiter = ',')]
-    #[serde(default, deserialize_with = "comma_separated")]
+    #[serde(default, with = "comma_separated")]
+    #[schemars(with = "Vec<String>")]
     pages: Vec<Parsed<PageRange>>,
     /// The content's size, in percent
     #[arg(long, value_name = "PERCENT", default_value_t)]
@@ -192,6 +194,15 @@ impl std::str::FromStr for PageRange {
 pub struct Printed {
     path: PathBuf,
     bytes: usize,
+    source: Source,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Source {
+    Page,
+    PrintRequest,
+    File,
 }
 
 impl Verb for Pdf {
@@ -214,21 +225,41 @@ impl Verb for Pdf {
             PaperSize::Letter => (21.59, 27.94),
             PaperSize::Legal => (21.59, 35.56),
         };
-        let print = Print {
+        let print = |tab: &Tab| Print {
             context: tab.context().clone(),
             background: !self.no_background,
             orientation: if self.landscape { "landscape" } else { "portrait" },
             page: Paper { width, height },
-            page_ranges: self.pages.into_iter().map(|range| range.into_value().0).collect(),
+            page_ranges: self.pages.iter().map(|range| range.0.clone()).collect(),
             scale: f64::from(self.scale.get()) / 100.0,
         };
-        let pdf = to_pdf(&tab, &print).await?;
-        Ok(Printed { path: destination.save(&pdf).await?, bytes: pdf.len() })
+        let file = showing(&tab).await?.file.filter(|file| file.kind == FileKind::Pdf);
+        let (source, pdf) = match (file, tab.print_job()) {
+            (Some(_), _) if !self.pages.is_empty() => {
+                return Err(
+                    Code::InvalidArgument.because("the tab shows a PDF, which is saved whole; leave --pages out")
+                );
+            }
+            (Some(file), _) => (Source::File, file.bytes(&tab).await?),
+            (None, Some(job)) if !job.is_own_page => {
+                let (scratch, copy) = tab.show_copy_of(&job).await?;
+                let pdf = to_pdf_once_loaded(&copy, &print(&copy)).await;
+                scratch.close().await;
+                (Source::PrintRequest, pdf?)
+            }
+            (None, _) => (Source::Page, to_pdf(&tab, &print(&tab)).await?),
+        };
+        Ok(Printed { path: destination.save(&pdf).await?, bytes: pdf.len(), source })
     }
 }
 
 impl fmt::Display for Printed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "wrote {}: {} bytes", self.path.display(), self.bytes)
+        let remark = match self.source {
+            Source::Page => "",
+            Source::PrintRequest => ", of what the page asked to print",
+            Source::File => ", the file that the tab shows",
+        };
+        write!(f, "wrote {}: {} bytes{remark}", self.path.display(), self.bytes)
     }
 }

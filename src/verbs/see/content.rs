@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Within;
+use super::file::{Reading, or_page};
 use super::paging::{Budget, Shown};
 use crate::error::{Code, Context, Result};
 use crate::page::see::Omitted;
@@ -18,7 +19,7 @@ use crate::util::printable;
 use crate::verbs::arguments::Tokens;
 use crate::verbs::{Class, NamedFile, Verb};
 
-/// Give the page's main content as Markdown
+/// Give the page's main content as Markdown, or the text of a PDF or other file
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Read {
     #[command(flatten)]
@@ -51,11 +52,13 @@ impl Verb for Read {
         if let Some(part) = self.budget.continuation(&tab).await {
             return part;
         }
-        let (page, markdown, omitted) = content::markdown(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
-        let mut shown = self.budget.first_part(&tab, &page, Listing::of_text(&markdown));
-        shown.saved = save(&tab, self.out, &markdown).await?;
-        shown.omitted = omitted;
-        Ok(shown)
+        let page = async {
+            let (page, markdown, omitted) = content::markdown(&tab, self.within.resolve(&tab).await?.as_ref()).await?;
+            let mut shown = self.budget.first_part(&tab, &page, Listing::of_text(&markdown));
+            (shown.saved, shown.omitted) = (save(&tab, self.out.clone(), &markdown).await?, omitted);
+            Ok(shown)
+        };
+        or_page(&tab, &self.budget, Reading::Whole, self.out.as_deref(), page).await
     }
 }
 

@@ -5,6 +5,7 @@ mod console;
 mod content;
 mod devices;
 mod emulate;
+mod file;
 mod har;
 mod logs;
 mod network;

@@ -33,7 +33,8 @@ pub struct Network {
     id: Option<u64>,
     /// Only these types, such as document, fetch, script, style or image
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
-    #[serde(default, rename = "type", deserialize_with = "comma_separated")]
+    #[serde(default, rename = "type", with = "comma_separated")]
+    #[schemars(with = "Vec<String>")]
     types: Vec<String>,
     /// Only this method
     #[arg(long)]

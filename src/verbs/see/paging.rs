@@ -11,6 +11,7 @@ use crate::error::{Code, Result};
 use crate::page::refs;
 use crate::page::script::Identity;
 use crate::page::see::Omitted;
+use crate::page::see::shown::FileKind;
 use crate::secrets::mask_url;
 use crate::session::Tab;
 use crate::session::state::{CutListing, PendingObservation};
@@ -46,6 +47,11 @@ pub struct Shown {
     pub matches: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub saved: Option<PathBuf>,
+    /// If the tab shows a file instead of a page.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<FileKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<usize>,
     #[serde(flatten)]
     pub omitted: Omitted,
 }

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Within;
+use super::file::{Reading, or_page};
 use super::paging::{Budget, Shown, framed};
 use crate::argument::at_least_one;
 use crate::error::{Code, Result};
@@ -62,12 +63,15 @@ impl Verb for Snapshot {
         if let Some(part) = self.budget.continuation(&tab).await {
             return part;
         }
-        let is_plain = !self.diff && !self.interactive && self.save.is_none() && !self.within.is_given();
-        if let Some(enough) = self.budget.enough().filter(|_| is_plain) {
-            return self.glance(&tab, enough).await;
-        }
-        let observation = self.look(&tab, self.diff && baseline::marks_hover(&tab)).await?;
-        self.show(&tab, observation).await
+        let page = async {
+            let is_plain = !self.diff && !self.interactive && self.save.is_none() && !self.within.is_given();
+            if let Some(enough) = self.budget.enough().filter(|_| is_plain) {
+                return self.glance(&tab, enough).await;
+            }
+            let observation = self.look(&tab, self.diff && baseline::marks_hover(&tab)).await?;
+            self.show(&tab, observation).await
+        };
+        or_page(&tab, &self.budget, Reading::Overview, self.save.as_deref(), page).await
     }
 }
 
@@ -209,11 +213,14 @@ impl Verb for Find {
         }
         let text = self.text.filter(|text| !text.trim().is_empty());
         let text = text.ok_or_else(|| Code::InvalidArgument.because("the text to find is empty"))?;
-        let seen = observe(&tab, None, Wanted { urls: self.urls, undrawn: true, ..Wanted::default() }).await?;
-        let (listing, matches) = seen.outline.find(&text, self.urls);
-        let mut shown = self.budget.first_part(&tab, &seen.page, listing);
-        shown.note = Some(format!("{matches} match{}.", if matches == 1 { "" } else { "es" }));
-        (shown.matches, shown.omitted) = (Some(matches), seen.omitted);
-        Ok(shown)
+        let page = async {
+            let seen = observe(&tab, None, Wanted { urls: self.urls, undrawn: true, ..Wanted::default() }).await?;
+            let (listing, matches) = seen.outline.find(&text, self.urls);
+            let mut shown = self.budget.first_part(&tab, &seen.page, listing);
+            shown.note = Some(format!("{matches} match{}.", if matches == 1 { "" } else { "es" }));
+            (shown.matches, shown.omitted) = (Some(matches), seen.omitted);
+            Ok(shown)
+        };
+        or_page(&tab, &self.budget, Reading::LinesWith(&text), None, page).await
     }
 }

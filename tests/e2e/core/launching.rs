@@ -3,7 +3,8 @@
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use crate::support::{Browser, Desk, FIREFOX_PREFERENCES, Page, Running, ScratchHome, Server, mapper_archive};
+use crate::remote::network::Network;
+use crate::support::{Browser, Desk, FIREFOX_PREFERENCES, Page, Running, ScratchHome, Server, Session, mapper_archive};
 
 fn add_program(home: &ScratchHome, name: &str, script: &str) {
     let path =
@@ -45,11 +46,24 @@ fn a_launched_browser_is_separate_and_keeps_its_profile(browser: Browser) {
         session.navigate(&url);
         assert_eq!(session.ok(&["tab", "list"])["tabs"][0]["title"], title);
         home.run(&["session", "start"]).fails("no_browser", 2);
+        if !title.is_empty() {
+            only_a_session_that_asks_for_it_passes_a_bad_certificate(&session, &server, browser);
+        }
         drop(session);
         home.run(&["daemon", "stop"]).ok();
         let pid = std::fs::read_to_string(home.path("pid")).unwrap();
         assert!(std::fs::read_link(format!("/proc/{}/exe", pid.trim())).is_err(), "the browser outlived its daemon");
     }
+}
+
+fn only_a_session_that_asks_for_it_passes_a_bad_certificate(strict: &Session, server: &Server, browser: Browser) {
+    let tls = Network::ending_tls(&rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap());
+    tls.lead_to(&format!("127.0.0.1:{}", server.port));
+    let url = format!("https://localhost:{}/core/form.html", tls.address.port());
+    let start = ["session", "start", "--launch", "--accept-insecure-certs", "--browser", browser.name()];
+    let lenient = strict.home.adopt(&strict.home.run(&start).ok());
+    assert_eq!(lenient.navigate(&url)["url"], url);
+    strict.run(&["navigate", &url]).fails("certificate_error", 1);
 }
 
 #[test]

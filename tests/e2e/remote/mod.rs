@@ -4,6 +4,6 @@ mod breaks;
 mod distrust;
 mod grids;
 mod machines;
-mod network;
+pub mod network;
 mod pairing;
 mod working;

@@ -1,0 +1,48 @@
+// A popup takes the focus as it opens, and no browser can be told not to give it. So it is handed straight back.
+
+import { api } from '../api.js';
+
+/** How far apart a popup's opening, its taking the focus and the daemon's word of it may be. */
+const WITHIN_MS = 1500;
+/** On its way between two windows the focus is briefly in none. For longer, it is in another application. */
+const IN_PASSING_MS = 300;
+
+/** @type {{ window: number, leftAt: number } | undefined} */
+let focused;
+/** @type {{ from: number, to: number, at: number } | undefined} */
+let lastMove;
+/** @type {{ window: number, at: number } | undefined} */
+let lastTab;
+/** @type {{ agentWindow: number | null, at: number } | undefined} */
+let lastPopup;
+
+/** @param {{ window: number | null }} params the Agent Window, one of whose tabs has just opened a popup */
+export function returnFocus({ window: agentWindow }) {
+  lastPopup = { agentWindow, at: Date.now() };
+  return handBack();
+}
+
+async function handBack() {
+  const areRecent = [lastMove, lastTab, lastPopup].every((event) => event && Date.now() - event.at < WITHIN_MS);
+  if (!areRecent || !lastMove || lastMove.to !== lastTab?.window || lastMove.from === lastPopup?.agentWindow) return;
+  const { from } = lastMove;
+  lastMove = undefined;
+  await api.windows.update(from, { focused: true });
+}
+
+/** @param {number} window */
+function noteFocus(window) {
+  if (window === api.windows.WINDOW_ID_NONE) return void (focused &&= { ...focused, leftAt: Math.min(focused.leftAt, Date.now()) });
+  if (focused && focused.window !== window && Date.now() - focused.leftAt < IN_PASSING_MS) {
+    lastMove = { from: focused.window, to: window, at: Date.now() };
+  }
+  focused = { window, leftAt: Infinity };
+  void handBack();
+}
+
+api.windows.onFocusChanged.addListener(noteFocus);
+api.tabs.onCreated.addListener(({ windowId }) => {
+  lastTab = { window: windowId, at: Date.now() };
+  void handBack();
+});
+void api.windows.getLastFocused().then(({ id, focused: has }) => has && !focused && noteFocus(Number(id)), () => {});
