@@ -34,6 +34,8 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
     tab.require_no_dialog()?;
     // A page may wait for the focus before it starts. The one that is being left may hang, or be out of reach.
     let _ = timeout(WAKING_TIMEOUT, wakefulness::wake_for_action(tab)).await;
+    // An earlier page's error would be taken for this one's.
+    tab.browser_ui().take(NoticeKind::CertificateError);
     let mut aftermath = Aftermath::begin(tab);
     tab.effect().dispatching();
     let sent = tab.call().within("the page to load", send(tab, way)).await;

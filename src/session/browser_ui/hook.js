@@ -23,8 +23,10 @@
   let outermost = window;
   while (outermost.frameElement) outermost = outermost.parent;
   const line = outermost.performance;
+  /** @type {(type: string, detail?: object) => Event} */
+  const messageOf = (type, detail) => new Message(type, { cancelable: true, detail: stringify(detail) });
   /** @type {(type: string, detail?: object) => boolean} whether the library cancelled it, which means yes */
-  const ask = (type, detail) => !dispatch.call(line, new Message(type, { cancelable: true, detail: stringify(detail) }));
+  const ask = (type, detail) => !dispatch.call(line, messageOf(type, detail));
 
   /** @type {Map<number, Ways>} */
   const held = new Map();
@@ -86,7 +88,14 @@
     // The person's own print must come while the page has its print layout.
     if (signal.aborted || ask('tabvalet-ui-is-persons')) return proceed();
     view.dispatchEvent(new Event('beforeprint'));
-    hold({ kind: 'print', copy: copyForPrint(view.document), is_own_page: isOwnPage }, { proceed });
+    const job = { kind: 'print', copy: copyForPrint(view.document), is_own_page: isOwnPage };
+    hold(job, { proceed });
+    try {
+      // A popup that closes at once may take its message with it.
+      if (isOwnPage && opener) dispatch.call(opener.performance, messageOf('tabvalet-ui', { ...job, id: 0, is_own_page: false }));
+    } catch {
+      // The opener is of another origin.
+    }
     view.dispatchEvent(new Event('afterprint'));
     if (!isOwnPage) return;
     const changes = new MutationObserver(() => (changes.disconnect(), tell({ id: 0, kind: 'changed_after_print' })));

@@ -21,7 +21,7 @@ fn what_a_page_asks_to_print_is_saved_and_no_dialog_opens(browser: Browser) {
     open(&desk, &session, PAGE);
     let printed_after = |button: &str| {
         let mut reply = session.ok(&["click", button]);
-        eventually("the page to ask to print", || {
+        eventually(&format!("{button} to ask to print"), || {
             let is_told = notices(&reply) == ["print"];
             reply = session.ok(&["find", "Order"]);
             is_told.then_some(())

@@ -49,14 +49,21 @@ fn a_permission_or_a_passkey_is_told_and_can_only_be_declined(browser: Browser) 
 fn help_brings_up_the_browsers_own_prompt(browser: Browser) {
     let person = Person::shared(browser);
     let session = person.session();
-    open(&person, &session, ASKING);
+    open(&person, &session, &format!("<title>Asking</title>{ASKING}"));
+    let window = person.screen.window("Asking");
     // No test machine has a camera, which only the browser can know; and no passkey is for an IP address.
     for (button, browsers_answer) in [("#camera", "NotFoundError"), ("#passkey", "SecurityError")] {
         assert_eq!(notices(&session.ok(&["click", button])).len(), 1);
         let asking = session.spawn(&["request-help", "--prompt", "Please answer"]);
-        person.server.await_report(browsers_answer);
+        person.screen.window(HELP);
+        // Firefox asks for a passkey only once the page itself has the focus.
+        until("the browser to answer", || {
+            person.screen.click_at(&window, 100, 400);
+            person.server.take_reports().contains(&browsers_answer.to_owned())
+        });
         person.answer(HELP, YES);
         asking.finish().ok();
+        session.ok(&["cooperate", "wait"]);
         session.ok(&["snapshot"]);
     }
 }

@@ -84,8 +84,8 @@ fn the_person_answers_a_sign_in(browser: Browser) {
             // Its prompt does not take the focus with its window. This is the field for the name.
             person.screen.click_at(&window, person.screen.size_of(&window).unwrap().0 / 2, 205);
         }
-        person.screen.xdotool(&["sleep", "1", "key", "ctrl+a", "type", "ada\tsesame\n"]);
-        person.screen.xdotool(&["sleep", "1"]);
+        person.screen.xdotool(&["sleep", "1", "key", "ctrl+a", "type", "ada\tsesame"]);
+        person.screen.xdotool(&["key", "Return", "sleep", "1"]);
         sent.lock().unwrap().iter().any(|given| given == RIGHT)
     });
     person.answer(HELP, YES);
