@@ -34,6 +34,9 @@ pub struct WoundDown {
     /// Pages that the person had worked in, which stay open and are theirs now.
     pub left_tabs: usize,
     pub returned_tabs: Vec<Return>,
+    /// The names of the files that the agent left in the browser's download folder, and that no reply has told of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_downloads: Vec<String>,
 }
 
 impl std::fmt::Display for WoundDown {
@@ -42,6 +45,9 @@ impl std::fmt::Display for WoundDown {
         if self.left_tabs > 0 {
             write!(f, "; left {} open for the person", self.left_tabs)?;
         }
+        self.left_downloads
+            .iter()
+            .try_for_each(|name| write!(f, "; left {name:?} in the browser's download folder"))?;
         self.returned_tabs.iter().try_for_each(|returned| write!(f, "; {returned}"))
     }
 }
@@ -184,7 +190,7 @@ impl Session {
     /// Gives up every tab of a session that has ended. After a failure it can be run again.
     pub(super) async fn wind_down(self: &Arc<Self>) -> Result<WoundDown> {
         let returned_tabs = self.give_all_back(&Code::SessionEnded.because("the session has ended")).await?;
-        let mut done = WoundDown { returned_tabs, ..WoundDown::default() };
+        let mut done = WoundDown { returned_tabs, left_downloads: self.downloads.names(), ..WoundDown::default() };
         // A page may open a popup while it is being closed.
         while let Some(tab) = self.own_tabs().pop() {
             if tab.control.was_worked_in() && !tab.signed_out {

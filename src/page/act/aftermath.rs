@@ -169,7 +169,7 @@ impl Aftermath {
         let mut followed = self.followed;
         match &followed.download {
             Some(download) if download.state != DownloadState::InProgress => {
-                self.tab.browser_ui().download_is_told(&download.which);
+                self.tab.session().downloads.is_told(&download.which);
             }
             Some(download) if self.tab.downloads_ask_the_person() => {
                 self.tab.notify(NoticeKind::SaveDialog.about(&download.name));

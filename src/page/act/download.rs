@@ -159,7 +159,7 @@ async fn finish(tab: &InputTab, aftermath: &mut Aftermath, place: Place<'_>) -> 
         }
         _ => return Err(Code::DownloadFailed.because(format!("the download of {name:?} did not complete"))),
     };
-    tab.browser_ui().download_is_told(which);
+    tab.session().downloads.is_told(which);
     let is_local = call.caller.principal.is_local();
     let handed_over = async { hand_over(saved, place.for_name(tab, name).await?, is_local).await };
     let kept = |mut error: Error| {

@@ -5,6 +5,7 @@
 mod auth;
 pub mod captcha;
 mod certificate;
+mod downloads;
 mod held_calls;
 mod notice;
 mod print;
@@ -15,18 +16,17 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 pub use auth::Credentials;
+pub use downloads::Downloads;
 pub use notice::{Notice, NoticeKind};
 pub use print::PrintJob;
 
 use super::{HeldTab, Holding, Session, Tab, TabEvent};
 use crate::bidi::Event;
-use crate::bidi::browsing_context::WhichDownload;
 use crate::bidi::network::Exchange;
 use crate::secrets::mask_url;
 use crate::util::Locked;
 
 const MOST_NOTICES: usize = 16;
-const MOST_DOWNLOADS: usize = 64;
 /// In a borrowed tab, what comes later than this after an action is the person's business.
 const FOLLOWS_ACTION: Duration = Duration::from_secs(30);
 
@@ -41,19 +41,10 @@ struct State {
     held_calls: Vec<held_calls::HeldCall>,
     print: Option<PrintJob>,
     auth: auth::State,
-    downloads: Vec<Download>,
     /// Whether the tab's page came from a form's POST, and so must not be asked for again.
     was_posted: bool,
     /// That of the tab's page.
     status: i32,
-}
-
-/// One that the agent started, and whose end no reply has told yet.
-struct Download {
-    which: WhichDownload,
-    name: String,
-    /// Once it is complete: where the browser put it, if it says.
-    saved: Option<String>,
 }
 
 impl BrowserUi {
@@ -73,11 +64,6 @@ impl BrowserUi {
     /// The status of the tab's page, if it is that of an error.
     pub fn error_status(&self) -> Option<i32> {
         Some(self.0.locked().status).filter(|status| *status >= 400)
-    }
-
-    /// For a command whose own reply tells how the download ended.
-    pub fn download_is_told(&self, which: &WhichDownload) {
-        self.0.locked().downloads.retain(|download| !download.which.is(which));
     }
 
     /// Takes a notice that the command reports as its failure instead.
@@ -113,15 +99,8 @@ impl Tab {
 
     /// What no reply has told yet.
     pub fn take_notices(&self) -> Vec<Notice> {
-        let (untold, ended) = {
-            let mut state = self.browser_ui().0.locked();
-            let ended = Vec::from_iter(state.downloads.extract_if(.., |download| download.saved.is_some()));
-            (std::mem::take(&mut state.untold), ended)
-        };
-        // A path is of no use on another machine, and would tell the person's user name.
-        let place =
-            |saved: Option<String>| saved.filter(|_| self.call().caller.principal.is_local()).unwrap_or_default();
-        let downloads = ended.into_iter().map(|it| NoticeKind::Download.about(&it.name).with_detail(&place(it.saved)));
+        let untold = std::mem::take(&mut self.browser_ui().0.locked().untold);
+        let downloads = self.session().downloads.take_complete(self.call().caller.principal.is_local());
         untold
             .into_iter()
             .filter(|(_, page)| self.may_tell_of(page))
@@ -155,19 +134,9 @@ impl Session {
             Event::ResponseStarted(exchange) if is_of_tab(exchange) && !exchange.is_redirect() => {
                 tab.note_response(exchange)
             }
-            Event::DownloadEnd(end) => {
-                let downloads = &mut tab.browser_ui.0.locked().downloads;
-                downloads.retain(|download| end.status == "complete" || !download.which.is(&end.which));
-                let ended = downloads.iter_mut().filter(|download| download.which.is(&end.which));
-                ended.for_each(|download| download.saved = Some(end.filepath.clone().unwrap_or_default()));
-            }
+            Event::DownloadEnd(end) => self.downloads.end(end),
             _ if tab.is_persons_doing() => {}
-            Event::DownloadWillBegin(begun) => {
-                let downloads = &mut tab.browser_ui.0.locked().downloads;
-                let download =
-                    Download { which: begun.which.clone(), name: begun.suggested_filename.clone(), saved: None };
-                downloads.extend((downloads.len() < MOST_DOWNLOADS).then_some(download));
-            }
+            Event::DownloadWillBegin(begun) => self.downloads.begin(begun),
             Event::NavigationStarted(info) if is_application_link(&info.url) => {
                 tab.notify(NoticeKind::ApplicationPrompt.about(&mask_url(&info.url)), tab.url());
             }

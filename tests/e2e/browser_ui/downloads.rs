@@ -51,6 +51,9 @@ fn a_file_that_would_open_in_a_tab_is_saved(browser: Browser) {
     assert_eq!(saved("#blob").1, pdf);
     assert_eq!(saved("#logo"), ("logo.png".to_owned(), PICTURE.to_vec()));
     assert_eq!(saved(&attached), ("rows.csv".to_owned(), b"a,b".to_vec()));
+    let attached =
+        Page::new("application/pdf", pdf.clone()).header("Content-Disposition", "attachment; filename=sent.pdf");
+    assert_eq!(saved(&desk.server.page("sent", attached)), ("sent.pdf".to_owned(), pdf.clone()));
     let blob = session.ok(&["evaluate", "URL.createObjectURL(new Blob(['made here']))"])["value"].take();
     assert_eq!(saved(blob.as_str().unwrap()).1, b"made here");
 
@@ -87,6 +90,13 @@ fn a_late_download_is_told(browser: Browser) {
     assert_eq!(std::fs::read(told["notices"][0]["detail"].as_str().unwrap()).unwrap(), b"rows");
     assert_eq!(notices(&session.ok(&["snapshot"])), [""; 0]);
     assert_usable(&desk, &session);
+
+    session.ok(&["click", "#export"]);
+    let first = std::path::Path::new(told["notices"][0]["detail"].as_str().unwrap());
+    std::fs::remove_file(first).unwrap();
+    release.send(()).unwrap();
+    eventually("the second file", || std::fs::read(first).ok().filter(|bytes| bytes == b"rows"));
+    assert_eq!(session.ok(&["session", "stop"])["stopped"][0]["left_downloads"], serde_json::json!(["late.bin"]));
 }
 
 fn the_person_is_asked_before_a_save_dialog(browser: Browser) {
