@@ -24,6 +24,8 @@ pub const PATCHES: &[(&str, &str)] = &[
         "if (this.#request?.info?.type === 'Fetch') {",
         "if (this.#request?.info?.type === 'XHR') return 'xmlhttprequest'; $0",
     ),
+    // It keeps a realm that is announced after its frame has gone, and from then on fails every call in every tab.
+    ("!auxData || auxData.frameId !== this.id", "$0 || !this.#browsingContextStorage.hasContext(this.id)"),
     // It keeps every navigation for as long as the tab lives.
     (
         "navigation.frameNavigated();",

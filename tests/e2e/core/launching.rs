@@ -104,5 +104,5 @@ fn the_mapper_is_fetched_once_and_only_the_pinned_one_is_used() {
 fn each_patch_finds_its_place_in_the_pinned_mapper() {
     let mapper = std::fs::read_to_string(&*crate::support::MAPPER).unwrap();
     let found = tabvalet::browser::patches::PATCHES.iter().map(|(text, _)| mapper.matches(text).count());
-    assert_eq!(Vec::from_iter(found), [1, 1, 1, 2, 1, 1, 1, 1]);
+    assert_eq!(Vec::from_iter(found), [1, 1, 1, 2, 1, 1, 1, 1, 1]);
 }

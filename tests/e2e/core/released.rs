@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::traces::Trace;
+use crate::flows::record::run_recording;
 use crate::support::{Browser, Desk, ScratchHome};
 
 fn released(name: &str) -> PathBuf {
@@ -14,23 +15,7 @@ fn released(name: &str) -> PathBuf {
 on_both_browsers!(a_released_recording_still_runs);
 
 fn a_released_recording_still_runs(browser: Browser) {
-    let desk = Desk::shared(browser);
-    let (flow, base) = (released("desk.flow"), format!("--var=BASE=http://127.0.0.1:{}", desk.server.port));
-    desk.run(&["run", flow.to_str().unwrap(), &base, "--var=PIN_CODE=open-sesame", "--no-capture"]).ok();
-    let notes = r#"["Tom's list","open-sesame","one\ntwo $x","l",true]"#;
-    let reports = [
-        "archive",
-        "remove eggs",
-        "rename",
-        "save page",
-        "sealed",
-        "card done",
-        "like",
-        "allowed",
-        notes,
-        "search tea",
-    ];
-    assert_eq!(desk.server.await_report("search tea"), reports);
+    run_recording(&Desk::shared(browser), include_str!("../../released/desk.flow"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 mod batch;
 mod corpus;
 mod evaluation;
-mod record;
+pub mod record;
 mod run;
 
 const ORDER_FLOW: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/flows/order.flow");

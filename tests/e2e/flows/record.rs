@@ -127,8 +127,13 @@ fn what_a_person_does_runs_in_the_other_browser(browser: Browser) {
     drop(desk);
 
     let other = Desk::shared(if browser == Browser::Chrome { Browser::Firefox } else { Browser::Chrome });
-    other.write("work/desk.flow", flow);
-    other.run(&["run", "desk.flow", &base_of(&other.server), "--var=PIN_CODE=open-sesame", "--no-capture"]).ok();
+    run_recording(&other, &flow);
+}
+
+/// Runs a recording of `desk.html`, and asserts that the page saw all that the person did.
+pub fn run_recording(desk: &Desk, flow: &str) {
+    desk.write("work/desk.flow", flow);
+    desk.run(&["run", "desk.flow", &base_of(&desk.server), "--var=PIN_CODE=open-sesame", "--no-capture"]).ok();
     let reports = [
         "archive",
         "remove eggs",
@@ -141,5 +146,5 @@ fn what_a_person_does_runs_in_the_other_browser(browser: Browser) {
         NOTES,
         "search tea",
     ];
-    assert_eq!(other.server.await_report("search tea"), reports);
+    assert_eq!(desk.server.await_report("search tea"), reports);
 }
