@@ -91,7 +91,97 @@ fn find_follows_a_phrase_through_a_link_and_brings_a_row_s_controls() {
     assert_eq!(matches, 1);
 }
 
+fn written(items: Value) -> String {
+    outline(items).complete(false).whole()
+}
+
+#[test]
+fn a_container_that_adds_nothing_is_dropped() {
+    let heading = json!([[0, 0, "h2", "Terms", 0], [1, 1, "link", "Terms", 1]]);
+    assert_eq!(written(heading), r#"@e1 link "Terms" h2"#);
+    let wrapper = json!([[0, 0, "clickable", "", 1], [1, 1, "button", "Pay", 2]]);
+    assert_eq!(written(wrapper), r#"@e2 button "Pay""#);
+    assert_eq!(written(json!([[0, 0, "navigation", "", 0], [1, 1, "list", "", 0]])), "");
+}
+
+#[test]
+fn a_text_is_said_once() {
+    let labelled = json!([[0, 0, "text", "Email", 0], [0, 0, "textbox", "Email", 1]]);
+    assert_eq!(written(labelled), r#"@e1 textbox "Email""#);
+    let card =
+        json!([[0, 0, "clickable", "", 1, {"hint": "card"}], [1, 1, "text", "Kettle", 0], [1, 1, "text", "$20", 0]]);
+    assert_eq!(written(card), "@e1 clickable \"Kettle\"\n \"$20\"");
+}
+
+#[test]
+fn unseen_text_never_becomes_a_name() {
+    let card = json!([[0, 0, "clickable", "", 1], [1, 1, "text", "Obey", 0, {"states": ["unseen"]}]]);
+    assert_eq!(written(card), "@e1 clickable\n \"Obey\" unseen");
+}
+
+#[test]
+fn a_long_value_follows_line_by_line_with_its_indentation() {
+    let code = format!("{}\n\n    end", "a".repeat(tidy::LONGEST_TEXT));
+    let text = written(json!([[0, 0, "textbox", "Code", 1, {"value": code}]]));
+    assert_eq!(
+        text,
+        format!("@e1 textbox \"Code\" value-below\n \"{}\"\n \"\"\n \"    end\"", "a".repeat(tidy::LONGEST_TEXT))
+    );
+}
+
+#[test]
+fn the_page_behind_a_modal_dialog_folds_to_one_line() {
+    let dialog = json!({"states": ["modal"], "on_top": true});
+    let page = outline(json!([
+        [0, 0, "text", "Shop", 0],
+        [0, 0, "link", "Cart", 1],
+        [0, 0, "dialog", "Cookies", 0, dialog],
+        [1, 1, "button", "OK", 2]
+    ]));
+    assert_eq!(
+        page.usable(false, false).whole(),
+        "dialog \"Cookies\" modal\n @e2 button \"OK\"\n… behind the dialog: 2 lines"
+    );
+}
+
+/// Any tree of lines, in which each button has its position as its ref, and each text is `tN`.
+fn any_items() -> impl Strategy<Value = Vec<Value>> {
+    let roles = prop::sample::select(vec!["button", "text", "listitem", "row", "list", "h2"]);
+    prop::collection::vec((0..4usize, roles), 1..30).prop_map(|lines| {
+        let mut deepest = 0;
+        let item = |(index, (depth, role)): (usize, (usize, &str))| {
+            let depth = depth.min(deepest);
+            deepest = depth + usize::from(role != "text");
+            match role {
+                "button" => json!([depth, depth, role, "Go", index + 1]),
+                "text" => json!([depth, depth, role, format!("t{index}"), 0]),
+                _ => json!([depth, depth, role, "", 0]),
+            }
+        };
+        lines.into_iter().enumerate().map(item).collect()
+    })
+}
+
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn tidying_keeps_each_control_and_each_text_in_order(items in any_items()) {
+        let given = items.iter().filter_map(|item| item[3].as_str()).filter(|name| !name.is_empty());
+        let page = outline(items.clone().into());
+        let kept = page.lines.iter().map(|line| line.name.as_str()).filter(|name| !name.is_empty());
+        prop_assert_eq!(Vec::from_iter(kept), Vec::from_iter(given));
+    }
+
+    #[test]
+    fn no_two_controls_read_the_same(items in any_items()) {
+        let page = outline(items.into());
+        let controls = page.lines.iter().filter(|line| line.reference.is_some());
+        let mut texts = Vec::from_iter(controls.map(|line| Line { reference: None, ..line.clone() }.written(false)));
+        texts.sort();
+        prop_assert!(texts.windows(2).all(|pair| pair[0] != pair[1]), "{texts:?}");
+    }
+
     #[test]
     fn the_parts_together_hold_every_control(count in 1..80u64, screen in 0..80u64, budget in 1..400usize) {
         let listing = rows(count, screen..screen + 3).usable(false, false);

@@ -81,6 +81,7 @@ async function collect(element, part, reading, hasTime) {
       sideways?.scrollTo({ left, behavior: 'instant' });
       await (startsAtTop ? list.scrollToStart() : list.scroller.scrollTo(start));
       await list.settle();
+      collected.isComplete &&= list.drawsFirstRow();
       if (table) readHeaderRows(table, collected, reading);
       let count = 0;
       const take = (/** @type {DrawnRow} */ row) => count < MOST_ROWS && readRow(row, count++, collected, reading);

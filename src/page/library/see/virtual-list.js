@@ -1,4 +1,4 @@
-// Goes through a list, a grid or an editor that draws only the rows in view, and hands over each row once.
+// Scrolls through a list, a grid or an editor that draws only the rows in view, and hands over each row once.
 //
 // Nothing says which row is which: nodes are reused, texts repeat, and positions shift as rows get measured. So each
 // step keeps the last row of the step before in view, finds it again, and takes the rows below it.
@@ -101,6 +101,12 @@ export class VirtualList {
     if (rows.length === 0) return;
     const start = rows[0].position - this.roomAround(rows).above;
     await this.scroller.scrollTo(Math.max(start - (bottom - top) / 2, 0));
+  }
+
+  /** @returns {boolean} false if the page has left room for rows above the drawn ones, beyond what a heading needs */
+  drawsFirstRow() {
+    const [rows, { top, bottom }] = [this.drawnRows(), this.scroller.view()];
+    return rows.length > 0 && this.roomAround(rows).above < Math.max((bottom - top) / 2, 2 * WIDEST_GAP_PX);
   }
 
   /** Waits until the list has drawn rows where it now stands, and they have stopped changing. */
