@@ -19,6 +19,7 @@ const TEXTS = [
   ['no-break spaces indent code', '<div id=it style="font-family:monospace"><div>a</div><div>&nbsp;b</div></div>', 'a\n b'],
   ['one no-break space in prose only joins words', '<div id=it>&nbsp;5&nbsp;kg</div>', '5 kg'],
   ['line numbers are left out', '<div id=it><div><span style="user-select:none">1</span>a</div></div>', 'a'],
+  ['a number in code that cannot be selected is no line number', '<div id=it style="user-select:none">a = <span style="user-select:none">1</span></div>', 'a = 1'],
   ['hidden text is left out', '<div id=it>a<i hidden>b</i><i style="visibility:hidden">c</i><script>d</script></div>', 'a'],
 ];
 

@@ -38,6 +38,15 @@ export function elementsStyledBy(test, [, ...shadowRoots]) {
   return [...ruled, ...animated, .../** @type {ShadowRoot[]} */ (shadowRoots).flatMap(reachedBy)];
 }
 
+/** @returns {number} how many rules the document's sheets have at their top level; infinite if one cannot be read */
+export function countRules() {
+  try {
+    return [...document.styleSheets].reduce((count, sheet) => count + sheet.cssRules.length, 0);
+  } catch {
+    return Infinity;
+  }
+}
+
 /**
  * A shadow root's own sheets reach what is in it, its host, and what is slotted into it.
  * @param {Element} element

@@ -4,7 +4,7 @@ import { clippersOf, hasExtent, overlapOf, passesOverflowToViewport } from '../d
 import { lookOf } from '../dom/look.js';
 import { oneLine } from '../dom/names.js';
 import { wordSet } from '../dom/roles.js';
-import { elementsStyledBy } from '../dom/sheets.js';
+import { countRules, elementsStyledBy } from '../dom/sheets.js';
 import { flatClosest, flatParent } from '../dom/tree.js';
 import { pageScroller } from './layout.js';
 import { isOutOfFlow } from './outline.js';
@@ -32,6 +32,8 @@ const FAINTEST_OPACITY = 0.06;
 const FAINTEST_DIFFERENCE = 12;
 /** After this many elements, it is cheaper to search the style sheets than to ask each element for its style. */
 const LOOKUPS_BEFORE_SEARCH = 2000;
+/** With more rules than this, the search costs more than it saves. */
+const MOST_RULES_SEARCHED = 150;
 /** The properties by which an element can fade or cut off its content. */
 const MASKING_PROPERTIES = ['all', 'clip', 'clip-path', 'filter', 'opacity', 'overflow', 'overflow-block', 'overflow-inline', 'overflow-x', 'overflow-y'];
 /** No browser's own style sheet gives these elements any of those properties. */
@@ -137,6 +139,7 @@ export class Legibility {
  * @returns {Set<Element> | null}
  */
 function findMasked(roots) {
+  if (countRules() > MOST_RULES_SEARCHED) return null;
   const elements = elementsStyledBy((style) => MASKING_PROPERTIES.some((name) => style.getPropertyValue(name) !== ''), roots);
   return elements && new Set(elements);
 }

@@ -10,7 +10,7 @@ import { isLayoutTable } from './extract.js';
 import { withoutSpacing } from './items.js';
 import { headingLevel } from './outline.js';
 import { noteUnreadParts } from './partial.js';
-import { codeTextOf, drawnTextOf, KEPT_BREAK, markKeptSpace, restoreKeptSpace } from './spacing.js';
+import { codeTextOf, drawnTextOf, isGutter, KEPT_BREAK, markKeptSpace, restoreKeptSpace } from './spacing.js';
 import { layOutTable, rectangleOf, standInText, TABLE_ROLES } from './tables.js';
 import { flowsInline, pageIdentity, scopeElement, walkRendered } from './walk.js';
 
@@ -45,6 +45,7 @@ class MarkdownWriter {
    */
   constructor(leavesOut, { frames, legibility, collected }) {
     this.collected = collected;
+    this.hasEditor = [...collected.values()].some(({ kind }) => kind === 'editor');
     this.legibility = legibility;
     this.leavesOut = leavesOut;
     this.frames = frames;
@@ -62,7 +63,10 @@ class MarkdownWriter {
   }
 
   /** @type {Visitor<Draft>['enter']} */
-  enter(element, { display, visible, style }, outer) {
+  enter(element, look, outer) {
+    const { display, visible, style } = look;
+    // An editor's line numbers are of only the lines in view.
+    if (this.hasEditor && element.ariaHidden === 'true' && isGutter(element, look)) return null;
     if (outer.outer && this.leavesOut(element)) return null;
     const block = visible ? this.#wholeBlock(element, display) : null;
     if (block !== null) {

@@ -2,7 +2,7 @@
 
 import { oneLine } from '../dom/names.js';
 import { maskSecrets } from '../dom/secrets.js';
-import { flatChildren } from '../dom/tree.js';
+import { flatChildren, flatParent } from '../dom/tree.js';
 import { isWrittenText } from './extract.js';
 import { flowsInline, walkRendered } from './walk.js';
 
@@ -110,8 +110,10 @@ function isLineHigh(element, { style }) {
  * @param {Look} look
  * @returns {boolean}
  */
-function isGutter(element, { style, display }) {
-  const isApart = element.ariaHidden === 'true' || style.userSelect === 'none' || (display === 'table-cell' && !element.previousElementSibling);
+export function isGutter(element, { style, display }) {
+  // An editor that draws its own selection makes all of its text unselectable, numbers included.
+  const isUnselectable = style.userSelect === 'none' && getComputedStyle(flatParent(element) ?? element).userSelect !== 'none';
+  const isApart = element.ariaHidden === 'true' || isUnselectable || (display === 'table-cell' && !element.previousElementSibling);
   return isApart && !/\p{L}/u.test(element.textContent) && /\d/.test(element.textContent);
 }
 
