@@ -153,6 +153,7 @@ codes! {
     ValueNotAccepted "value_not_accepted" Refused "Give a value that fits the field.";
     FillValueMismatch "fill_value_mismatch" Refused "The field now holds something else; look at it before going on.";
     ValueLost "value_lost" Refused "Nothing was sent. Enter the value again, or repeat this command to go on with what the page holds.";
+    PassageNotUnique "passage_not_unique" Refused "Give a passage that occurs exactly once; `tabvalet read` shows the text.";
     NoSuchOption "no_such_option" Refused "Choose one of the listed options, by value or label.";
     TargetMoving "target_moving" Refused "Wait until the page has come to rest, then try again.";
     WrongTarget "wrong_target" Refused "Take a snapshot, and use the verb that suits this kind of element.";

@@ -1,13 +1,14 @@
-//! Replacing the content of a field or an editor.
+//! Entering a value into a field, an editor or another widget.
 
 use std::sync::Mutex;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 use ts_rs::TS;
 
-use super::delivery::{FirstEvent, GuardId, GuardOptions, Guarded};
+use super::delivery::{FirstEvent, Guard, GuardId, GuardOptions, Guarded, Verdict};
 use super::route::{Route, Sighting};
 use super::{Actor, Subject};
 use crate::bidi::{ContextId, trace};
@@ -36,6 +37,26 @@ pub struct Filled {
     #[serde(default)]
     #[ts(optional = nullable)]
     pub invalid: Option<String>,
+    /// For a combobox: whether an option with that label was picked.
+    #[serde(default)]
+    #[ts(optional = nullable)]
+    pub chosen: Option<bool>,
+    /// Why the result could not be read back.
+    #[serde(default)]
+    #[ts(optional = nullable)]
+    pub unconfirmed: Option<String>,
+}
+
+/// Which part of a field's text the value replaces.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "kind", content = "text", rename_all = "lowercase")]
+pub enum Place {
+    Whole,
+    /// The selection, which may be empty.
+    Caret,
+    End,
+    /// It must occur once.
+    Passage(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
@@ -46,17 +67,14 @@ enum Kind {
     Typed,
     /// A date, a colour or a range.
     Picked,
-    /// An editor, all of whose text is to go.
-    Editor,
-    /// An empty editor, or one block of an editor.
-    Part,
+    /// Any other widget.
+    Routine,
 }
 
 #[derive(Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 struct Field {
     kind: Kind,
-    field: Handle,
     one_line: bool,
 }
 
@@ -67,6 +85,7 @@ struct AimForFill<'a> {
     value: &'a str,
     /// The value for a field that holds one line.
     only_line: Option<&'a str>,
+    place: &'a Place,
 }
 function!(AimForFill<'_>, acts "aimForFill" => Sighting<Field>);
 
@@ -75,8 +94,6 @@ struct GuardFill<'a> {
     #[serde(flatten)]
     guarded: Guarded,
     value: &'a str,
-    /// Whether an editor has had its select-all key.
-    selected: bool,
 }
 function!(GuardFill<'_>, acts "guardFill" => GuardId<Filled>);
 
@@ -87,14 +104,20 @@ function!(OpenedByFocus, reads "openedByFocus" => Option<String>);
 impl Actor {
     /// Returns what was filled, and what it holds unless a dialog or a new page came before that could be read.
     /// With `from_file`, blank lines at the end are left out of a field that holds one line.
-    pub async fn fill(&self, subject: &Subject, value: &str, from_file: bool) -> Result<(String, Option<Filled>)> {
-        let value = &value.replace("\r\n", "\n").replace('\r', "\n");
-        trace::conceal(value);
+    pub async fn fill(
+        &self,
+        subject: &Subject,
+        value: &str,
+        place: Place,
+        from_file: bool,
+    ) -> Result<(String, Option<Filled>)> {
+        let value = &concealed_lines(value);
+        let place = &if let Place::Passage(text) = place { Place::Passage(concealed_lines(&text)) } else { place };
         let frame = Mutex::new(None);
         let filled = self.retry(subject, || async {
             let route = self.route_to(subject).await?;
             *frame.locked() = Some(route.node.frame.clone());
-            self.fill_once(route, value, from_file).await
+            self.fill_once(route, value, place, from_file).await
         });
         let filled = filled.await;
         let frame = frame.locked().take();
@@ -114,33 +137,50 @@ impl Actor {
             .with_hint("Take a snapshot to use the popup, or close it with `press Escape`.")
     }
 
-    async fn fill_once(&self, mut route: Route, value: &str, from_file: bool) -> Result<(String, Option<Filled>)> {
+    async fn fill_once(
+        &self,
+        route: Route,
+        value: &str,
+        place: &Place,
+        from_file: bool,
+    ) -> Result<(String, Option<Filled>)> {
         let only_line =
             value.split_once('\n').filter(|(_, rest)| from_file && rest.trim().is_empty()).map(|(line, _)| line);
         trace::conceal(only_line.unwrap_or_default());
-        let sighting = self.sight(&route, &AimForFill { handle: &route.node.handle, value, only_line }).await?;
+        let sighting = self.sight(&route, &AimForFill { handle: &route.node.handle, value, only_line, place }).await?;
         let value = only_line.filter(|_| sighting.more.one_line).unwrap_or(value);
         if sighting.secret {
             self.tab.recorder().note_secret(value);
         }
         let (target, kind) = (sighting.target, sighting.more.kind);
-        if kind == Kind::Editor {
-            // The target may be a box around the editor, which takes no keys.
-            route.node.handle = sighting.more.field;
-            self.select_all(&route, &target).await?;
+        if kind == Kind::Routine {
+            let filled = self.run_routine(&route, &target).await?.filled;
+            return Ok((target, filled));
         }
         let first_event = if value.is_empty() { FirstEvent::KeyDown } else { FirstEvent::BeforeInput };
-        let (options, selected) = (GuardOptions::new(&target).starting_with(first_event), kind == Kind::Editor);
-        let guard = self.arm_guard(&route, options, |guarded| GuardFill { guarded, value, selected }).await?;
-        let verdict = if kind != Kind::Picked && value.is_empty() {
+        let options = GuardOptions::new(&target).starting_with(first_event);
+        let guard = self.arm_guard(&route, options, |guarded| GuardFill { guarded, value }).await?;
+        let verdict = match kind {
+            Kind::Picked => guard.stand_in().await,
             // In an empty search box, Backspace would remove the tag before it.
-            let erase = [if kind == Kind::Typed { "Delete" } else { "Backspace" }.parse()?];
-            guard.deliver(self.devices.strike(&route.node.frame, &erase)).await
-        } else if kind != Kind::Picked && self.devices.abilities.inserts_text {
-            guard.deliver(self.devices.insert_text(value)).await
-        } else {
-            guard.stand_in().await
+            _ if value.is_empty() => guard.deliver(self.devices.strike(&route.node.frame, &["Delete".parse()?])).await,
+            _ => self.insert_text(guard, value).await,
         };
         Ok((target, verdict.outcome()?))
     }
+
+    pub(super) async fn insert_text<T: DeserializeOwned>(&self, guard: Guard<'_, T>, text: &str) -> Verdict<T> {
+        if self.devices.abilities.inserts_text {
+            guard.deliver(self.devices.insert_text(text)).await
+        } else {
+            guard.stand_in().await
+        }
+    }
+}
+
+/// The text with the line breaks that pages use. It is kept out of traces.
+fn concealed_lines(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    trace::conceal(&text);
+    text
 }

@@ -5,7 +5,7 @@ use ts_rs::TS;
 
 use super::delivery::{FirstEvent, Guard, GuardId, GuardOptions, Guarded, Progress, Verdict};
 use super::route::{Nothing, Route, Sighting};
-use super::{Actor, Chord, Subject};
+use super::{Actor, Chord, Filled, Subject};
 use crate::bidi::trace;
 use crate::error::{Code, Error, Result};
 use crate::page::Handle;
@@ -72,7 +72,7 @@ struct ReadTyped<'a> {
     /// Whether the keys included Enter.
     sent: bool,
 }
-function!(ReadTyped<'_>, reads "readTyped" => Option<String>);
+function!(ReadTyped<'_>, reads "readTyped" => Option<Filled>);
 
 impl Actor {
     /// Returns what got the key.
@@ -87,7 +87,7 @@ impl Actor {
     }
 
     /// Returns what got the first key, and the value that it holds afterwards if it is a field.
-    pub async fn type_text(&self, subject: &Subject, text: &str) -> Result<(String, Option<String>)> {
+    pub async fn type_text(&self, subject: &Subject, text: &str) -> Result<(String, Option<Filled>)> {
         trace::conceal(text);
         let chords = Chord::typing(text)?;
         self.retry(subject, || async {
@@ -164,13 +164,6 @@ impl Actor {
     ) -> Result<Verdict<Struck>> {
         let guard = self.guard_keys(route, target, focus, chords, types).await?;
         Ok(guard.deliver(self.devices.strike(&route.node.frame, chords)).await)
-    }
-
-    /// Has an editor select all of its own document, of which the page may hold only a part.
-    pub(super) async fn select_all(&self, route: &Route, target: &str) -> Result<()> {
-        let chords = ["Mod+a".parse()?];
-        let guard = self.guard_keys(route, target, Focus::Take, &chords, true).await?;
-        guard.watch(self.devices.strike(&route.node.frame, &chords)).await.outcome().map(drop)
     }
 
     /// Gives the element the focus, or takes it away. Returns what the element is.

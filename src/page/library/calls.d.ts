@@ -6,8 +6,6 @@ type Returned<Reply> = Reply | WithRemote<Reply> | (null extends Reply ? void : 
 type Implementation<Args, Reply> = (args: Args, ...nodes: any[]) => Returned<Reply> | Promise<Returned<Reply>>;
 
 export interface Reads {
-  ariaListState: Implementation<AriaListState, ListState>;
-  ariaOption: Implementation<FindAriaOption, AriaOption>;
   arrival: Implementation<ReadArrival, Arrival>;
   awaitFirstPaint: Implementation<AwaitFirstPaint, null>;
   awaitLoad: Implementation<AwaitLoad, null>;
@@ -46,17 +44,15 @@ export interface Reads {
   openedByFocus: Implementation<OpenedByFocus, string | null>;
   outline: Implementation<TakeOutline, Pass<Outlined>>;
   pointerHasArrived: Implementation<PointerHasArrived, boolean>;
-  readTyped: Implementation<ReadTyped, string | null>;
+  readTyped: Implementation<ReadTyped, Filled | null>;
   rememberLayout: Implementation<RememberLayout, null>;
   renamedByAction: Implementation<RenamedByAction, Described | null>;
   reportNextChange: Implementation<ReportNextChange, null>;
   requireAsProposed: Implementation<RequireAsProposed, Described>;
   requireChecked: Implementation<RequireChecked, null>;
-  requireChosen: Implementation<RequireChosen, null>;
   requireEntriesKept: Implementation<RequireEntriesKept, null>;
   requireExpectation: Implementation<RequireExpectation, null>;
   requireMeaning: Implementation<RequireMeaning, null>;
-  requireOnlyChosen: Implementation<RequireOnlyChosen, Array<string>>;
   restoreScroll: Implementation<RestoreScroll, null>;
   scrollThrough: Implementation<ScrollThrough, null>;
   scrollerSize: Implementation<ScrollerSize, number>;
@@ -66,7 +62,6 @@ export interface Reads {
   startRecording: Implementation<StartRecording, null>;
   stopRecording: Implementation<StopRecording, null>;
   stopScrollingThrough: Implementation<StopScrollingThrough, null>;
-  surplusChoice: Implementation<SurplusChoice, Handle | null>;
   textOfFile: Implementation<TextOfFile, string | null>;
   unmaskAfterPrint: Implementation<UnmaskAfterPrint, null>;
   verdict: Implementation<EndGuard, Report>;
@@ -86,6 +81,7 @@ export interface Acts {
   guardClick: Implementation<GuardClick, GuardId<Pressed>>;
   guardFill: Implementation<GuardFill, GuardId<Filled>>;
   guardFocus: Implementation<GuardFocus, GuardId<null>>;
+  guardGesture: Implementation<GuardGesture, GuardId<Unread>>;
   guardHeldMove: Implementation<GuardHeldMove, GuardId<null>>;
   guardHover: Implementation<GuardHover, GuardId<null>>;
   guardKeys: Implementation<GuardKeys, GuardId<Struck>>;
@@ -99,6 +95,7 @@ export interface Acts {
   guardWheel: Implementation<GuardWheel, GuardId<Turned>>;
   liftFence: Implementation<LiftFence, Refusal | null>;
   offerClipboard: Implementation<OfferClipboard, null>;
+  resumeRoutine: Implementation<ResumeRoutine, RoutineStep>;
   shownBounds: Implementation<ShownBounds, InView>;
   stageBytes: Implementation<StageBytes, null>;
   stageFiles: Implementation<StageFiles, null>;
@@ -120,7 +117,7 @@ export type AimForFill = { handle: Handle, value: string,
 /**
  * The value for a field that holds one line.
  */
-onlyLine: string | null, };
+onlyLine: string | null, place: Place, };
 
 export type AimForKeys = { handle: Handle, };
 
@@ -135,14 +132,6 @@ export type AimThrough = { target: string, points: Array<Point | null>, ignoreCo
  * A rectangle in CSS pixels.
  */
 export type Area = { x: number, y: number, width: number, height: number, };
-
-export type AriaListState = { handle: Handle, value: string, };
-
-export type AriaOption = { option: Handle, label: string,
-/**
- * Part of a multiple choice already, so that a click would take it out.
- */
-kept: boolean, };
 
 export type Arrival = { ageMs: number, loaded: boolean, url: string, title: string, };
 
@@ -260,9 +249,9 @@ export type FetchFile = { url: string,
  */
 media_type: string, };
 
-export type Field = { kind: FieldKind, field: Handle, oneLine: boolean, };
+export type Field = { kind: FieldKind, oneLine: boolean, };
 
-export type FieldKind = "typed" | "picked" | "editor" | "part";
+export type FieldKind = "typed" | "picked" | "routine";
 
 export type FileKind = "pdf" | "json" | "xml" | "text" | "picture" | "media";
 
@@ -285,9 +274,15 @@ partial?: boolean,
 /**
  * Why the form would not accept it.
  */
-invalid?: string | null, };
-
-export type FindAriaOption = { handle: Handle, value: string, };
+invalid?: string | null,
+/**
+ * For a combobox: whether an option with that label was picked.
+ */
+chosen?: boolean | null,
+/**
+ * Why the result could not be read back.
+ */
+unconfirmed?: string | null, };
 
 /**
  * The event with which a piece of input starts.
@@ -299,6 +294,14 @@ export type FirstEvent = "pointerdown" | "pointerup" | "keydown" | "beforeinput"
  */
 export type Focus = "take" | "keep" | "follow";
 
+export type Gesture = { "kind": "click", count: number, offset: Point | null, } | { "kind": "keys", keys: Array<string>, harmless: boolean, } | { "kind": "text", text: string, } | { "kind": "script" };
+
+export type GestureFailure = { code: string, message: string, details: Record<string, unknown>,
+/**
+ * Whether some of the input reached the page.
+ */
+delivered: boolean, };
+
 export type GuardButtonDown = { point: Point, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardButtonUp = Guarded;
@@ -309,13 +312,15 @@ export type GuardClick = { point: Point, button: Button, count: number,
  */
 resumed: boolean, handle: Handle, conditions: Array<Precondition>, };
 
-export type GuardFill = { value: string,
-/**
- * Whether an editor has had its select-all key.
- */
-selected: boolean, handle: Handle, conditions: Array<Precondition>, };
+export type GuardFill = { value: string, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardFocus = { wanted: boolean, handle: Handle, conditions: Array<Precondition>, };
+
+export type GuardGesture = {
+/**
+ * The names of the keys, in the order in which they go down.
+ */
+keys: Array<string>, handle: Handle, conditions: Array<Precondition>, };
 
 export type GuardHeldMove = { point: Point,
 /**
@@ -478,21 +483,13 @@ export type LiftFence = null;
  */
 export type Linger = { ms: number, };
 
-export type List = { list: Handle, kind: ListKind, };
-
-export type ListKind = "native" | "search" | "popup" | "list";
+export type List = { list: Handle,
+/**
+ * Whether it is a `<select>`. For any other list, a routine has been prepared.
+ */
+native: boolean, };
 
 export type ListSecrets = null;
-
-export type ListState = { open: boolean,
-/**
- * Of the option that the value names, as far as that is known before the list is open.
- */
-label: string,
-/**
- * Whether that option is chosen already.
- */
-held: boolean, };
 
 export type LoadScreenAt = number;
 
@@ -575,6 +572,11 @@ lacks_columns?: boolean, };
  * What a survey's function returns for one document.
  */
 export type Pass<T> = { found: T, document: string, frames: number, omitted: Omitted, };
+
+/**
+ * Which part of a field's text the value replaces.
+ */
+export type Place = { "kind": "whole" } | { "kind": "caret" } | { "kind": "end" } | { "kind": "passage", "text": string };
 
 /**
  * Where a viewport lies.
@@ -672,17 +674,22 @@ export type RequireAsProposed = { handle: Handle, op: string, };
 
 export type RequireChecked = { handle: Handle, wanted: boolean, };
 
-export type RequireChosen = { handle: Handle, label: string, };
-
 export type RequireEntriesKept = null;
 
 export type RequireExpectation = Probe;
 
 export type RequireMeaning = Shown;
 
-export type RequireOnlyChosen = { handle: Handle, labels: Array<string>, };
-
 export type RestoreScroll = null;
+
+/**
+ * Runs the routine until it needs the next gesture.
+ */
+export type ResumeRoutine = { remainingMs: number,
+/**
+ * Why the last gesture failed, if it did.
+ */
+failure: GestureFailure | null, };
 
 /**
  * Sets the document's title, and returns the one before.
@@ -692,6 +699,13 @@ export type Retitle = { title: string,
  * Leaves any other title alone.
  */
 only_if: string | null, };
+
+/**
+ * It is empty if a dialog, a new page or a redrawing came before the result could be read.
+ */
+export type RoutineOutcome = { filled?: Filled | null, selected?: Selected | null, };
+
+export type RoutineStep = { "kind": "gesture", gesture: Gesture, handle: Handle, finishing: boolean, } | { "kind": "done", outcome: RoutineOutcome, };
 
 /**
  * One screenful of what scrolls: the page, or the pane of a page that keeps its content in one.
@@ -736,6 +750,15 @@ export type Showing = { file: ShownFile | null,
  * The addresses of the frames that can be seen.
  */
 frames: Array<string>, has_challenge: boolean, };
+
+/**
+ * What a list holds after a choice.
+ */
+export type Selected = { labels: Array<string>,
+/**
+ * Why they could not be read back, and are only those that were clicked.
+ */
+unconfirmed: string | null, };
 
 /**
  * A ref's element, and which of the page library's readings of it the agent knows.
@@ -798,11 +821,6 @@ export type Struck = {
  */
 arrived: number, };
 
-/**
- * Returns what to click to remove a choice that is not among the labels.
- */
-export type SurplusChoice = { handle: Handle, labels: Array<string>, };
-
 export type TakeOutline = { scope: Handle | null,
 /**
  * Where each link leads.
@@ -838,6 +856,11 @@ export type Turned = {
 scrolled: Point | null, };
 
 export type UnmaskAfterPrint = null;
+
+/**
+ * What a gesture's guard reads back is of no use: the routine looks for itself.
+ */
+export type Unread = unknown;
 
 export type UploadMode = "input" | "picker" | "drop";
 

@@ -4,7 +4,7 @@
 import { aim, pointerHasArrived } from './act/aim.js';
 import { arrival, hasSetOut, identifyWhenParsed, watchDepartures } from './act/arrival.js';
 import { awaitTransitions, reportNextChange } from './act/changes.js';
-import { aimForSelect, ariaListState, ariaOption, guardSelect, requireChecked, requireChosen, requireOnlyChosen, surplusChoice } from './act/choices.js';
+import { aimForSelect, guardSelect, requireChecked } from './act/choices.js';
 import { answerClipboardCalls, offerClipboard } from './act/clipboard.js';
 import { elementStates, requireExpectation, showsText } from './act/conditions.js';
 import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease, linger } from './act/drag.js';
@@ -49,14 +49,13 @@ import { hideFramesForPrint, maskForPrint, unmaskAfterPrint, unmaskOnLeave } fro
 import { scrollThrough, stopScrollingThrough } from './see/scroll-through.js';
 import { bringIntoPicture, loadScreenAt, noteScroll, restoreScroll } from './see/scrolling.js';
 import { awaitLoad, fetchFile, showing, textOfFile } from './see/shown.js';
+import { guardGesture, resumeRoutine } from './widgets/routine.js';
 
 /** @import * as Calls from './calls.js' */
 
 // Each `function!` in the Rust code gives one of these its name and its types.
 /** @type {Calls.Reads} */
 const reads = {
-  ariaListState,
-  ariaOption,
   arrival,
   awaitFirstPaint,
   awaitLoad,
@@ -101,11 +100,9 @@ const reads = {
   reportNextChange,
   requireAsProposed,
   requireChecked,
-  requireChosen,
   requireEntriesKept,
   requireExpectation,
   requireMeaning,
-  requireOnlyChosen,
   restoreScroll,
   scrollerSize,
   scrollThrough,
@@ -115,7 +112,6 @@ const reads = {
   startRecording,
   stopRecording,
   stopScrollingThrough,
-  surplusChoice,
   textOfFile,
   unmaskAfterPrint,
   verdict,
@@ -136,6 +132,7 @@ const acts = {
   guardFill,
   guardFocus,
   guardHeldMove,
+  guardGesture,
   guardHover,
   guardKeys,
   guardKeysUp,
@@ -148,6 +145,7 @@ const acts = {
   guardWheel,
   liftFence,
   offerClipboard,
+  resumeRoutine,
   shownBounds,
   stageBytes,
   stageFiles,

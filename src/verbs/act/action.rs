@@ -169,6 +169,11 @@ impl Acted {
         Acted { followed, observation, ..self }
     }
 
+    /// Says that the input arrived, and why its result is not known.
+    pub fn unconfirmed(self, why: &str) -> Acted {
+        self.saying(format_args!("; not read back: {why}")).with("read_back", false).with("unconfirmed", why)
+    }
+
     /// Adds to the first line of the plain reply.
     pub fn saying(mut self, more: impl fmt::Display) -> Acted {
         self.summary = format!("{}{more}", self.summary);

@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::action::{Acted, Action, Checks, text_of};
-use crate::argument::{at_least_one, exactly_one};
-use crate::error::Result;
-use crate::page::act::{Actor, Filled, Subject};
+use crate::argument::{at_least_one, at_most_one, exactly_one};
+use crate::error::{Code, Result};
+use crate::page::act::{Actor, Filled, Place, Selected, Subject};
 use crate::page::target::Target;
 use crate::session::EffectState;
 use crate::verbs::NamedFile;
 
-/// Replace the content of a field or an editor, and read it back
+/// Set the value of a field, an editor, a slider, a date picker or a grid cell, and read it back
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Fill {
     /// A ref (@e4), a CSS selector or a locator
@@ -24,9 +24,31 @@ pub struct Fill {
     /// Take the content from a file, or with - from standard input, without its final line break
     #[arg(long, value_name = "FILE")]
     value_file: Option<PathBuf>,
+    /// Add it at the end, and keep the rest
+    #[arg(long)]
+    #[serde(default)]
+    append: bool,
+    /// Put it at the caret, in place of any selected text
+    #[arg(long)]
+    #[serde(default)]
+    insert: bool,
+    /// Put it in place of this passage, which must occur once
+    #[arg(long, value_name = "PASSAGE", allow_hyphen_values = true)]
+    replace: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     checks: Checks,
+}
+
+impl Fill {
+    fn place(&self) -> Place {
+        match &self.replace {
+            Some(passage) => Place::Passage(passage.clone()),
+            None if self.append => Place::End,
+            None if self.insert => Place::Caret,
+            None => Place::Whole,
+        }
+    }
 }
 
 impl Action for Fill {
@@ -39,10 +61,20 @@ impl Action for Fill {
 
     fn input(&self) -> String {
         let from_file = self.value_file.as_ref().map(|file| format!("the content of {}", file.display()));
-        from_file.or(self.value.clone()).unwrap_or_default()
+        let value = from_file.or(self.value.clone()).unwrap_or_default();
+        match self.place() {
+            Place::Whole => value,
+            Place::Caret => format!("{value} (at the caret)"),
+            Place::End => format!("{value} (at the end)"),
+            Place::Passage(passage) => format!("{value} (in place of {passage:?})"),
+        }
     }
 
     fn check(&self) -> Result<()> {
+        at_most_one(&[("--append", self.append), ("--insert", self.insert), ("--replace", self.replace.is_some())])?;
+        if self.replace.as_deref() == Some("") {
+            return Err(Code::InvalidArgument.because("--replace needs a passage"));
+        }
         exactly_one(&[("--value", self.value.is_some()), ("--value-file", self.value_file.is_some())])
     }
 
@@ -52,24 +84,32 @@ impl Action for Fill {
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
         let value = text_of(actor.tab(), self.value.as_deref(), self.value_file.as_deref()).await?;
-        let (target, filled) =
-            actor.fill(&Subject::Named(self.target.clone()), &value, self.value_file.is_some()).await?;
+        if value.is_empty() && (self.append || self.insert) {
+            return Err(Code::InvalidArgument.because("there is no text to add"));
+        }
+        let subject = Subject::Named(self.target.clone());
+        let (target, filled) = actor.fill(&subject, &value, self.place(), self.value_file.is_some()).await?;
         let acted = Acted::on("filled", &target);
-        let Some(Filled { value, reformatted, partial, invalid }) = filled else {
+        let Some(Filled { value, reformatted, partial, invalid, chosen, unconfirmed }) = filled else {
             return Ok(unread(acted));
         };
+        if let Some(why) = unconfirmed {
+            return Ok(acted.unconfirmed(&why));
+        }
         let remarks = [
             reformatted.then(|| "as the page formats it".to_owned()),
             partial.then(|| "checked as far as the editor draws it".to_owned()),
             invalid.as_ref().map(|why| format!("the form finds it invalid: {why:?}")),
+            chosen.map(|chosen| if chosen { "that option is chosen" } else { "no option is chosen" }.to_owned()),
         ];
         let acted = acted.saying(format_args!(": {value:?}")).with("value", value).with("invalid", invalid);
+        let acted = acted.with("chosen", chosen);
         let acted = acted.with("reformatted", reformatted.then_some(true)).with("partial", partial.then_some(true));
         Ok(remarks.into_iter().flatten().fold(acted, |acted, remark| acted.saying(format_args!("; {remark}"))))
     }
 }
 
-/// Choose options of a list or a combobox, by value or label
+/// Choose options of a list, a combobox or a menu, by value or label
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Select {
     /// A ref (@e4), a CSS selector or a locator
@@ -100,10 +140,13 @@ impl Action for Select {
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let (target, labels) = actor.select(&Subject::Named(self.target.clone()), &self.values).await?;
+        let (target, selected) = actor.select(&Subject::Named(self.target.clone()), &self.values).await?;
         let acted = Acted::on("selected in", &target);
-        Ok(match labels {
-            Some(labels) => acted.saying(format_args!(": {labels:?}")).with("selected", labels),
+        Ok(match selected {
+            Some(Selected { labels, unconfirmed: Some(why) }) => {
+                acted.saying(format_args!(": clicked {labels:?}")).unconfirmed(&why)
+            }
+            Some(Selected { labels, .. }) => acted.saying(format_args!(": {labels:?}")).with("selected", labels),
             None => unread(acted),
         })
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::action::{Acted, Action, Checks};
 use crate::error::{Code, Result};
-use crate::page::act::{Actor, MayHold, Subject};
+use crate::page::act::{Actor, Filled, MayHold, Subject};
 use crate::page::target::Target;
 use crate::verbs::arguments::KeyName;
 
@@ -55,9 +55,13 @@ impl Action for Type {
                 .because("there is no text to type")
                 .with_hint("`fill --value ''` clears a field."));
         }
-        let (target, value) = actor.type_text(&self.recipient.subject(), &self.text).await?;
-        let shown = value.as_ref().map(|value| format!(": {value:?}")).unwrap_or_default();
-        Ok(Acted::on("typed into", &target).saying(shown).with("value", value))
+        let (target, held) = actor.type_text(&self.recipient.subject(), &self.text).await?;
+        let acted = Acted::on("typed into", &target);
+        Ok(match held {
+            Some(Filled { unconfirmed: Some(why), .. }) => acted.unconfirmed(&why),
+            Some(Filled { value, .. }) => acted.saying(format_args!(": {value:?}")).with("value", value),
+            None => acted,
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::runner::run_folder;
 use crate::support::{Browser, Desk};
 
-on_both_browsers!(basics, geometry, timing, frames, fields, editors, dragging, dialogs);
+on_both_browsers!(basics, geometry, timing, frames, fields, editors, widgets, dragging, dialogs);
 on_both_browsers!(changed_refs, lost_values, meanwhile, true_readings, true_input, unseen_text);
 
 fn run(browser: Browser, folder: &str) {
@@ -33,6 +33,10 @@ fn fields(browser: Browser) {
 
 fn editors(browser: Browser) {
     run(browser, "acting/editors");
+}
+
+fn widgets(browser: Browser) {
+    run(browser, "acting/widgets");
 }
 
 fn dragging(browser: Browser) {

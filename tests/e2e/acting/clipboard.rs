@@ -12,14 +12,14 @@ on_both_browsers!(
     a_lent_tab_copies_for_the_agent_until_it_is_back
 );
 
-const THEIRS: &str = "the person's own";
+pub const THEIRS: &str = "the person's own";
 
-fn system_clipboard(desk: &Desk) -> String {
+pub fn system_clipboard(desk: &Desk) -> String {
     let shown = desk.program("xclip").args(["-selection", "clipboard", "-o"]).output();
     String::from_utf8(shown.expect("xclip (scripts/test installs it)").stdout).unwrap()
 }
 
-fn fill_system_clipboard(desk: &Desk) {
+pub fn fill_system_clipboard(desk: &Desk) {
     for selection in ["primary", "clipboard"] {
         let mut xclip = desk.program("xclip");
         xclip.args(["-selection", selection]).arg(desk.write(selection, THEIRS));
@@ -28,7 +28,7 @@ fn fill_system_clipboard(desk: &Desk) {
     until("the person's copy", || system_clipboard(desk) == THEIRS);
 }
 
-fn sessions_clipboard(session: &Session) -> String {
+pub fn sessions_clipboard(session: &Session) -> String {
     session.ok(&["clipboard", "read"])["text"].as_str().unwrap().to_owned()
 }
 

@@ -3,7 +3,7 @@
 mod apps;
 mod background;
 mod cases;
-mod clipboard;
+pub mod clipboard;
 mod cut;
 mod files;
 mod frameworks;

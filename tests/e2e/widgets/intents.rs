@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::open;
+use crate::acting::clipboard::{THEIRS, fill_system_clipboard, sessions_clipboard, system_clipboard};
 use crate::acting::runner::{Run, Step, holds};
 use crate::support::{Browser, Desk, Session};
 
@@ -59,6 +60,7 @@ pub fn run(browser: Browser, file: &str) {
     let (groups, picks) = (groups_in(&Path::new(FOLDER).join(format!("{file}.json"))), picks());
     let is_picked = |page: &&String| picks.as_ref().is_none_or(|picks| picks.iter().any(|pick| names(pick, page)));
     let desk = Desk::shared(browser);
+    fill_system_clipboard(&desk);
     let session = desk.session();
     let mut faults = Vec::new();
     for Group { pages, intents } in &groups {
@@ -70,6 +72,7 @@ pub fn run(browser: Browser, file: &str) {
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    assert_eq!([system_clipboard(&desk), sessions_clipboard(&session)], [THEIRS, ""], "a clipboard has changed");
 }
 
 fn carry_out(desk: &Desk, session: &Session, intent: &Intent) -> Result<(), String> {

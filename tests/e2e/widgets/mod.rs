@@ -9,7 +9,7 @@ pub use pages::open;
 
 use crate::support::Browser;
 
-on_both_browsers!(editors, lists);
+on_both_browsers!(editors, lists, values);
 
 fn editors(browser: Browser) {
     intents::run(browser, "editors");
@@ -17,4 +17,8 @@ fn editors(browser: Browser) {
 
 fn lists(browser: Browser) {
     intents::run(browser, "lists");
+}
+
+fn values(browser: Browser) {
+    intents::run(browser, "values");
 }

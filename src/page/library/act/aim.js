@@ -1,6 +1,7 @@
 // Deciding whether a person could operate an element now, and at which points.
 
 import { elementOf, handleOf, Refusal } from '../core.js';
+import { faceOf } from '../dom/faces.js';
 import { centreOf, clientAreaOf, clippersOf, distanceBetween, drawnBoxesOf, imageOf, overlapOf, topmostAt, viewportArea, windowOnto } from '../dom/geometry.js';
 import { describe, isLabelable, labelsOf } from '../dom/names.js';
 import { ariaOf } from '../dom/page-realm.js';
@@ -48,12 +49,13 @@ export function pointerHasArrived() {
 }
 
 /**
- * The element, and the labels that operate it too.
+ * The element, and what operates it too: the face that is drawn for it, and its labels.
  * @param {Element} element
  * @returns {Element[]}
  */
 export function surfacesOf(element) {
-  return isLabelable(element) ? [element, ...labelsOf(element)] : [element];
+  const face = faceOf(element);
+  return [element, ...(face ? [face] : []), ...(isLabelable(element) ? labelsOf(element) : [])];
 }
 
 /**

@@ -2,6 +2,7 @@
 // The page's calls arrive from `session/clipboard-hook.js`; keys and the browser's own events are caught here.
 
 import { lifetime, notify } from '../core.js';
+import { isInputProxy } from '../dom/faces.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
 import { deepActiveElement } from '../dom/tree.js';
 import { isAgentInput, lastGuardedTime, LATE_EVENT_MS, swallow } from './guard.js';
@@ -52,18 +53,23 @@ function keepCopy(formats, secret = false) {
  * Gives the page the event that the browser would, with data that is not the system's.
  * @param {string} type
  * @param {Formats} formats
+ * @param {Element} [target]
  * @returns {Formats | null} what the event then holds, if the page has cancelled it
  */
-function fireClipboardEvent(type, formats) {
+export function fireClipboardEvent(type, formats, target = clipboardTarget()) {
   const event = new ClipboardEvent(type, { bubbles: true, cancelable: true, composed: true, clipboardData: new DataTransfer() });
   const data = /** @type {DataTransfer} */ (event.clipboardData);
   for (const [format, text] of Object.entries(formats)) data.setData(format, text);
+  if (target.dispatchEvent(event)) return null;
+  return Object.fromEntries(Array.from(data.types, (format) => [format, data.getData(format)]));
+}
+
+/** @returns {Element} where the browser would send a clipboard event */
+function clipboardTarget() {
   const focused = deepActiveElement();
   const selected = getSelection()?.anchorNode;
   const holder = selected instanceof Element ? selected : selected?.parentElement;
-  const target = (focused && isTextField(focused) ? focused : (holder ?? focused)) ?? document.documentElement;
-  if (target.dispatchEvent(event)) return null;
-  return Object.fromEntries(Array.from(data.types, (format) => [format, data.getData(format)]));
+  return (focused && (isTextField(focused) || isInputProxy(focused)) ? focused : (holder ?? focused)) ?? document.documentElement;
 }
 
 /** @returns {Formats | null} */

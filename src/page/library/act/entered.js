@@ -9,9 +9,10 @@ import { meaningOf, stillMeans } from '../meaning/meaning.js';
 import { isOpenField, OwnerFinder } from '../meaning/owners.js';
 import { textsLostFrom } from '../meaning/sameness.js';
 import { checkedStateOf } from '../see/controls.js';
+import { carrierOf, chosenLabelsOf, faceTextOf } from '../widgets/chosen.js';
+import { declaredOptionsOf } from '../widgets/list.js';
+import { optionLabelOf } from '../widgets/options.js';
 import { isOutOfUse, surfacesOf } from './aim.js';
-import { ariaOptionsOf, optionLabelOf } from './choices.js';
-import { carrierOf, chosenLabelsOf, faceTextOf } from './chosen.js';
 import { holdsFocus } from './focus.js';
 import { originOf } from './guard.js';
 import { MODIFIER_KEYS } from './keys.js';
@@ -133,6 +134,12 @@ function noteFollowUp(since, within) {
   }
 }
 
+/** @returns {() => void} forgets the presses and keys that come between now and its call */
+export function rememberFollowUps() {
+  const remembered = [...enteredValues.values()].map((entry) => ({ entry, since: entry.since }));
+  return () => remembered.forEach(({ entry, since }) => (entry.since = since));
+}
+
 /**
  * Call when a click has reached the element.
  * @param {Element} element
@@ -153,7 +160,7 @@ export function beginEntryByClick(element) {
   if (checkedStateOf(control) !== null) beginEntry(control);
   const option = control.closest('[role=option]');
   for (const field of option ? enteredValues.keys() : []) {
-    if (holdsFocus(field) || (option && ariaOptionsOf(field).includes(option))) enteredValues.delete(field);
+    if (holdsFocus(field) || (option && declaredOptionsOf(field).includes(option))) enteredValues.delete(field);
   }
 }
 

@@ -98,8 +98,11 @@ export function focusTargetOf(element) {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   const own = /** @type {HTMLElement} */ (element);
   if (own.isContentEditable && !isTextField(own)) return /** @type {HTMLElement} */ (flatClosest(own, isEditingHost) ?? own);
-  const editors = own.tabIndex < 0 && !own.matches('html, body, [tabindex]') ? [...own.querySelectorAll('[contenteditable]')].filter(isEditingHost) : [];
-  return editors.length === 1 ? /** @type {HTMLElement} */ (editors[0]) : own;
+  if (own.tabIndex >= 0 || own.matches('html, body, [tabindex]')) return own;
+  const root = /** @type {Document | ShadowRoot} */ (own.getRootNode());
+  const labelled = own.id ? [...root.querySelectorAll(`:is(input, [role=combobox], [role=slider])[aria-labelledby~="${CSS.escape(own.id)}"]`)] : [];
+  const controls = [...own.querySelectorAll('[contenteditable]')].filter(isEditingHost).concat(labelled);
+  return controls.length === 1 ? /** @type {HTMLElement} */ (controls[0]) : own;
 }
 
 /** @param {HTMLElement} element */

@@ -1,13 +1,15 @@
 // What the guard expects of keys.
 
 import { elementOf, Refusal, rememberedElementOf } from '../core.js';
+import { isInputProxy } from '../dom/faces.js';
 import { describe } from '../dom/names.js';
 import { noteActionOn } from '../meaning/meaning.js';
+import { caretMoveFor } from './caret-keys.js';
 import { conditionsAfterFocus, requireCondition } from './conditions.js';
 import { beginEntry, keepEntry, noteKeyOn } from './entered.js';
-import { PICKED_INPUTS, requireWritable } from './fill.js';
 import { announceFocus, focusedControl, focusTargetOf, holdsFocus, requireFocus, takeFocus } from './focus.js';
 import { armGuard, originOf, swallow } from './guard.js';
+import { PICKED_INPUTS, requireWritable } from './text.js';
 import { afterPageListeners, nextFrame } from './turns.js';
 import { heldValueOf, isTextField, keepsContent, MASK_CHARACTERS, redrawnElementOf, shownValueOf, successorOf, valueMismatch } from './values.js';
 
@@ -37,9 +39,11 @@ export function stopIfFocusMoves(event, element, guard) {
  * @param {boolean} types whether they are to enter text
  * @returns {Watch<Calls.Struck>}
  */
-function keysWatch(element, keys, types) {
+export function keysWatch(element, keys, types) {
   let arrived = 0;
   let ours = false;
+  /** @type {(() => void) | undefined} */
+  let moveCaret;
   return {
     owns(event, guard) {
       if (event instanceof KeyboardEvent && event.type === 'keydown') {
@@ -48,6 +52,10 @@ function keysWatch(element, keys, types) {
       return ours && !(event instanceof MouseEvent);
     },
     judge(event, guard) {
+      if (event.type === 'keyup') {
+        moveCaret?.();
+        moveCaret = undefined;
+      }
       // Tab moves the focus between its keydown and its keyup.
       if (event.type === 'keyup') return announceFocus();
       if (!['keydown', 'keypress', 'beforeinput', 'textInput'].includes(event.type)) return;
@@ -66,6 +74,7 @@ function keysWatch(element, keys, types) {
         guard.advance(arrived === keys.length - 1 ? 'done' : 'begun');
       }
       noteKeyOn(originOf(event), keys[arrived]);
+      moveCaret = caretMoveFor(/** @type {KeyboardEvent} */ (event));
       arrived += 1;
     },
     conclude: () => ({ arrived }),
@@ -73,7 +82,7 @@ function keysWatch(element, keys, types) {
 }
 
 /** @param {HTMLElement} field */
-function putCaretAtEnd(field) {
+export function putCaretAtEnd(field) {
   if (isTextField(field)) {
     const { value } = field;
     if (field.selectionStart !== null) field.setSelectionRange(value.length, value.length);
@@ -96,7 +105,7 @@ export function guardKeys({ handle, focus, keys, types, conditions }) {
   if (element && focus === 'take') {
     const hadFocus = holdsFocus(element);
     takeFocus(element);
-    if (!hadFocus) putCaretAtEnd(element);
+    if (!hadFocus && !isInputProxy(element)) putCaretAtEnd(element);
   }
   announceFocus();
   if (element) requireFocus(element);
@@ -113,6 +122,7 @@ export function guardKeys({ handle, focus, keys, types, conditions }) {
  */
 export async function readTyped({ handle, typed, sent }) {
   const field = focusTargetOf(redrawnElementOf(handle));
+  if (isInputProxy(field)) return { value: '', unconfirmed: 'the keys arrived, but it keeps no value to read back' };
   if (!isTextField(field) && !field.isContentEditable) return null;
   await nextFrame();
   const held = heldValueOf(field);
@@ -123,5 +133,5 @@ export async function readTyped({ handle, typed, sent }) {
     throw valueMismatch(field, typed);
   }
   if (!sent && held !== '') keepEntry(focusTargetOf(rememberedElementOf(handle) ?? field));
-  return shownValueOf(field, held);
+  return { value: shownValueOf(field, held) };
 }

@@ -5,6 +5,7 @@ import { describe, oneLine, shorten } from '../dom/names.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
 import { allElements, isElementNode } from '../dom/tree.js';
 
+/** @import * as Calls from '../calls.js' */
 /** @import { Handle } from '../core.js' */
 
 /** Stands in an editor's text for a stretch that the editor does not draw. */
@@ -101,6 +102,9 @@ export function keepsContent(entered, held) {
   // A mask that drops or moves a decimal point or a sign keeps the digits, and changes the sum.
   if ([amount, heldAmount].some((number) => number?.exact)) return amount?.value === heldAmount?.value;
   const significant = wanted.replace(MASK_CHARACTERS, '');
+  // A mask for phone numbers may begin with a fixed country code.
+  const national = /^[\d(]/.test(wanted) && significant.length >= 7 ? got.replace(/^\+\d{1,3}[\s(-]/, '') : got;
+  if (national !== got && national.replace(MASK_CHARACTERS, '') === significant) return true;
   if (significant !== got.replace(MASK_CHARACTERS, '')) return false;
   // Among digits, separators are free. In words they carry meaning, so a mask may only add some.
   return /^\d+$/.test(significant) || isSubsequence(wanted, got);
@@ -144,12 +148,56 @@ function isSubsequence(part, whole) {
 /**
  * @param {Element} field
  * @param {string} entered
+ * @param {string} [held]
  * @returns {Refusal}
  */
-export function valueMismatch(field, entered) {
-  const [expected, actual] = [shownValueOf(field, entered), shownValueOf(field, heldValueOf(field))];
+export function valueMismatch(field, entered, held = heldValueOf(field)) {
+  const [expected, actual] = [shownValueOf(field, entered), shownValueOf(field, held)];
   const message = `${describe(field)} holds ${JSON.stringify(actual)} instead of ${JSON.stringify(expected)}`;
   return new Refusal('fill_value_mismatch', message, { expected, actual });
+}
+
+/**
+ * Refuses unless the passage occurs just once.
+ * @param {Element} field
+ * @param {string} text
+ * @param {string} passage
+ * @returns {number}
+ */
+export function offsetOfPassage(field, text, passage) {
+  const offset = text.indexOf(passage);
+  if (offset >= 0 && !text.includes(passage, offset + 1)) return offset;
+  const shown = JSON.stringify(shownValueOf(field, passage));
+  throw new Refusal('passage_not_unique', `${describe(field)} ${offset < 0 ? `does not hold ${shown}` : `holds ${shown} more than once`}`);
+}
+
+/**
+ * The span of a field's text that a value replaces.
+ * @param {Element} field
+ * @param {string} text
+ * @param {Calls.Place} place
+ * @returns {[number, number]}
+ */
+export function spanOf(field, text, place) {
+  if (place.kind === 'whole') return [0, text.length];
+  if (place.kind === 'passage') {
+    const offset = offsetOfPassage(field, text, place.text);
+    return [offset, offset + place.text.length];
+  }
+  const selection = place.kind === 'caret' && isTextField(field) ? field : null;
+  return [selection?.selectionStart ?? text.length, selection?.selectionEnd ?? text.length];
+}
+
+/**
+ * @param {Element} field
+ * @param {string} text
+ * @param {string} value
+ * @param {Calls.Place} place
+ * @returns {string} the text with the value in that place
+ */
+export function withEdit(field, text, value, place) {
+  const [from, to] = spanOf(field, text, place);
+  return text.slice(0, from) + value + text.slice(to);
 }
 
 /**

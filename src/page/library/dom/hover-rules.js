@@ -49,10 +49,25 @@ function hoverRulesIn(parent, outer) {
     if (rule instanceof CSSMediaRule && !matchMedia(rule.conditionText).matches) return [];
     const own = rule instanceof CSSStyleRule ? rule.selectorText.replaceAll('&', outer) : outer;
     const style = own.includes(':hover') && /** @type {Partial<CSSStyleRule>} */ (rule).style;
-    const selectors = style ? own.split(/,(?![^(]*\))/).filter((selector) => selector.search(HOVER) >= 0) : [];
+    const selectors = style ? selectorsIn(own).filter((selector) => selector.search(HOVER) >= 0) : [];
     const rules = style ? selectors.flatMap((selector) => rulesOf(selector, style)) : [];
     return [...rules, ...hoverRulesIn(rule, own.includes(',') ? `:is(${own})` : own)];
   });
+}
+
+/**
+ * @param {string} list
+ * @returns {string[]} split at the commas that lie outside all parentheses, strings and escapes
+ */
+function selectorsIn(list) {
+  const selectors = [''];
+  let depth = 0;
+  for (const token of list.match(/\\.|"(?:\\.|[^"\\])*"|./gs) ?? []) {
+    depth += token === '(' ? 1 : token === ')' ? -1 : 0;
+    if (token === ',' && depth === 0) selectors.push('');
+    else selectors[selectors.length - 1] += token;
+  }
+  return selectors;
 }
 
 /**

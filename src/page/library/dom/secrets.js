@@ -81,7 +81,8 @@ function isSecretField(field) {
   if (field.type === 'password') formerPasswords.add(field);
   return (
     formerPasswords.has(field) ||
-    SECRET_AUTOCOMPLETE.test(field.getAttribute('autocomplete') ?? '') ||
+    // A combobox calls itself a new password only to keep the browser's own suggestions away.
+    (SECRET_AUTOCOMPLETE.test(field.getAttribute('autocomplete') ?? '') && !field.matches('[role=combobox][autocomplete=new-password]')) ||
     SECRET_FIELD_NAME.test(`${field.name} ${field.id}`) ||
     /disc|circle|square/.test(getComputedStyle(field).getPropertyValue('-webkit-text-security'))
   );

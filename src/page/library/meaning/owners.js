@@ -1,6 +1,7 @@
 // Finds the rows and cards that an element belongs to, and reads what they say.
 
 import { isTextField } from '../act/values.js';
+import { isInputProxy } from '../dom/faces.js';
 import { DEEPEST_NAME, labelsOf, oneLine } from '../dom/names.js';
 import { wordSet } from '../dom/roles.js';
 import { isSecret } from '../dom/secrets.js';
@@ -299,7 +300,8 @@ function readRowText(element, read, depth) {
     }
     add(run);
     run = '';
-    if (read.texts.length >= MOST_ROW_TEXTS) return;
+    // What follows a code editor's input is the text that it draws, which changes with every edit.
+    if (read.texts.length >= MOST_ROW_TEXTS || isInputProxy(child)) return;
     const tag = child.localName;
     if (tag === 'img') add(child.getAttribute('alt') ?? '');
     else if (tag === 'input' || tag === 'textarea') {

@@ -145,7 +145,9 @@ function messageKindOf(element) {
  * @returns {boolean} whether it reads as a remark, and not as a control, a row or a spinner
  */
 function isPlainText(element, text) {
-  return /\p{L}/u.test(text) && !BUSY_TEXT.test(text) && !element.closest(`a, button, ${ROW_SELECTOR}`) && !element.querySelector('a, button, input, li, tr, [role]');
+  // The rows of a virtual list come and go as it scrolls.
+  const alike = [...(element.parentElement?.children ?? [])].slice(0, 20).filter((sibling) => sibling.className !== '' && sibling.classList[0] === element.classList[0]);
+  return alike.length < 6 && /\p{L}/u.test(text) && !BUSY_TEXT.test(text) && !element.closest(`a, button, ${ROW_SELECTOR}`) && !element.querySelector('a, button, input, li, tr, [role]');
 }
 
 /**

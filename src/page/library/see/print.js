@@ -1,6 +1,6 @@
 // Masks secret fields for as long as the page is being printed. A PDF holds text, so painting over it would not do.
 
-import { PICKED_INPUTS } from '../act/fill.js';
+import { PICKED_INPUTS } from '../act/text.js';
 import { isTextField } from '../act/values.js';
 import { lifetime } from '../core.js';
 import { isSecret } from '../dom/secrets.js';
