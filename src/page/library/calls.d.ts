@@ -448,7 +448,7 @@ export type ItemDetails = { value?: string, states?: Array<string>, url?: string
  */
 to?: number,
 /**
- * A hint to the purpose of a control without a name.
+ * A hint at the purpose of a control without a name.
  */
 hint?: string,
 /**
@@ -739,6 +739,15 @@ export type ScrollerSize = { point: Point, };
  */
 export type Select = string;
 
+/**
+ * What a list holds after a choice.
+ */
+export type Selected = { labels: Array<string>,
+/**
+ * Why they could not be read back, and are only those that were clicked.
+ */
+unconfirmed: string | null, };
+
 export type SettleHeldCall = { id: number,
 /**
  * Absent for a call that stays held: the library then only learns that the daemon has heard of it.
@@ -752,16 +761,7 @@ export type Showing = { file: ShownFile | null,
 frames: Array<string>, has_challenge: boolean, };
 
 /**
- * What a list holds after a choice.
- */
-export type Selected = { labels: Array<string>,
-/**
- * Why they could not be read back, and are only those that were clicked.
- */
-unconfirmed: string | null, };
-
-/**
- * A ref's element, and which of the page library's readings of it the agent knows.
+ * A ref's element, and the version of its meaning that the agent was shown.
  */
 export type Shown = { handle: Handle, version: number, };
 
@@ -831,11 +831,11 @@ urls: boolean,
  */
 hover: boolean,
 /**
- * A large page may be passed over beyond this many characters from the screen.
+ * A large page may be skipped from this many characters past the screen.
  */
 enough: number | null,
 /**
- * Spares measuring what is on screen, for a reply that will not be cut.
+ * Does not measure what is on screen, which only a reply that will be cut needs.
  */
 skip_positions: boolean,
 /**
