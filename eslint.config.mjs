@@ -11,6 +11,7 @@ export default [
     rules: { 'no-restricted-syntax': ['error', { selector: 'ExportNamedDeclaration > [kind=let]', message: 'A module owns its state: export a function.' }] },
   },
   { files: ['src/{browser,session,page/act}/**/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
+  { files: ['src/live_view/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['extension-lite/**/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.webextensions } } },
   {
     files: ['fixtures/**/*.js'],

@@ -70,7 +70,7 @@ type Question = { asker: Asker; until_ms: number } & (
   | ({ kind: 'borrow'; tab: number; renewal: boolean } & TabRequest)
   | ({ kind: 'pick'; tabs: number[] } & TabRequest)
   | { kind: 'sign_in'; sites: string[]; reason: string; from: string }
-  | { kind: 'help'; tab?: number; url: string; prompt: string; scripted: boolean }
+  | { kind: 'help'; tab?: number; url: string; prompt: string; scripted: boolean; pointing: boolean }
   | { kind: 'action'; addresses: string[]; verb: string; target: string; input: string; words: string; picture: string }
   | { kind: 'confirm'; title: string; subject: string; detail: string }
 );
@@ -89,6 +89,13 @@ interface Decision {
   in_place?: boolean;
   note?: string;
 }
+
+/** How a capture of the person's page stands. A `part` has the next bytes of the PNG. */
+type CaptureStage =
+  | { stage: 'scrolling'; done: number; total: number }
+  | { stage: 'part'; base64: string }
+  | { stage: 'done'; width: number; height: number; is_cut: boolean }
+  | { stage: 'failed'; why: string };
 
 /** What the popup shows. */
 interface Overview {

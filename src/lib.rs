@@ -36,6 +36,8 @@ pub mod verbs;
 
 pub mod ipc;
 
+pub mod live_view;
+
 pub mod remote;
 
 pub mod daemon;

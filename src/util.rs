@@ -5,6 +5,10 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use sha2::{Digest, Sha256};
 
+/// Windows' `CREATE_NO_WINDOW`. The daemon has no console, so a console program that it starts would open one.
+#[cfg(windows)]
+pub const WITHOUT_CONSOLE: u32 = 0x0800_0000;
+
 /// An unguessable id, at five bits a character, without the letters that are mistaken for digits.
 pub fn random_id(length: usize) -> String {
     const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";

@@ -1,7 +1,8 @@
 // Everything that the daemon and the extension's own pages may ask for, in two tables.
 
 import { api, bringForward } from '../api.js';
-import { onSettings, readSettings, restoreSettings } from '../settings.js';
+import { changeSettings, onSettings, readSettings, restoreSettings } from '../settings.js';
+import { failAllCaptures, openCapture, showCapture } from './capture.js';
 import { closeSpareCovers, cover, keepBehindPerson, uncoverSoon } from './cover.js';
 import { returnFocus } from './focus.js';
 import { agentWindows, currentSessions, holderOf, showSessions, showStopped } from './sessions.js';
@@ -47,6 +48,10 @@ const FOR_THE_DAEMON = {
   },
   show_servers: ({ servers }) => void (lists.servers = servers),
   show_activity: ({ entries }) => void (lists.activity = entries),
+  take_back: takeTabBack,
+  stop_all: () => changeSettings({ stopped: true }),
+  open_live_view: ({ url }) => api.tabs.create({ url }).then(() => null),
+  show_capture: showCapture,
 };
 
 /** @type {Record<string, (params: any) => unknown>} */
@@ -58,12 +63,17 @@ const FOR_OUR_PAGES = {
   pause: ({ session, paused }) => tell('paused', { session, paused }),
   disconnect: ({ server }) => tell('disconnect', { server }),
   take_back_site: ({ session, site }) => tell('site_taken_back', { session, site }),
-  async take_back({ tab }) {
-    tell('taken_back', { tab });
-    await returnLoans(({ seat }) => seat.tab === tab);
-    await bringForward(tab);
-  },
+  take_back: takeTabBack,
+  watch: () => tell('watch'),
+  open_capture: openCapture,
 };
+
+/** @param {{ tab: number }} params */
+async function takeTabBack({ tab }) {
+  tell('taken_back', { tab });
+  await returnLoans(({ seat }) => seat.tab === tab);
+  await bringForward(tab);
+}
 
 /**
  * @param {(loan: Loan) => boolean} isDue
@@ -88,6 +98,7 @@ function takeBack(isDue) {
 async function onLinkLost() {
   const returned = returnLoans(() => true);
   showSessions([]);
+  failAllCaptures();
   lists = { servers: [], activity: [] };
   await Promise.all([returned, closeAllMarkers(), closeSpareCovers([])]);
 }

@@ -1,7 +1,8 @@
 // The consent window: a loan of a tab or a sign-in, a request for help, one action, or a plain yes or no.
 
 import { api, DENIAL_MS, mustStay, originOf, QUESTION_SIZE as SIZE, tabById } from '../api.js';
-import { background, duration, fill, find, stamp } from './page.js';
+import { duration, fill, find, stamp } from './dom.js';
+import { background } from './page.js';
 
 /** How long the window must have had the focus, with no stray key or click, before its buttons work. */
 const SETTLE_MS = 800;
@@ -26,6 +27,13 @@ const DEEDS = {
   'scroll-to': 'scroll to',
   snapshot: 'point at',
   observe: 'point at',
+  'tools call': 'use this tool of the site',
+};
+const POINTING = {
+  title: 'Show an agent what you mean',
+  warning: '',
+  terms: 'Click one or more things in the page, and then Done. A second click takes one away. The page gets none of these clicks.',
+  yes: 'Done',
 };
 
 const id = location.hash.slice(1);
@@ -123,6 +131,7 @@ function wording(question, tab) {
         terms: 'The agent cannot read the tab until you answer.',
         no: 'Cancel',
         yes: 'Continue',
+        ...(question.pointing && POINTING),
       };
     case 'action': {
       const [subject = 'A blank page', ...around] = new Set(question.addresses.map(originOf));

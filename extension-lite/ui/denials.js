@@ -1,7 +1,7 @@
 // What the person has denied for now, each with Lift. The popup and the settings page both show it.
 
 import { changeSettings, readSettings } from '../settings.js';
-import { drawRows, duration, fill, find } from './page.js';
+import { drawRows, duration, fill, find } from './dom.js';
 
 /** @typedef {{ what: string, state: string, until: number, lift: () => void }} Denial */
 

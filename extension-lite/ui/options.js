@@ -3,7 +3,8 @@
 import { api } from '../api.js';
 import { changeSettings, readSettings } from '../settings.js';
 import { drawDenials } from './denials.js';
-import { bindSettings, drawRows, fill, find, stamp } from './page.js';
+import { drawRows, fill, find, stamp } from './dom.js';
+import { bindSettings } from './page.js';
 
 /** @typedef {'allowed_domains' | 'denied_domains' | 'upload_folders'} ListName */
 

@@ -3,7 +3,8 @@
 import { api, tabById } from '../api.js';
 import { changeSettings, readSettings } from '../settings.js';
 import { drawDenials } from './denials.js';
-import { background, bindSettings, drawRows, duration, fill, find } from './page.js';
+import { drawRows, duration, fill, find } from './dom.js';
+import { background, bindSettings } from './page.js';
 
 const REFRESH_MS = 500;
 
@@ -81,6 +82,8 @@ async function refresh() {
   const [overview, settings] = await Promise.all([background('overview'), readSettings()]);
   const { stopped, activity } = settings;
   fill(document, { status: statusOf(overview, stopped), stop: stopped ? 'Resume' : 'Stop all' });
+  fill(document, { unlinked: overview.linked ? '' : 'These need tabvalet to be connected: run “tabvalet setup”.' });
+  for (const id of ['#watch', '#capture']) find(id, HTMLButtonElement).disabled = !overview.linked;
   const stop = find('#stop', HTMLElement);
   stop.className = stopped ? 'primary' : 'danger';
   stop.onclick = () => changeSettings({ stopped: !stopped });
@@ -97,5 +100,11 @@ async function refresh() {
 }
 
 find('#options', HTMLElement).onclick = () => api.runtime.openOptionsPage().then(close);
+find('#watch', HTMLElement).onclick = () => background('watch').then(close);
+find('#capture', HTMLElement).onclick = async () => {
+  const [tab] = await api.tabs.query({ active: true, currentWindow: true });
+  await background('open_capture', { tab: tab.id });
+  close();
+};
 bindSettings(refresh);
 setInterval(refresh, REFRESH_MS);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::network::{Bytes, Header};
 use super::{ContextId, Empty, command};
 
 #[derive(Serialize)]
@@ -35,6 +36,16 @@ pub struct FailRequest {
     pub request: String,
 }
 command!(FailRequest, "network.failRequest" => Empty);
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProvideResponse {
+    pub request: String,
+    pub status_code: u32,
+    pub headers: Vec<Header>,
+    pub body: Bytes,
+}
+command!(ProvideResponse, "network.provideResponse" => Empty);
 
 #[derive(Serialize)]
 pub struct ContinueWithAuth {

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 
 use super::{Terminal, interruption, own_files};
 use crate::browser::Grid;
-use crate::caller::Destination;
+use crate::caller::{Caller, Destination};
 use crate::daemon::Dialer;
 use crate::error::{Code, Context, Result};
 use crate::flow::{Driver, Run, Seat};
@@ -43,6 +43,9 @@ pub struct RunFlow {
     /// Take no screenshots or snapshots, which is faster
     #[arg(long)]
     no_capture: bool,
+    /// Record a video in each browser, shown in the report and saved beside it; it needs ffmpeg
+    #[arg(long)]
+    video: bool,
 }
 
 // Passed on to `session start`. A flag that is repeated gives one value to each browser, in order.
@@ -163,18 +166,19 @@ impl RunFlow {
             flow: &flow,
             options,
             captures: !self.no_capture,
+            records_video: self.video,
             observer: &|progress| terminal.locked().show(progress),
             cancel: interruption(),
         };
         let lanes = join_all(seats.iter().map(|seat| driver.drive(seat))).await;
         // Takes its progress bar with it.
         drop(terminal);
-        report(&Run::new(name.clone(), flow, lanes), destinations, options.json).await
+        report(&Run::new(name.clone(), flow, lanes), destinations, &files, options.json).await
     }
 }
 
 /// The table goes to standard output also when the run has failed.
-async fn report(run: &Run, [html, junit]: [Destination; 2], as_json: bool) -> Result<Outcome> {
+async fn report(run: &Run, [html, junit]: [Destination; 2], files: &Caller, as_json: bool) -> Result<Outcome> {
     let print = |text: &str| {
         if !as_json {
             let _ = writeln!(std::io::stdout(), "{text}");
@@ -183,9 +187,16 @@ async fn report(run: &Run, [html, junit]: [Destination; 2], as_json: bool) -> Re
     print(&run.to_table());
     let mut outcome = run.outcome();
     let xml = run.to_junit().or_code(Code::Internal, "the JUnit report")?;
-    for (field, path) in [("report", html.save(run.to_html().as_bytes()).await?), ("junit", junit.save(&xml).await?)] {
+    let report = html.save(run.to_html().as_bytes()).await?;
+    for (field, path) in [("report", &report), ("junit", &junit.save(&xml).await?)] {
         print(&format!("{field}: {}", path.display()));
         outcome.fields.insert(field.to_owned(), path.to_string_lossy().into());
+    }
+    for (index, lane) in run.lanes.iter().enumerate() {
+        let Some(video) = &lane.video else { continue };
+        let path = files.destination(&report.with_extension(format!("{}.webm", lane.label))).await?.save(video).await?;
+        print(&format!("video: {}", path.display()));
+        outcome.fields["browsers"][index]["video"] = path.to_string_lossy().into();
     }
     Ok(outcome)
 }

@@ -23,7 +23,7 @@ pub async fn serve(stream: Stream, remote: Arc<Remote>) -> Lines {
             attend(&mut lines, environment, &cancel, |caller| remote.run(request, caller, cancel.clone())).await;
         }
         Ok(None) => {}
-        Err(error) => drop(lines.send(&ToClient::Done(error.into())).await),
+        Err(error) => drop(lines.send(&ToClient::Done(Box::new(error.into()))).await),
     }
     lines
 }

@@ -3,6 +3,7 @@
 mod connection;
 mod dialer;
 pub mod log;
+mod popup;
 mod spawn;
 
 use std::fs::{File, TryLockError};
@@ -38,8 +39,11 @@ pub async fn serve(home: Home, exits_when_idle: bool, ready: impl FnOnce()) -> R
     exit_on_signals(&runner)?;
     let listener = Listener::bind(&home).or_code(Code::StorageFailed, "cannot open the daemon's socket")?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), pid = std::process::id(), "daemon started");
+    let new_hosts = runner.sessions.new_hosts();
     runner.sessions.recover();
+    crate::page::video::prune(&home);
     let remote = Remote::resume(runner.clone()).await;
+    tokio::spawn(popup::serve(new_hosts, runner.sessions.clone(), remote.clone()));
     ready();
 
     let mut connections = JoinSet::new();

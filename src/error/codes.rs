@@ -170,6 +170,9 @@ codes! {
     NothingToExtract "nothing_to_extract" Refused "Give a table, or the container of the repeated items, as the target. Use `read` for text, code or a terminal, and `screenshot` for a canvas.";
     NoSuchRequest "no_such_request" Refused "List the recorded requests with `tabvalet network`.";
     NotRecorded "not_recorded" Refused "Console and network are recorded only in tabs that the session opened; open the page with `tabvalet tab create`.";
+    EncoderMissing "encoder_missing" Refused "Install ffmpeg with libvpx. If the daemon's PATH lacks it, run `tabvalet daemon stop`; the next command starts one with yours.";
+    NoSuchTool "no_such_tool" Refused "`tabvalet tools list` shows the tools that the page offers now.";
+    ToolFailed "tool_failed" Failed "The tool ran, and may have done a part of its work. Check the page before you call it again.";
     CaptureFailed "capture_failed" Failed "Try a smaller part of the page: the viewport or one element.";
 
     // Consent and shared control

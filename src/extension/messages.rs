@@ -46,6 +46,10 @@ requests! {
     ShowSessions<'_>, "show_sessions" => IgnoredAny;
     ShowServers<'_>, "show_servers" => IgnoredAny;
     ShowActivity<'_>, "show_activity" => IgnoredAny;
+    TakeBack, "take_back" => IgnoredAny;
+    StopAll, "stop_all" => IgnoredAny;
+    OpenLiveView<'_>, "open_live_view" => IgnoredAny;
+    ShowCapture<'_>, "show_capture" => bool;
 }
 
 /// The extension's id of a tab, which BiDi does not know.
@@ -135,6 +139,8 @@ pub enum Question {
         url: String,
         prompt: String,
         scripted: bool,
+        /// They are to point at elements, and not to work in the page.
+        pointing: bool,
     },
     Action(ActionRequest),
     /// A plain yes or no: `title` asks it, and `subject`, such as a site, stands out below.
@@ -422,6 +428,50 @@ pub struct Activity {
     pub outcome: String,
 }
 
+/// As the popup's button of that name does.
+#[derive(Serialize)]
+pub struct TakeBack {
+    pub tab: TabNumber,
+}
+
+#[derive(Serialize)]
+pub struct StopAll {}
+
+/// Opens the person's live view in a tab of their own.
+#[derive(Serialize)]
+pub struct OpenLiveView<'a> {
+    pub url: &'a str,
+}
+
+/// Tells the window of a capture how that stands. The reply says whether the person still wants it.
+#[derive(Serialize)]
+pub struct ShowCapture<'a> {
+    pub capture: &'a str,
+    #[serde(flatten)]
+    pub stage: CaptureStage,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "stage", rename_all = "snake_case")]
+pub enum CaptureStage {
+    Scrolling {
+        done: u64,
+        total: u64,
+    },
+    /// The next bytes of the PNG.
+    Part {
+        base64: String,
+    },
+    Done {
+        width: u32,
+        height: u32,
+        is_cut: bool,
+    },
+    Failed {
+        why: String,
+    },
+}
+
 /// What the extension says unasked.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -432,4 +482,6 @@ pub(super) enum Notification {
     TakenBack { tab: TabNumber },
     SiteTakenBack { session: String, site: String },
     Disconnect { server: String },
+    Watch,
+    Capture { capture: String, tab: TabNumber },
 }

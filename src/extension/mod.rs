@@ -65,6 +65,13 @@ pub enum Event {
     TakenBack {
         tab: TabNumber,
     },
+    /// The person has pressed Watch.
+    Watch,
+    /// The person wants a picture of their tab, in the window with this id.
+    Capture {
+        capture: String,
+        tab: TabNumber,
+    },
 }
 
 impl Extension {

@@ -100,6 +100,8 @@ impl Server {
             Notification::Paused { session, paused } => Event::Paused { session, paused },
             Notification::Disconnect { server } => Event::Disconnect { server },
             Notification::SiteTakenBack { session, site } => Event::SiteTakenBack { session, site },
+            Notification::Watch => Event::Watch,
+            Notification::Capture { capture, tab } => Event::Capture { capture, tab },
             Notification::TakenBack { tab } => Event::TakenBack { tab },
         };
         let _ = self.extension.events.send(event);

@@ -14,7 +14,7 @@ const HEAD: &str = r#"<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">"#;
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'">"#;
 
 impl Run {
     pub fn to_html(&self) -> String {
@@ -32,6 +32,7 @@ impl Run {
             writeln!(html, r#"<p class="trouble">{}</p>"#, escaped(&trouble.message))?;
         }
         self.write_overview(html)?;
+        self.write_videos(html)?;
         let reached = self.lanes.iter().map(|lane| lane.steps.len()).max().unwrap_or(0);
         (0..reached).try_for_each(|index| self.write_step(html, index))
     }
@@ -49,6 +50,22 @@ impl Run {
             writeln!(html, "<td>{}", self.likeness_at(index))?;
         }
         html.write_str("</table>\n")
+    }
+
+    fn write_videos(&self, html: &mut String) -> fmt::Result {
+        if self.lanes.iter().all(|lane| lane.video.is_none()) {
+            return Ok(());
+        }
+        html.push_str(r#"<section><h2>Video</h2><div class="lanes">"#);
+        for (label, video) in self.lanes.iter().filter_map(|lane| Some((escaped(&lane.label), lane.video.as_ref()?))) {
+            write!(html, "<figure><figcaption><b>{label}</b></figcaption>")?;
+            writeln!(
+                html,
+                r#"<video controls src="data:video/webm;base64,{}"></video></figure>"#,
+                BASE64_STANDARD.encode(video)
+            )?;
+        }
+        html.write_str("</div></section>\n")
     }
 
     fn likeness_at(&self, step: usize) -> &'static str {

@@ -14,6 +14,7 @@ use crate::session::{EffectState, TabId};
 use crate::verbs::flows::format::{Flow, Playback};
 use crate::verbs::see::{Screenshot, Snapshot};
 use crate::verbs::sessions::{List, Listed, NewSession, StartSession, Stop};
+use crate::verbs::video::{StartVideo, StopVideo};
 use crate::verbs::{Options, Outcome, Reach, Request, Verb};
 
 /// The budget of the snapshot that is compared after each step.
@@ -34,6 +35,7 @@ pub struct Driver<'a> {
     pub options: &'a Options,
     /// Whether to take a screenshot and a snapshot after each step.
     pub captures: bool,
+    pub records_video: bool,
     pub observer: &'a (dyn Fn(Progress) + Sync),
     pub cancel: CancellationToken,
 }
@@ -44,10 +46,11 @@ impl Driver<'_> {
             Seat::Existing(session) => return self.play(session, self.browser_of(session).await, String::new()).await,
             Seat::New(start) => start,
         };
-        let started = self.send(&Request::new(StartSession { start: Start::clone(start), request_id: None })).await;
+        let started =
+            self.send(&Request::new(StartSession { start: Start::clone(start), request_id: None, video: None })).await;
         let Ok(NewSession { session_id, browser, browser_version, .. }) = started.output() else {
             let label = start.browser.clone().unwrap_or_else(|| "browser".to_owned());
-            return Lane { label, version: String::new(), not_started: Some(started), steps: Vec::new() };
+            return Lane { label, version: String::new(), not_started: Some(started), steps: Vec::new(), video: None };
         };
         let lane = self.play(&session_id, browser.to_string(), browser_version).await;
         // Also after Ctrl-C, so not under the run's cancellation.
@@ -66,6 +69,12 @@ impl Driver<'_> {
     async fn play(&self, session: &str, label: String, version: String) -> Lane {
         let mut playback = Playback::new(self.flow, &label);
         let mut steps = Vec::new();
+        if self.records_video {
+            let started = self.send(&Request::new(StartVideo {}).in_session(Some(session))).await;
+            if !started.is_ok() {
+                return Lane { label, version, not_started: Some(started), steps, video: None };
+            }
+        }
         for step in &self.flow.steps {
             let (done, total) = (steps.len() as u64, self.flow.steps.len() as u64);
             (self.observer)(Progress::Step { what: format!("{label}: {}", step.verb), done, total });
@@ -90,7 +99,19 @@ impl Driver<'_> {
                 break;
             }
         }
-        Lane { label, version, not_started: None, steps }
+        let video = if self.records_video { self.video(session).await } else { None };
+        Lane { label, version, not_started: None, steps, video }
+    }
+
+    /// Also after Ctrl-C, so not under the run's cancellation.
+    async fn video(&self, session: &str) -> Option<Vec<u8>> {
+        let folder = tempfile::tempdir().ok()?;
+        let path = folder.path().join("run.webm");
+        let stop = Request::new(StopVideo { out: Some(path.clone()) }).in_session(Some(session));
+        if let Some(failure) = self.dialer.run_to_end(&stop, &mut drop, &CancellationToken::new()).await.failure {
+            (self.observer)(Progress::Notice(format!("There is no video: {}", failure.message)));
+        }
+        std::fs::read(path).ok()
     }
 
     /// Returns the outcome, and the step's tab.

@@ -32,6 +32,8 @@ pub struct Lane {
     pub not_started: Option<Outcome>,
     /// Up to the first that failed.
     pub steps: Vec<Played>,
+    /// A WebM of all of them, if one was asked for.
+    pub video: Option<Vec<u8>>,
 }
 
 pub struct Played {

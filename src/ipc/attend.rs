@@ -85,7 +85,7 @@ pub async fn attend<P: Peer, Running: Future<Output = Served>>(
     }
     drop((requests, awaiting_files));
     let confirmed = async {
-        peer.tell(ToClient::Done(served.outcome)).await.then_some(())?;
+        peer.tell(ToClient::Done(Box::new(served.outcome))).await.then_some(())?;
         while !matches!(peer.listen().await?, ToDaemon::Heard) {}
         Some(())
     };

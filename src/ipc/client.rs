@@ -81,7 +81,7 @@ impl Client {
                 }
             };
             match message.map_err(|_| Code::DaemonUnreachable.because("the daemon stopped answering"))?? {
-                Some(ToClient::Done(outcome)) => return Ok(outcome),
+                Some(ToClient::Done(outcome)) => return Ok(*outcome),
                 Some(ToClient::Progress(progress)) => observer(progress),
                 Some(ToClient::File(request)) => self.lines.send(&ToDaemon::File(files.serve(request))).await?,
                 Some(ToClient::Hello(_)) => {}

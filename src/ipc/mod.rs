@@ -52,7 +52,7 @@ pub enum ToClient {
     Hello(Hello),
     Progress(Progress),
     File(FileRequest),
-    Done(Outcome),
+    Done(Box<Outcome>),
 }
 
 /// One JSON message a line.

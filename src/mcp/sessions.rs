@@ -13,7 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::util::{Locked, unix_ms};
 use crate::verbs::operations::GetReceipt;
 use crate::verbs::sessions::{List, Listed, NewSession, Requested, StartSession, Stop, Stopped};
-use crate::verbs::{Outcome, Output, Reach, Request, tabs};
+use crate::verbs::{Outcome, Output, Request, tabs};
 
 /// The person may take minutes to allow the connection. The daemon allows ten, by a clock that may be another machine's.
 const TOKEN_LIFETIME: Duration = Duration::from_secs(7 * 60);
@@ -42,7 +42,7 @@ impl OwnSessions {
         }
         request.options.session = match named {
             None if request.row.is::<GetReceipt>() => self.choose(None).await.ok(),
-            None if request.row.reach == Reach::Daemon => None,
+            None if !request.row.takes_session => None,
             named => Some(self.choose(named).await?),
         };
         Ok(self.send(&request, handle).await)
@@ -55,7 +55,7 @@ impl OwnSessions {
     /// The janitor knows the token before any window opens, so no moment of a start can orphan one.
     async fn start(&self, mut request: Request, agent: Option<String>, handle: &JobHandle) -> Result<Outcome> {
         let token = new_token();
-        if let Some(StartSession { start, request_id }) = request.verb_mut() {
+        if let Some(StartSession { start, request_id, .. }) = request.verb_mut() {
             (start.name, *request_id) = (start.name.take().or(agent), Some(token.clone()));
         }
         self.janitor.at_the_end(Requested::cancel(&token)).await?;

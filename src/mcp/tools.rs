@@ -99,7 +99,7 @@ fn mistyped(name: &str, schema: &Value) -> String {
 fn help_for_option(row: &Row, name: &str) -> Option<&'static str> {
     let has_session = row.reach != Reach::Daemon;
     Some(match name {
-        "session" if has_session || row.is::<GetReceipt>() || row.is::<Stop>() => "Only if you have several",
+        "session" if row.takes_session || row.is::<GetReceipt>() || row.is::<Stop>() => "Only if you have several",
         "tab_id" if row.reach >= Reach::Tab => "[default: the current tab]",
         "timeout" if has_session || row.awaits_person => "As in 500ms, 30s or 5m",
         "op_id" if has_session && row.class.is_action() => {

@@ -9,6 +9,7 @@ pub mod refs;
 pub mod script;
 pub mod see;
 pub mod target;
+pub mod video;
 mod wakefulness;
 
 pub use crate::session::state::{Handle, Node};

@@ -11,6 +11,7 @@ mod stored;
 mod wire;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -22,6 +23,7 @@ use crate::ipc::Served;
 use crate::session::Call;
 use crate::verbs::remote::{Connect, Control, DeviceSummary, Listening, NewLink, Pair, ServerSummary, StartGateway};
 use crate::verbs::status::{Browsers, Found, Running, Status};
+use crate::verbs::watch::WatchLink;
 use crate::verbs::{Request, Runner};
 use device::Uplinks;
 use gateway::Gateway;
@@ -43,6 +45,11 @@ impl Remote {
     /// Whether another machine counts on this daemon, which then must not exit for being idle.
     pub fn is_needed(&self) -> bool {
         self.gateway.is_listening() || !self.uplinks.all().is_empty()
+    }
+
+    /// A link to the live view of every session, which must reach no one but the person.
+    pub async fn live_view_for_person(&self) -> Result<String> {
+        Ok(self.gateway.watch_as_person().await?.link)
     }
 
     /// Runs a local caller's command on the machine that it is meant for.
@@ -86,6 +93,10 @@ impl Control for Remote {
 
     fn connect<'a>(&'a self, connect: Connect, call: &'a Call) -> BoxFuture<'a, Result<ServerSummary>> {
         self.uplinks.connect(connect, call).boxed()
+    }
+
+    fn watch<'a>(&'a self, session: &'a str, lifetime: Duration) -> BoxFuture<'a, Result<WatchLink>> {
+        self.gateway.watch(session, lifetime).boxed()
     }
 
     fn disconnect(&self, address: Option<String>) -> BoxFuture<'_, Result<Vec<String>>> {

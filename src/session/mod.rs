@@ -7,6 +7,7 @@ mod clipboard;
 mod clock;
 mod consent;
 mod events;
+pub mod feed;
 mod gate;
 mod held_input;
 mod held_tab;
@@ -19,6 +20,7 @@ mod opening;
 mod page_hooks;
 pub mod policy;
 pub mod recorder;
+pub mod routes;
 mod scratch_tab;
 mod sign_ins;
 mod signed_out;
@@ -26,6 +28,7 @@ pub mod state;
 mod tab;
 mod tab_setup;
 mod tabs;
+mod viewing;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -44,6 +47,7 @@ pub use scratch_tab::ScratchTab;
 pub use sign_ins::{Site, Standing as SiteStanding};
 pub use tab::{InputTab, Tab};
 pub use tabs::WoundDown;
+pub use viewing::Viewer;
 
 use crate::caller::Copies;
 use crate::error::{Code, Error};
@@ -63,6 +67,8 @@ pub struct Session {
     pub queue: Queue,
     pub clipboard: clipboard::Clipboard,
     pub downloads: browser_ui::Downloads,
+    pub feed: feed::Feed,
+    routes: routes::Routes,
     consent: consent::Consent,
     loans: Arc<loans::Loans>,
     sign_ins: sign_ins::SignIns,
@@ -88,7 +94,22 @@ impl Session {
         sharing: Sharing,
         journal: Journal,
     ) -> Arc<Session> {
-        let session = Arc::new(Session {
+        let session = Session::unlisted(id, name, host, policy, sharing, journal);
+        session.listening.get_or_init(|| events::follow_events(&session));
+        session.host.roster.add(&session);
+        session
+    }
+
+    /// A session that hears no events, and that neither the popup nor another session knows of.
+    fn unlisted(
+        id: String,
+        name: Option<String>,
+        host: Arc<Host>,
+        policy: Policy,
+        sharing: Sharing,
+        journal: Journal,
+    ) -> Arc<Session> {
+        Arc::new(Session {
             id,
             name,
             host,
@@ -101,6 +122,8 @@ impl Session {
             queue: Queue::default(),
             clipboard: clipboard::Clipboard::default(),
             downloads: browser_ui::Downloads::default(),
+            feed: feed::Feed::default(),
+            routes: routes::Routes::default(),
             signed_out: signed_out::SignedOut::default(),
             tabs: Mutex::default(),
             state: state::SessionState::default(),
@@ -110,10 +133,7 @@ impl Session {
             ending: CancellationToken::new(),
             why_ended: OnceLock::new(),
             listening: OnceLock::new(),
-        });
-        session.listening.get_or_init(|| events::follow_events(&session));
-        session.host.roster.add(&session);
-        session
+        })
     }
 
     /// The handle that gives the use of the session. Show it only to whoever started it.
@@ -141,6 +161,11 @@ impl Session {
             self.ending.cancel();
             self.cut_off(why);
         }
+    }
+
+    /// Returns once the session has ended.
+    pub async fn ended(&self) {
+        self.ending.cancelled().await;
     }
 
     pub fn why_ended(&self) -> Option<&Error> {

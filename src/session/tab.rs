@@ -74,6 +74,11 @@ impl Tab {
         Tab { turn, held, confirmation: Arc::default(), watching_for_popups: None, reaches_all_frames: false }
     }
 
+    /// For the person's own use, to which no rule for agents applies.
+    pub(super) fn unrestricted(turn: Turn, held: Arc<HeldTab>) -> Tab {
+        Tab { reaches_all_frames: true, ..Tab::new(turn, held) }
+    }
+
     pub fn id(&self) -> TabId {
         self.held.id
     }
@@ -194,7 +199,7 @@ impl Tab {
         }
         let reply = self.unless_obstructed(frame, passes_dialog, exchange).await?;
         // The reply may be from the frame's next page. An action must still hear what became of its input.
-        if !matches!(self.turn.intent.class, Class::Input | Class::Script) {
+        if !self.reaches_all_frames && !matches!(self.turn.intent.class, Class::Input | Class::Script) {
             self.permit_reading(frame).await?;
         }
         Ok(reply)

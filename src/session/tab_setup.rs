@@ -54,7 +54,7 @@ impl Session {
     }
 
     /// Returns the tab's address.
-    async fn learn_frames(&self, tab: &HeldTab) -> Result<String> {
+    pub(super) async fn learn_frames(&self, tab: &HeldTab) -> Result<String> {
         let tree = self.host.browser.tree_of(&tab.context).await?;
         tab.page.send_modify(|state| state.add_frames(&tree, None));
         Ok(tree.url)

@@ -15,6 +15,9 @@ pub struct Omitted {
     /// How many terminals or editors paint their text on a canvas.
     #[serde(skip_serializing_if = "is_zero")]
     canvas_texts: usize,
+    /// How many tools the page offers through WebMCP.
+    #[serde(skip_serializing_if = "is_zero")]
+    site_tools: usize,
 }
 
 /// A list, a grid or an editor that keeps only the rows near the view in the page.
@@ -41,6 +44,7 @@ impl Omitted {
         self.partial.extend_from_slice(&other.partial);
         self.concealed += other.concealed;
         self.canvas_texts += other.canvas_texts;
+        self.site_tools += other.site_tools;
     }
 
     pub fn has_virtual_lists(&self) -> bool {
@@ -57,6 +61,10 @@ impl fmt::Display for Omitted {
         }
         if self.canvas_texts > 0 {
             writeln!(f, "A terminal or an editor paints its text on a canvas. Take a `screenshot` to read it.")?;
+        }
+        if self.site_tools > 0 {
+            let tools = if self.site_tools == 1 { "tool" } else { "tools" };
+            writeln!(f, "The page offers {} {tools} for agents: see `tools list`.", self.site_tools)?;
         }
         self.partial.iter().try_for_each(|part| writeln!(f, "This is partial: {part}"))
     }

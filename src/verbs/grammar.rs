@@ -3,7 +3,7 @@
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
-use super::{GROUPS, Options, Reach, Request, Row, table};
+use super::{GROUPS, Options, Request, Row, table};
 use crate::error::{Code, Context, Error, Result};
 
 impl Request {
@@ -46,7 +46,7 @@ pub fn command(words: Option<&[String]>) -> Command {
         let (group, last_word) = row.name.split_once(' ').unwrap_or(("", row.name));
         let mut verb = Command::new(last_word);
         if wants_help || is_written(last_word) || is_written(group) {
-            let session = if row.reach == Reach::Daemon { "" } else { " -s ID" };
+            let session = if row.takes_session { " -s ID" } else { "" };
             verb = (row.grammar)(verb).after_help(format!("Example:\n  tabvalet {}{session}", row.example));
         }
         root = match GROUPS.iter().find(|(name, _)| *name == group) {

@@ -16,6 +16,7 @@ mod outcome;
 pub mod people;
 pub mod remote;
 mod request;
+mod route;
 mod row;
 mod runner;
 pub mod schema;
@@ -26,6 +27,8 @@ pub mod status;
 pub mod tabs;
 #[cfg(test)]
 mod tests;
+pub mod video;
+pub mod watch;
 
 pub use grammar::{command, refusal};
 pub use news::News;
@@ -49,15 +52,23 @@ pub fn table() -> impl Iterator<Item = &'static Row> {
         see::VERBS,
         act::VERBS,
         clipboard::VERBS,
+        route::VERBS,
         flows::VERBS,
         operations::VERBS,
         people::VERBS,
+        watch::VERBS,
+        video::VERBS,
         audit::VERBS,
         remote::VERBS,
         status::VERBS,
     ]
     .into_iter()
     .flatten()
+}
+
+/// Every verb that a daemon runs: the table's, and those that only tabvalet's own front ends send.
+pub fn all_rows() -> impl Iterator<Item = &'static Row> {
+    table().chain(watch::UNLISTED)
 }
 
 /// The first words of the verbs that have two.
@@ -70,6 +81,8 @@ const GROUPS: &[(&str, &str)] = &[
     ("mouse", "Move, press and release the mouse in single steps; `click` and `drag` do most jobs"),
     ("key", "Keep keys down, and release them"),
     ("dialog", "Answer the page's dialog"),
+    ("tools", "List and run the tools that the page offers to agents (WebMCP)"),
+    ("video", "Record a video of the session"),
     ("cooperate", "Take up the work again after the person has used the tab"),
     ("record", "Turn what the person does in the Agent Window into a flow"),
     ("audit", "Read and delete the record of what agents did"),

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::schema::{self, ObjectSchema};
-use super::{Addressee, Class, Daemon, Outcome, Output, Reach, Scope, news, table};
+use super::{Addressee, Class, Daemon, Outcome, Output, Reach, Scope, all_rows, news};
 use crate::error::{Code, Context, Result};
 
 /// A struct of arguments, whose doc comments are their help, on the command line and in JSON alike.
@@ -94,6 +94,8 @@ pub(super) trait AnyVerb: Any + Send + Sync {
     fn execute(self: Box<Self>, daemon: Daemon) -> BoxFuture<'static, Result<Outcome>>;
 }
 
+type BoxedVerb = Box<dyn AnyVerb>;
+
 /// Keeps `AnyVerb`'s methods apart from the `Verb`'s of the same names.
 pub(super) struct Erased<V>(pub V);
 
@@ -146,6 +148,8 @@ pub struct Row {
     pub example: &'static str,
     pub class: Class,
     pub reach: Reach,
+    /// Whether it is given a session's id.
+    pub takes_session: bool,
     pub timeout: Duration,
     pub awaits_person: bool,
     pub queued: bool,
@@ -157,8 +161,8 @@ pub struct Row {
     pub may_overwrite: bool,
     pub grammar: fn(Command) -> Command,
     pub schema: fn() -> ObjectSchema,
-    pub(super) from_matches: fn(&ArgMatches) -> Result<Box<dyn AnyVerb>>,
-    pub(super) from_json: fn(Map<String, Value>) -> Result<Box<dyn AnyVerb>>,
+    pub(super) from_matches: fn(&ArgMatches) -> Result<BoxedVerb>,
+    pub(super) from_json: fn(Map<String, Value>) -> Result<BoxedVerb>,
 }
 
 /// A verb that works in a session is an MCP tool and a step of flows. One that needs none may show or disturb what
@@ -170,6 +174,7 @@ pub const fn row<V: Verb>() -> Row {
         example: V::EXAMPLE,
         class: V::CLASS,
         reach: V::On::REACH,
+        takes_session: has_session,
         timeout: V::TIMEOUT,
         awaits_person: V::AWAITS_PERSON,
         queued: V::QUEUED,
@@ -193,6 +198,11 @@ impl Row {
         Row { is_open_to_servers: true, ..self }
     }
 
+    /// For a verb that is about a session and yet stays outside its gate, as one does that also works after its end.
+    pub const fn taking_session(self) -> Row {
+        Row { takes_session: true, ..self }
+    }
+
     pub const fn tool(self) -> Row {
         Row { offered: Offered::OnRequest, ..self }
     }
@@ -211,7 +221,7 @@ impl Row {
 
     pub fn named(name: &str) -> Result<&'static Row> {
         let unknown = || Code::InvalidArgument.because(format!("there is no verb `{name}`"));
-        table().find(|row| row.name == name).ok_or_else(unknown)
+        all_rows().find(|row| row.name == name).ok_or_else(unknown)
     }
 
     pub fn is<V: Verb>(&self) -> bool {

@@ -18,7 +18,9 @@ use crate::caller::Caller;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
 use crate::page;
+use crate::session::feed::Ending;
 use crate::session::{Call, EffectState, Intent, Library, Sessions, audit};
+use crate::util::one_line;
 
 /// How long past its deadline a verb has to say, in its own words, what it was waiting for.
 const GRACE: Duration = Duration::from_secs(2);
@@ -33,6 +35,7 @@ pub struct Runner {
     /// Set by the daemon as it starts.
     pub remote: OnceLock<Arc<dyn remote::Control>>,
     pub(super) operations: Operations,
+    pub(super) videos: super::video::Videos,
 }
 
 pub struct Finished {
@@ -57,6 +60,7 @@ impl Runner {
             started: Instant::now(),
             remote: OnceLock::new(),
             operations: Operations::default(),
+            videos: Default::default(),
         })
     }
 
@@ -126,6 +130,7 @@ impl Runner {
         // A task, so that a wait for the person goes on after its caller has been told `pending`.
         let running = tokio::spawn(trace::recording(trace.clone(), async move {
             let (noted, started) = (daemon.clone(), Instant::now());
+            let listed = daemon.session.clone().map(|session| (session.feed.begin(row.name), session));
             let result = tokio::select! {
                 biased;
                 result = AssertUnwindSafe(execute(row, request.verb, daemon)).catch_unwind() => {
@@ -136,6 +141,10 @@ impl Runner {
             let outcome = conclude(row, &noted.call, result);
             note(&noted, &outcome, started.elapsed());
             receipt.into_iter().for_each(|receipt| receipt.write(&outcome));
+            if let Some((number, session)) = listed {
+                session.feed.end(number, ending_of(&outcome));
+                cancel.run_until_cancelled(page::video::cue(&session, None)).await;
+            }
             outcome
         }));
         let pending = async {
@@ -214,6 +223,14 @@ fn conclude(row: &Row, call: &Call, result: Result<Outcome>) -> Outcome {
         effect = outcome.effect.map(tracing::field::display)
     );
     outcome
+}
+
+/// Of an address only the host, since the rest may hold a flow's secret.
+fn ending_of(outcome: &Outcome) -> Ending {
+    let text = |name| outcome.fields.get(name)?.as_str();
+    let host = || Some(url::Url::parse(text("url")?).ok()?.host_str()?.to_owned());
+    let subject = text("target").map(|target| one_line(target, 100)).or_else(host).unwrap_or_default();
+    Ending { subject, failure: outcome.code().map(|code| code.name().to_owned()), effect: outcome.effect }
 }
 
 fn note(daemon: &Daemon, outcome: &Outcome, duration: Duration) {

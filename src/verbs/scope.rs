@@ -84,3 +84,17 @@ impl Scope for InputTab {
         Some(self)
     }
 }
+
+/// A turn that also reaches the runner, to run other commands or to start what outlasts the session.
+pub struct Conductor {
+    pub(super) daemon: Daemon,
+    pub(super) turn: Turn,
+}
+
+impl Scope for Conductor {
+    const REACH: Reach = Reach::Session;
+
+    async fn enter(daemon: Daemon) -> Result<Conductor> {
+        Ok(Conductor { turn: Turn::enter(daemon.clone()).await?, daemon })
+    }
+}

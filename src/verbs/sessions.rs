@@ -1,6 +1,7 @@
 //! `session start`, `session list` and `session stop`.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -8,11 +9,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::people::SiteEntry;
+use super::video::{Saved, require_webm};
 use super::{Addressee, Class, Daemon, Row, Verb, row};
 use crate::argument::at_most_one;
 use crate::browser::{ChromeProfile, Kind};
 use crate::caller::Progress;
 use crate::error::{Code, Result};
+use crate::page::video::Ffmpeg;
 use crate::session::lifecycle::{RequestState, Start, State, Token};
 use crate::session::{TabId, WoundDown};
 
@@ -33,6 +36,9 @@ pub struct StartSession {
     #[arg(long, value_name = "TOKEN")]
     #[schemars(skip)]
     pub request_id: Option<String>,
+    /// Record a video, which `session stop` writes to this .webm file
+    #[arg(long, value_name = "FILE")]
+    pub video: Option<PathBuf>,
 }
 
 /// The part of a start's reply that front ends go by.
@@ -69,7 +75,7 @@ impl Verb for StartSession {
     type Output = Started;
 
     fn check(&self) -> Result<()> {
-        self.start.check()
+        self.start.check().and(require_webm(&self.video))
     }
 
     fn addressee(&self, _: Option<String>) -> Addressee {
@@ -94,6 +100,7 @@ impl Verb for StartSession {
             ("--headless", *headless),
             ("--accept-insecure-certs", *accept_insecure_certs),
             ("--capabilities", grid.capabilities.is_some()),
+            ("--video", self.video.is_some()),
         ];
         others
             .into_iter()
@@ -103,6 +110,11 @@ impl Verb for StartSession {
 
     async fn run(self, daemon: Daemon) -> Result<Started> {
         let (sessions, call) = (&daemon.runner.sessions, &daemon.call);
+        // Before any window opens. The file itself is written when the session stops.
+        let video = match &self.video {
+            Some(path) => call.caller.destination(path).await.and(Ffmpeg::find().await).map(|it| Some((it, path)))?,
+            None => None,
+        };
         let session = match self.request_id {
             Some(token) => {
                 sessions.start_request(Token::parse(&token, &call.caller.principal)?, self.start, call.clone()).await?
@@ -116,6 +128,11 @@ impl Verb for StartSession {
                 session
             }
         };
+        // A start under a token may be repeated.
+        if let Some((ffmpeg, path)) = video.filter(|_| !daemon.runner.owes_video(session.id())) {
+            let started = daemon.runner.start_video(&session, &ffmpeg, Some(call.caller.absolute(path))).await;
+            started.inspect_err(|error| session.end(error.clone()))?;
+        }
         let (host, launched) = (&session.host, session.host.launched);
         if launched {
             let notice = format!("This is a separate {}, without the person's sign-ins.", host.profile().product);
@@ -231,6 +248,9 @@ pub struct StoppedSession {
     prefix: String,
     #[serde(flatten)]
     tabs: WoundDown,
+    /// That of `session start --video`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    video: Option<Saved>,
 }
 
 impl Stop {
@@ -262,14 +282,25 @@ impl Verb for Stop {
 
     async fn run(self, daemon: Daemon) -> Result<Stopped> {
         let (sessions, principal) = (&daemon.runner.sessions, &daemon.call.caller.principal);
-        let chosen = match self.id.as_deref().or(daemon.session_id()) {
+        let named = self.id.as_deref().map(str::trim).or(daemon.session_id());
+        let kept = |error: crate::error::Error| {
+            error.with_hint("The session has stopped. Take its video with `tabvalet video stop --out FILE -s ID`.")
+        };
+        let chosen = match named {
             _ if self.all => sessions.seen_by(principal).into_iter().map(|(session, _)| session).collect(),
-            Some(id) => vec![sessions.by_prefix(id.trim(), principal)?],
+            Some(id) => vec![sessions.by_prefix(id, principal)?],
             None => return Err(Code::SessionRequired.because("`session stop` needs a session's id, or --all")),
         };
         let stops = chosen.iter().map(async |session| {
             let tabs = sessions.stop(session, Code::SessionEnded.because("the session was stopped")).await?;
-            Ok(StoppedSession { prefix: session.prefix().to_owned(), tabs })
+            // Anyone may stop a session by its prefix, but its agent must not get a file written with their rights.
+            let video = match named == Some(session.id()) && daemon.runner.owes_video(session.id()) {
+                true => {
+                    Some(daemon.runner.hand_video_over(session.id(), &daemon.call.caller, None).await.map_err(kept)?)
+                }
+                false => None,
+            };
+            Ok(StoppedSession { prefix: session.prefix().to_owned(), tabs, video })
         });
         Ok(Stopped { stopped: join_all(Vec::from_iter(stops)).await.into_iter().collect::<Result<_>>()? })
     }
@@ -280,7 +311,11 @@ impl fmt::Display for Stopped {
         if self.stopped.is_empty() {
             return f.write_str("no sessions");
         }
-        self.stopped.iter().try_for_each(|session| writeln!(f, "stopped {}: {}", session.prefix, session.tabs))
+        for StoppedSession { prefix, tabs, video } in &self.stopped {
+            writeln!(f, "stopped {prefix}: {tabs}")?;
+            video.iter().try_for_each(|video| writeln!(f, "{video}"))?;
+        }
+        Ok(())
     }
 }
 

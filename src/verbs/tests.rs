@@ -71,6 +71,8 @@ fn the_grammar_and_the_schema_of_a_verb_agree() {
 fn every_flag_reaches_the_daemon_as_it_was_given() {
     let samples = [
         "100",
+        "200",
+        "text/plain",
         "1",
         "1,2",
         "a.example",

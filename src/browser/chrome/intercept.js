@@ -9,7 +9,7 @@
  */
 ({ ask, attached, admit, makeResponses }) => {
   /** @typedef {{ sessionId?: string }} To */
-  /** @typedef {{ sockets: object[], bypassServiceWorkers: boolean }} Rules */
+  /** @typedef {{ sockets: object[], bypassServiceWorkers: boolean, holdsAll: boolean }} Rules */
   /** One without rules is only watched, for `responses.js`. @typedef {{ id: string, rules?: Rules, openOrigins: Set<string>, offline?: boolean, opener?: string }} Tab */
 
   /** @type {Map<string, Tab>} */
@@ -18,6 +18,8 @@
   const held = new Map();
   let lastId = 0;
   const DOCUMENTS = [{ resourceType: 'Document' }];
+  /** The request headers that the daemon goes by, besides whether there is a cookie. */
+  const TOLD_HEADERS = /^(origin|service-worker|access-control-request-.*)$/i;
   const isAnyHeld = () => [...tabs.values()].some(({ rules }) => rules);
 
   /**
@@ -74,12 +76,14 @@
     const { request, resourceType, frameId } = paused;
     if ('responseStatusCode' in paused || 'responseErrorReason' in paused) return void responses.onResponse(tab.id, paused, to);
     // Only the domain rules can refuse a resource without cookies, and they have let its origin through before.
-    const isPlain = resourceType !== 'Document' && !request.headers.Cookie;
+    const isPlain = resourceType !== 'Document' && !request.headers.Cookie && !tab.rules?.holdsAll;
     if (!tab.rules || (isPlain && tab.openOrigins.has(originOf(request)))) return void letThrough(paused, to);
     const id = `held-${++lastId}`;
     held.set(id, { tab, paused, to });
     const destination = resourceType !== 'Document' ? '' : frameId === tab.id ? 'document' : 'iframe';
-    const headers = request.headers.Cookie ? [{ name: 'Cookie', value: { type: 'string', value: '…' } }] : [];
+    const told = Object.entries(request.headers).filter(([name]) => TOLD_HEADERS.test(name));
+    if (request.headers.Cookie) told.push(['Cookie', '…']);
+    const headers = told.map(([name, value]) => ({ name, value: { type: 'string', value } }));
     announce('network.beforeRequestSent', {
       context: tab.id,
       navigation: destination === 'document' ? id : null,
@@ -128,11 +132,12 @@
     answerChallenge: responses.answerChallenge,
     shownFile: responses.shownFile,
 
-    /** @param {{ request: string, allow: boolean }} params */
-    async answer({ request, allow }) {
+    /** @param {{ request: string, allow: boolean, response?: object }} params */
+    async answer({ request, allow, response }) {
       const { tab, paused, to } = held.get(request) ?? {};
       if (!held.delete(request)) return undefined;
       const { requestId } = paused;
+      if (response) return ask('Fetch.fulfillRequest', { requestId, ...response }, to);
       if (!allow) return ask('Fetch.failRequest', { requestId, errorReason: 'Failed' }, to);
       tab?.openOrigins.add(originOf(paused.request));
       return letThrough(paused, to);

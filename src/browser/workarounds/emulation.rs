@@ -1,5 +1,5 @@
-//! Emulation: plain BiDi, but for the position, which no browser gives out without a permission
-//! that would hold in the person's own tabs too.
+//! Emulation: plain BiDi, with two exceptions. No browser gives out the position without a permission that would hold
+//! in the person's own tabs too, and BiDi has no command for media features.
 
 use std::sync::{Arc, Mutex};
 
@@ -9,7 +9,8 @@ use super::Workaround;
 use super::page_script::PageScript;
 use crate::bidi::ContextId;
 use crate::bidi::emulation::*;
-use crate::browser::Browser;
+use crate::browser::chrome::Recipient;
+use crate::browser::{Browser, Kind};
 use crate::error::{Code, Result};
 use crate::util::Locked;
 
@@ -26,6 +27,8 @@ pub enum Setting {
     PixelRatio(Option<f64>),
     Touch(bool),
     Offline(bool),
+    ColorScheme(Option<&'static str>),
+    ReducedMotion(bool),
     /// Latitude and longitude.
     Geolocation(Option<[f64; 2]>),
 }
@@ -48,6 +51,8 @@ impl Setting {
             Setting::PixelRatio(_) => ("pixel_ratio", Setting::PixelRatio(None)),
             Setting::Touch(_) => ("touch", Setting::Touch(false)),
             Setting::Offline(_) => ("offline", Setting::Offline(false)),
+            Setting::ColorScheme(_) => ("color_scheme", Setting::ColorScheme(None)),
+            Setting::ReducedMotion(_) => ("reduced_motion", Setting::ReducedMotion(false)),
             Setting::Geolocation(_) => ("geolocation", Setting::Geolocation(None)),
         }
     }
@@ -133,9 +138,28 @@ async fn apply(browser: &Browser, tab: &ContextId, emulation: &Emulation, settin
             let _ = client.send(&SetScreen { contexts, screen_area: viewport }).await;
             client.send(&SetViewport { context, viewport }).await
         }
+        Setting::ColorScheme(_) | Setting::ReducedMotion(_) => {
+            return set_media(browser, tab, emulation, setting).await;
+        }
         Setting::Geolocation(position) => return set_position(browser, tab, emulation, position).await,
     }
     .map(drop)
+}
+
+/// Chrome takes all media features in one command, in which those that are left out are as they really are.
+async fn set_media(browser: &Browser, tab: &ContextId, emulation: &Emulation, changed: Setting) -> Result<()> {
+    if browser.kind() != Kind::Chrome {
+        return Err(Code::Unsupported.because("this browser cannot emulate media features"));
+    }
+    let others = emulation.settings().into_iter().filter(|other| other.name() != changed.name());
+    let feature = |setting| match setting {
+        Setting::ColorScheme(Some(scheme)) => Some(json!({"name": "prefers-color-scheme", "value": scheme})),
+        Setting::ReducedMotion(true) => Some(json!({"name": "prefers-reduced-motion", "value": "reduce"})),
+        _ => None,
+    };
+    let features = Vec::from_iter(others.chain([changed.clone()]).filter_map(feature));
+    let params = json!({"features": features});
+    browser.cdp().send(Recipient::EmulatedPage(tab), "Emulation.setEmulatedMedia", params).await.map(drop)
 }
 
 async fn set_position(browser: &Browser, tab: &ContextId, emulation: &Emulation, to: Option<[f64; 2]>) -> Result<()> {

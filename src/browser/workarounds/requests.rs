@@ -1,9 +1,12 @@
 //! Holding a tab's requests until they are answered: by BiDi's intercept, or in Chrome by `chrome/intercept.js`.
 
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 
-use crate::bidi::intercept::{AddIntercept, ContinueRequest, FailRequest, RemoveIntercept};
-use crate::bidi::network::Exchange;
+use crate::bidi::intercept::{AddIntercept, ContinueRequest, FailRequest, ProvideResponse, RemoveIntercept};
+use crate::bidi::network::{Bytes, Exchange, Header};
 use crate::bidi::{ContextId, Event};
 use crate::browser::chrome::Recipient;
 use crate::browser::{Browser, Engine};
@@ -15,6 +18,23 @@ pub struct HeldRequest {
     pub method: String,
     pub purpose: Purpose,
     pub has_cookies: bool,
+    /// In Chrome, only those that `intercept.js` passes on.
+    headers: Vec<Header>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Answer {
+    Continue,
+    Fail,
+    Respond(Stub),
+}
+
+/// A response that no server gave.
+#[derive(Debug, Clone)]
+pub struct Stub {
+    pub status: u32,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Arc<[u8]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,7 +59,14 @@ impl HeldRequest {
             method: request.method.clone(),
             purpose,
             has_cookies: request.headers.iter().any(|header| header.name.eq_ignore_ascii_case("cookie")),
+            headers: request.headers.clone(),
         }
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        let header = self.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+        let (Bytes::String(value) | Bytes::Base64(value)) = &header.value;
+        Some(value)
     }
 }
 
@@ -50,6 +77,8 @@ pub struct Uninterceptable {
     pub sockets: Vec<SocketRule>,
     /// A service worker's requests are not held, so a page must not be served by one.
     pub bypass_service_workers: bool,
+    /// Also the requests that no rule of the person's could refuse, which `intercept.js` otherwise lets through itself.
+    pub holds_all: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -100,8 +129,10 @@ impl Browser {
     pub async fn intercept(&self, tab: &ContextId, rules: &Uninterceptable, is_first: bool) -> Result<Option<String>> {
         if self.has_own_intercept() {
             let sockets = Vec::from_iter(rules.sockets.iter().flat_map(SocketRule::conditions));
-            let params =
-                json!({"targetId": tab, "sockets": sockets, "bypassServiceWorkers": rules.bypass_service_workers});
+            let params = json!({
+                "targetId": tab, "sockets": sockets,
+                "bypassServiceWorkers": rules.bypass_service_workers, "holdsAll": rules.holds_all,
+            });
             return self.cdp().send(Recipient::Scope, "Tabvalet.intercept", params).await.map(|_| None);
         }
         if !is_first {
@@ -124,15 +155,29 @@ impl Browser {
     }
 
     /// The page may have given the request up meanwhile, which is no error.
-    pub async fn answer_request(&self, request: String, allow: bool) {
-        let _ = match (self.has_own_intercept(), allow) {
-            (true, _) => self
-                .cdp()
-                .send(Recipient::Scope, "Tabvalet.answer", json!({"request": request, "allow": allow}))
-                .await
-                .map(drop),
-            (false, true) => self.client.send(&ContinueRequest { request }).await.map(drop),
-            (false, false) => self.client.send(&FailRequest { request }).await.map(drop),
+    pub async fn answer_request(&self, request: String, answer: Answer) {
+        let _ = match answer {
+            _ if self.has_own_intercept() => self.answer_in_chrome(request, answer).await,
+            Answer::Continue => self.client.send(&ContinueRequest { request }).await.map(drop),
+            Answer::Fail => self.client.send(&FailRequest { request }).await.map(drop),
+            Answer::Respond(Stub { status, headers, body }) => {
+                let header = |(name, value): (&str, _)| Header { name: name.to_owned(), value: Bytes::String(value) };
+                let (headers, body) = (headers.into_iter().map(header).collect(), BASE64_STANDARD.encode(body));
+                let response = ProvideResponse { request, status_code: status, headers, body: Bytes::Base64(body) };
+                self.client.send(&response).await.map(drop)
+            }
         };
+    }
+
+    async fn answer_in_chrome(&self, request: String, answer: Answer) -> Result<()> {
+        let mut params = json!({"request": request, "allow": matches!(answer, Answer::Continue)});
+        if let Answer::Respond(Stub { status, headers, body }) = answer {
+            let headers = Value::from_iter(headers.iter().map(|(name, value)| json!({"name": name, "value": value})));
+            params["response"] = json!({
+                "responseCode": status, "responsePhrase": "Routed",
+                "responseHeaders": headers, "body": BASE64_STANDARD.encode(body),
+            });
+        }
+        self.cdp().send(Recipient::Scope, "Tabvalet.answer", params).await.map(drop)
     }
 }

@@ -19,6 +19,8 @@ pub enum Intent<'a> {
     Keys(&'a Node),
     /// The caller's script runs.
     Script,
+    /// A tool that this frame offers runs.
+    Tool(&'a ContextId),
 }
 
 /// Refuses an action if the site's loan does not cover it, if the person has the say, or if the agent has not seen what it relies on.
@@ -28,6 +30,7 @@ pub async fn pass(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
     let frame = match intent {
         Intent::Targeted(node) | Intent::Point(node, _) | Intent::Keys(node) => &node.frame,
         Intent::Script => tab.context(),
+        Intent::Tool(frame) => frame,
     };
     tab.permit_input(frame).await?;
     let control = tab.control();
@@ -39,7 +42,7 @@ pub async fn pass(tab: &InputTab, intent: Intent<'_>) -> Result<()> {
     if let Intent::Script = intent {
         control.script_ran_at(&tab.url());
     }
-    clipboard::offer(tab, frame, matches!(intent, Intent::Script)).await
+    clipboard::offer(tab, frame, matches!(intent, Intent::Script | Intent::Tool(_))).await
 }
 
 async fn require_fresh_sight(tab: &InputTab, frame: &ContextId, intent: Intent<'_>) -> Result<()> {
@@ -49,7 +52,7 @@ async fn require_fresh_sight(tab: &InputTab, frame: &ContextId, intent: Intent<'
         (matches!(intent, Intent::Point(..)) && !has_picture) || tab.session().sharing == Sharing::Strict;
     tab.control().permit_in([tab.context(), frame], needs_observation)?;
     match intent {
-        Intent::Targeted(_) | Intent::Script => Ok(()),
+        Intent::Targeted(_) | Intent::Script | Intent::Tool(_) => Ok(()),
         Intent::Keys(node) => sight::require_same_focus(tab, node).await,
         Intent::Point(node, point) => sight::require_same_view(tab, node, point).await,
     }

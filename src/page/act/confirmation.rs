@@ -68,6 +68,5 @@ async fn note(tab: &InputTab, node: &Node) -> Result<Proposed> {
 }
 
 async fn picture(tab: &InputTab, target: Option<&Node>) -> Result<String> {
-    let camera = Camera { tab, annotate: false, max_height: 0 };
-    Ok(BASE64_STANDARD.encode(camera.close_up(target).await?))
+    Ok(BASE64_STANDARD.encode(Camera::plain(tab).close_up(target).await?))
 }

@@ -18,6 +18,7 @@ use crate::bidi::{ContextId, Event};
 use crate::error::{Code, Context, Error, Result};
 use crate::page::Handle;
 use crate::page::meaning::add_replacement_ref;
+use crate::page::people::pointer_mark;
 use crate::page::script::{self, ActingFunction, Refusal, function};
 use crate::session::{TabEvent, TabEvents};
 use crate::util::Locked;
@@ -174,6 +175,7 @@ impl Actor {
             Some(event) => self.fence(route, event, target).await,
             None => Vec::new(),
         };
+        pointer_mark::expect_in(&self.tab, &frame);
         let events = self.tab.events();
         match script::act_on(&self.tab, &frame, &function, node).await {
             Ok(GuardId(id, _)) => Ok(Guard {

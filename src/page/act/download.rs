@@ -30,7 +30,7 @@ pub struct Downloaded {
 
 /// Where the caller wants the file. A file's path is checked before anything is done.
 enum Place<'a> {
-    File(Destination),
+    File(Box<Destination>),
     Folder(&'a Path),
 }
 
@@ -103,13 +103,13 @@ impl Place<'_> {
         let caller = &tab.call().caller;
         match out.to_string_lossy().ends_with(std::path::is_separator) || caller.is_folder(out).await? {
             true => Ok(Place::Folder(out)),
-            false => caller.destination(out).await.map(Place::File),
+            false => caller.destination(out).await.map(|file| Place::File(Box::new(file))),
         }
     }
 
     async fn for_name(self, tab: &Tab, suggested: &str) -> Result<Destination> {
         match self {
-            Place::File(destination) => Ok(destination),
+            Place::File(destination) => Ok(*destination),
             Place::Folder(folder) => tab.call().caller.destination_in(folder, suggested).await,
         }
     }

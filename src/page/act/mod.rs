@@ -26,6 +26,7 @@ mod route;
 mod routine;
 mod selection;
 mod settling;
+pub mod site_tools;
 mod upload;
 pub mod wait;
 

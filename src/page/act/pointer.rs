@@ -9,6 +9,7 @@ use super::{Actor, Modifier, Point, Subject};
 use crate::bidi::input::Action;
 use crate::error::{Code, Result};
 use crate::page::script::{self, function};
+use crate::page::video;
 use crate::util::Locked;
 
 /// How often a click is taken up again on an element that the press has moved. The first tries may find it in motion.
@@ -118,6 +119,7 @@ impl Actor {
 
     async fn press(&self, route: &Route, click: &Click, resumed: bool) -> Result<(String, Verdict<Pressed>)> {
         let (target, aim) = self.approach(route).await?;
+        video::cue(self.tab.session(), Some((self.tab.id(), aim.in_tab))).await;
         let options = GuardOptions::new(&target).starting_with(FirstEvent::PointerDown);
         let guard =
             |guarded| GuardClick { guarded, point: aim.in_frame, button: click.button, count: click.count, resumed };

@@ -26,6 +26,7 @@ export interface Reads {
   hasRival: Implementation<HasRival, boolean>;
   hasSetOut: Implementation<HasSetOut, boolean>;
   hideFramesForPrint: Implementation<HideFramesForPrint, null>;
+  hidePointerMark: Implementation<HidePointerMark, null>;
   highlight: Implementation<Highlight, null>;
   hoverTrigger: Implementation<HoverTrigger, Handle | null>;
   html: Implementation<Html, Pass<string | null>>;
@@ -34,6 +35,7 @@ export interface Reads {
   layout: Implementation<MeasureLayout, Pass<Measured>>;
   linger: Implementation<Linger, null>;
   listSecrets: Implementation<ListSecrets, Pass<Array<string>>>;
+  listTools: Implementation<ListTools, Array<SiteTool>>;
   loadScreenAt: Implementation<LoadScreenAt, Screen>;
   locate: Implementation<Locate, Pass<Matches>>;
   markdown: Implementation<Markdown, Pass<Written>>;
@@ -62,7 +64,9 @@ export interface Reads {
   startRecording: Implementation<StartRecording, null>;
   stopRecording: Implementation<StopRecording, null>;
   stopScrollingThrough: Implementation<StopScrollingThrough, null>;
+  takePicks: Implementation<TakePicks, Array<Pick>>;
   textOfFile: Implementation<TextOfFile, string | null>;
+  toolResult: Implementation<AwaitToolResult, ToolResult>;
   unmaskAfterPrint: Implementation<UnmaskAfterPrint, null>;
   verdict: Implementation<EndGuard, Report>;
 }
@@ -100,10 +104,12 @@ export interface Acts {
   stageBytes: Implementation<StageBytes, null>;
   stageFiles: Implementation<StageFiles, null>;
   standIn: Implementation<StandIn, Progress>;
+  startTool: Implementation<StartTool, null>;
   uploadWay: Implementation<UploadWay, Way>;
 }
 
 export interface Upkeep {
+  catchClicks: Implementation<CatchClicks, null>;
   hasUnsentEdits: Implementation<HasUnsentEdits, boolean>;
   leave: Implementation<Leave, null>;
   muteActivations: Implementation<MuteActivations, null>;
@@ -139,6 +145,8 @@ export type AwaitFirstPaint = null;
 
 export type AwaitLoad = null;
 
+export type AwaitToolResult = null;
+
 /**
  * Returns whether there were any to wait for.
  */
@@ -161,6 +169,16 @@ export type Cargo = {
  * Each media type with its text.
  */
 data: Array<[string, string]>, effectAllowed: string, };
+
+export type CatchClicks = {
+/**
+ * What was picked for another command is forgotten.
+ */
+op: string,
+/**
+ * 0 ends it.
+ */
+for_ms: number, };
 
 export type ComparePoint = {
 /**
@@ -222,7 +240,7 @@ export type EndGuard = { guard: string, };
 
 export type EndPlayedDrag = { cargo: Cargo, dropped: boolean, };
 
-export type Environment = { viewport: Size, pixel_ratio: number, touch: boolean, user_agent: string, locale: string, timezone: string, offline: boolean, };
+export type Environment = { viewport: Size, pixel_ratio: number, touch: boolean, user_agent: string, locale: string, timezone: string, offline: boolean, color_scheme: string, reduced_motion: boolean, };
 
 export type ExpectedField = "text" | "value" | "checked" | "attribute" | "exists";
 
@@ -411,6 +429,8 @@ export type HideFramesForPrint = {
  */
 indexes: Array<number>, };
 
+export type HidePointerMark = null;
+
 export type Highlight = { elements: Array<Handle>, for_ms: number,
 /**
  * Whether to scroll to the first of them.
@@ -491,6 +511,8 @@ native: boolean, };
 
 export type ListSecrets = null;
 
+export type ListTools = null;
+
 export type LoadScreenAt = number;
 
 export type Locate = Locator;
@@ -545,7 +567,11 @@ concealed: number,
 /**
  * How many terminals or editors paint their text on a canvas.
  */
-canvas_texts: number, };
+canvas_texts: number,
+/**
+ * How many tools the page offers through WebMCP.
+ */
+site_tools: number, };
 
 export type OpenedByFocus = null;
 
@@ -572,6 +598,12 @@ lacks_columns?: boolean, };
  * What a survey's function returns for one document.
  */
 export type Pass<T> = { found: T, document: string, frames: number, omitted: Omitted, };
+
+export type Pick = {
+/**
+ * In Unix milliseconds.
+ */
+at: number, element: Described, };
 
 /**
  * Which part of a field's text the value replaces.
@@ -784,6 +816,15 @@ export type Sighting<T> = { target: string,
  */
 secret: boolean, points: Array<Point | null>, } & T;
 
+/**
+ * All of it is the page's text.
+ */
+export type SiteTool = { name: string, title: string, description: string,
+/**
+ * A JSON Schema; empty if the tool takes no input.
+ */
+schema: string, read_only: boolean, };
+
 export type Size = { width: number, height: number, };
 
 export type Sought = { text: string,
@@ -807,6 +848,12 @@ export type StagedFile = { name: string, type: string, };
 export type StandIn = { guard: string, };
 
 export type StartRecording = null;
+
+export type StartTool = { op: string, name: string,
+/**
+ * A JSON object.
+ */
+input: string, };
 
 export type StopRecording = null;
 
@@ -843,9 +890,13 @@ skip_positions: boolean,
  */
 undrawn: boolean, };
 
+export type TakePicks = string;
+
 export type TextOfFile = null;
 
 export type Through = { points: Array<Point | null>, sameOrigin: boolean, };
+
+export type ToolResult = { failed: boolean, text: string, };
 
 export type Trait = { "of": "text", "is": { text: string, shown: boolean, } } | { "of": "exact_text", "is": string } | { "of": "value", "is": string } | { "of": "attribute", "is": { name: string, value: string, } };
 

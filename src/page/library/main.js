@@ -34,6 +34,8 @@ import { discoverClosedRoots, startRecording, stopRecording, stopRecordingOnLeav
 import { noteProposed, requireAsProposed } from './meaning/allowed.js';
 import { renamedByAction, requireMeaning } from './meaning/meaning.js';
 import { clearHighlightsOnLeave, highlight, meetsCriteria } from './people/help.js';
+import { catchClicks, listenToPicks, takePicks } from './people/pick.js';
+import { hidePointerMark } from './people/pointer-mark.js';
 import { listenToPerson } from './people/presence.js';
 import { comparePoint, rememberLayout } from './people/sight.js';
 import { retitle } from './people/title.js';
@@ -49,6 +51,7 @@ import { hideFramesForPrint, maskForPrint, unmaskAfterPrint, unmaskOnLeave } fro
 import { scrollThrough, stopScrollingThrough } from './see/scroll-through.js';
 import { bringIntoPicture, loadScreenAt, noteScroll, restoreScroll } from './see/scrolling.js';
 import { awaitLoad, fetchFile, showing, textOfFile } from './see/shown.js';
+import { listTools, startTool, toolResult } from './site-tools.js';
 import { guardGesture, resumeRoutine } from './widgets/routine.js';
 
 /** @import * as Calls from './calls.js' */
@@ -76,6 +79,7 @@ const reads = {
   hasRival,
   hasSetOut,
   hideFramesForPrint,
+  hidePointerMark,
   highlight,
   hoverTrigger,
   html,
@@ -84,6 +88,7 @@ const reads = {
   layout,
   linger,
   listSecrets,
+  listTools,
   loadScreenAt,
   locate,
   markdown,
@@ -112,7 +117,9 @@ const reads = {
   startRecording,
   stopRecording,
   stopScrollingThrough,
+  takePicks,
   textOfFile,
+  toolResult,
   unmaskAfterPrint,
   verdict,
 };
@@ -150,10 +157,11 @@ const acts = {
   stageBytes,
   stageFiles,
   standIn,
+  startTool,
   uploadWay,
 };
 /** @type {Calls.Upkeep} */
-const upkeep = { hasUnsentEdits, leave, muteActivations, retitle, settleHeldCall };
+const upkeep = { catchClicks, hasUnsentEdits, leave, muteActivations, retitle, settleHeldCall };
 
 /** @type {Record<string, (args: any, ...remote: any[]) => unknown>} */
 const functions = { ...reads, ...acts, ...upkeep };
@@ -196,6 +204,7 @@ export function start(channel) {
   connect(channel);
   addEventListener('pagehide', awaitNewChannel, { capture: true, signal: lifetime.signal });
   // Listeners to one event run in this order.
+  listenToPicks();
   watchEdits();
   watchSecrets();
   watchAnnouncements();

@@ -17,6 +17,8 @@ pub struct Environment {
     pub locale: String,
     pub timezone: String,
     pub offline: bool,
+    pub color_scheme: String,
+    pub reduced_motion: bool,
 }
 
 #[derive(Serialize, TS)]

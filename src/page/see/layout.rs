@@ -59,6 +59,14 @@ pub async fn measure(tab: &Tab, target: Option<&Node>, controls: bool) -> Result
 }
 
 impl Layout {
+    /// Not every browser counts the page's zoom into its pictures.
+    pub fn fit_scale_to(&mut self, picture_width: u32) {
+        let pictured = f64::from(picture_width) / self.viewport.width;
+        if (pictured / self.scale - 1.0).abs() > 0.01 {
+            self.scale = (pictured * 100.0).round() / 100.0;
+        }
+    }
+
     fn add(&mut self, tab: &Tab, surveyed: &Survey<Measured>, placement: Placement, clip: Option<Area>) {
         let clipped = |area: Area| overlap(area, clip.unwrap_or(area));
         let placed = |area: &Area| clipped(placement.place(area));

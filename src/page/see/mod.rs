@@ -6,11 +6,12 @@ mod environment;
 mod hover;
 mod layout;
 mod observation;
-mod picture;
+pub mod picture;
 pub mod print;
 pub mod screenshot;
-mod scrolling;
+pub(super) mod scrolling;
 pub mod shown;
+pub mod still;
 pub mod survey;
 mod virtual_lists;
 

@@ -2,6 +2,8 @@
 
 use std::io::Cursor;
 
+use rgb::FromSlice;
+
 use crate::error::{Code, Context, Result};
 
 pub type Colour = [u8; 3];
@@ -16,7 +18,7 @@ pub struct Pixels {
 }
 
 /// Three bytes a pixel, row by row.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Picture {
     pub width: u32,
     pub height: u32,
@@ -45,6 +47,10 @@ pub fn png_size(png: &[u8]) -> Result<(u32, u32)> {
 }
 
 impl Picture {
+    pub fn blank(width: u32, height: u32, colour: Colour) -> Picture {
+        Picture { width, height, rgb: colour.repeat(width as usize * height as usize) }
+    }
+
     pub fn decode(png: &[u8]) -> Result<Picture> {
         let unreadable =
             |cause: png::DecodingError| Code::CaptureFailed.because(format!("the browser's picture: {cause}"));
@@ -79,6 +85,43 @@ impl Picture {
         (self.width, self.height) = (below.width, self.height + below.height);
         self.rgb.extend(below.rgb);
         Ok(())
+    }
+
+    /// The pictures one below the other, with a gap between them.
+    pub fn column(pictures: &[Picture], gap: u32, ground: Colour) -> Picture {
+        let width = pictures.iter().map(|picture| picture.width).max().unwrap_or(1);
+        let height = pictures.iter().map(|picture| picture.height + gap).sum::<u32>().saturating_sub(gap).max(1);
+        let (mut column, mut top) = (Picture::blank(width, height, ground), 0);
+        for picture in pictures {
+            let place = Pixels { left: 0, top, right: picture.width.into(), bottom: top + i64::from(picture.height) };
+            for (row, pixels) in column.rows(place).zip(picture.rgb.chunks(picture.width.max(1) as usize * 3)) {
+                column.rgb[row].copy_from_slice(pixels);
+            }
+            top = place.bottom + i64::from(gap);
+        }
+        column
+    }
+
+    pub fn resized(&self, width: u32, height: u32) -> Result<Picture> {
+        let mut resized = Picture::blank(width, height, [0; 3]);
+        let [from_width, from_height, width, height] =
+            [self.width, self.height, width, height].map(|side| side as usize);
+        resize::new(from_width, from_height, width, height, resize::Pixel::RGB8, resize::Type::Catrom)
+            .and_then(|mut resizer| resizer.resize(self.rgb.as_rgb(), resized.rgb.as_rgb_mut()))
+            .or_code(Code::CaptureFailed, "scaling the picture")?;
+        Ok(resized)
+    }
+
+    /// As a binary PPM, which needs no compression.
+    pub fn to_ppm(&self) -> Vec<u8> {
+        [format!("P6\n{} {}\n255\n", self.width, self.height).as_bytes(), &self.rgb].concat()
+    }
+
+    pub fn disc(&mut self, (x, y): (i64, i64), radius: i64, colour: Colour) {
+        for down in -radius..=radius {
+            let half = (radius * radius - down * down).isqrt();
+            self.fill(Pixels { left: x - half, top: y + down, right: x + half + 1, bottom: y + down + 1 }, colour);
+        }
     }
 
     pub fn cropped(&self, to: Pixels) -> Picture {

@@ -7,6 +7,7 @@ use crate::bidi::capture::Area;
 use crate::browser::workarounds::capture::Screenshot;
 use crate::caller::Progress;
 use crate::error::{Code, Result};
+use crate::page::people::pointer_mark;
 use crate::page::{Node, wakefulness};
 use crate::session::Tab;
 use crate::util::Locked;
@@ -15,8 +16,9 @@ use crate::util::Locked;
 const LARGEST_CAPTURE: f64 = 8000.0;
 /// Bounds the memory that one picture takes.
 const MOST_PIXELS: f64 = 64e6;
+pub const DEFAULT_MAX_HEIGHT: u32 = 20_000;
 const SECRET_COLOUR: Colour = [64; 3];
-const TARGET_COLOUR: Colour = [230, 0, 70];
+pub(in crate::page) const TARGET_COLOUR: Colour = [230, 0, 70];
 /// In CSS pixels: the least of the page that a close-up shows, so that its text can be read in the consent window.
 const CLOSE_UP: (f64, f64) = (600.0, 300.0);
 /// In device pixels. The extension takes no larger message.
@@ -47,6 +49,10 @@ pub struct Camera<'a> {
 }
 
 impl Camera<'_> {
+    pub fn plain(tab: &Tab) -> Camera<'_> {
+        Camera { tab, annotate: false, max_height: DEFAULT_MAX_HEIGHT }
+    }
+
     pub async fn viewport(&self) -> Result<Shot> {
         let (layout, png) = self.screen(None).await?;
         if self.annotate || layout.secrets.iter().any(|&secret| overlap(secret, layout.viewport).is_some()) {
@@ -177,16 +183,12 @@ impl Camera<'_> {
     /// A PNG of the viewport, and the layout at the scale of that picture.
     async fn screen(&self, target: Option<&Node>) -> Result<(Layout, Vec<u8>)> {
         let (mut layout, png) = tokio::try_join!(layout::measure(self.tab, target, self.annotate), self.capture(None))?;
-        // Not every browser counts the page's zoom into its pictures.
-        let pictured = f64::from(png_size(&png)?.0) / layout.viewport.width;
-        if (pictured / layout.scale - 1.0).abs() > 0.01 {
-            layout.scale = (pictured * 100.0).round() / 100.0;
-        }
+        layout.fit_scale_to(png_size(&png)?.0);
         Ok((layout, png))
     }
 
     async fn capture(&self, area: Option<Area>) -> Result<Vec<u8>> {
-        wakefulness::keep_drawing(self.tab).await?;
+        tokio::join!(wakefulness::keep_drawing(self.tab), pointer_mark::hide(self.tab)).0?;
         self.tab.read_by_workaround(self.tab.context(), Screenshot(area)).await
     }
 }
@@ -205,7 +207,7 @@ impl Shot {
 }
 
 /// Paints over secrets and draws refs on a picture of `shown`. Returns the refs drawn.
-fn mark(picture: &mut Picture, shown: Area, layout: &Layout) -> Vec<u64> {
+pub(super) fn mark(picture: &mut Picture, shown: Area, layout: &Layout) -> Vec<u64> {
     let in_picture = |area: Area| pixels(area, shown, layout.scale);
     layout.secrets.iter().for_each(|&secret| picture.fill(in_picture(secret), SECRET_COLOUR));
     let controls: Vec<_> = layout.controls.iter().filter(|(_, area)| overlap(*area, shown).is_some()).collect();

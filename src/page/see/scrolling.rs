@@ -79,7 +79,7 @@ impl Drop for Scrolling {
     }
 }
 
-async fn restore(tab: Tab, frames: Vec<ContextId>) {
+pub async fn restore(tab: Tab, frames: Vec<ContextId>) {
     // A frame that has gone has no position to restore.
     join_all(frames.iter().map(|frame| script::read(&tab, frame, &RestoreScroll))).await;
 }

@@ -38,7 +38,9 @@ impl Calls {
         self.inboxes.retain(|_, inbox| !inbox.is_closed());
         let (request, (room, cancel)) = match decode(&run).and_then(|it| Ok((it, self.uplink.new_command()?))) {
             Ok(admitted) => admitted,
-            Err(error) => return self.outbox.send(&ToGateway::Call(number, ToClient::Done(error.into()))).await,
+            Err(error) => {
+                return self.outbox.send(&ToGateway::Call(number, ToClient::Done(Box::new(error.into())))).await;
+            }
         };
         let (sender, inbox) = mpsc::channel(CALL_BACKLOG);
         self.inboxes.insert(number, sender);
@@ -111,7 +113,7 @@ impl Peer for Gateway {
                 if let Some((op_id, effect)) = outcome.op_id.zip(outcome.effect) {
                     instead = instead.of_action(&op_id, effect);
                 }
-                self.outbox.send(&ToGateway::Call(self.number, ToClient::Done(instead))).await.is_ok()
+                self.outbox.send(&ToGateway::Call(self.number, ToClient::Done(Box::new(instead)))).await.is_ok()
             }
             (sent, _) => sent.is_ok(),
         }

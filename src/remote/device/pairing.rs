@@ -14,7 +14,7 @@ use crate::remote::link::Link;
 use crate::remote::wire::{self, Hello, MAX_FRAME_BYTES, PROTOCOLS, Proof, ToDevice, ToGateway, Welcome};
 use crate::session::Host;
 use crate::util::random_id;
-use crate::verbs::table;
+use crate::verbs::all_rows;
 
 const DIAL_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -82,7 +82,7 @@ impl Pairing {
             proof,
             name: self.name.clone(),
             browser: self.browser,
-            verbs: table().map(|row| row.name.to_owned()).collect(),
+            verbs: all_rows().map(|row| row.name.to_owned()).collect(),
             sessions,
         });
         let handshake = async {

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
@@ -17,6 +18,7 @@ use super::Gateway;
 use super::device::{Connection, Device};
 use super::registry::Record;
 use crate::error::{Code, Error, Result};
+use crate::live_view;
 use crate::net::{self, Socket, Transport};
 use crate::remote::line::{self, Line};
 use crate::remote::wire::{
@@ -37,13 +39,20 @@ struct Door {
     gateway: Arc<Gateway>,
     tls: Option<TlsAcceptor>,
     device_lifetime: Duration,
+    live_view: live_view::Address,
     /// Recent attempts to pair that failed.
     failures: Mutex<VecDeque<(Instant, IpAddr)>>,
 }
 
 /// Dropping this future closes every connection.
-pub async fn accept(gateway: Arc<Gateway>, socket: TcpListener, tls: Option<TlsAcceptor>, device_lifetime: Duration) {
-    let door = Arc::new(Door { gateway, tls, device_lifetime, failures: Mutex::default() });
+pub async fn accept(
+    gateway: Arc<Gateway>,
+    socket: TcpListener,
+    tls: Option<TlsAcceptor>,
+    device_lifetime: Duration,
+    live_view: live_view::Address,
+) {
+    let door = Arc::new(Door { gateway, tls, device_lifetime, live_view, failures: Mutex::default() });
     let mut connections = JoinSet::new();
     // Each is shared with its connection until that has been let in or turned away.
     let mut strangers = Vec::<Arc<IpAddr>>::new();
@@ -82,13 +91,19 @@ impl Door {
         line.close(&ToDevice::from(&why)).await;
     }
 
+    /// Nothing for a viewer of the live view, who is served here, within the limits for strangers.
     async fn greet(&self, stream: TcpStream) -> Option<(Line, Hello)> {
         stream.set_nodelay(true).ok()?;
         let stream: Box<dyn Transport> = match &self.tls {
             Some(tls) => Box::new(tls.accept(stream).await.ok()?),
             None => Box::new(stream),
         };
-        let limit = net::limited_to(MAX_HELLO_BYTES);
+        let mut stream = BufReader::new(stream);
+        if live_view::is_asked_for(stream.fill_buf().await.ok()?) {
+            live_view::serve(&self.gateway.live_view, stream, &self.live_view, self.gateway.clone()).await;
+            return None;
+        }
+        let (stream, limit): (Box<dyn Transport>, _) = (Box::new(stream), net::limited_to(MAX_HELLO_BYTES));
         let mut socket = tokio_tungstenite::accept_hdr_async_with_config(stream, refuse_pages, limit).await.ok()?;
         let ToGateway::Hello(hello) = line::receive(&mut socket).await.ok()? else { return None };
         // A device sends nothing more until it is answered, so no bytes are lost with the small socket's buffer.

@@ -7,6 +7,7 @@ mod listener;
 mod registry;
 mod relay;
 mod routing;
+mod watching;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -17,6 +18,7 @@ use tokio::task::JoinHandle;
 use super::link::Link;
 use super::stored::Stored;
 use crate::error::{Code, Context, Error, Result};
+use crate::live_view::{Address, LiveView};
 use crate::util::{Locked, unix_ms};
 use crate::verbs::Runner;
 use crate::verbs::remote::{DeviceState, DeviceSummary, Listening, NewLink, StartGateway};
@@ -26,6 +28,7 @@ use registry::{MAX_DEVICES, Record, Registry};
 
 pub struct Gateway {
     runner: Arc<Runner>,
+    live_view: Arc<LiveView>,
     registry: Stored<Registry>,
     /// Those that have been unpaired stay for a while, to say so to the commands of their sessions.
     devices: Mutex<Vec<Arc<Device>>>,
@@ -42,7 +45,8 @@ impl Gateway {
         let registry = Stored::<Registry>::at(runner.sessions.home.join("gateway.json"));
         let known = registry.get().unwrap_or_default();
         let devices = Mutex::new(known.devices.iter().map(Device::new).collect());
-        let gateway = Arc::new(Gateway { runner, registry, devices, running: Default::default() });
+        let live_view = LiveView::new(runner.sessions.clone());
+        let gateway = Arc::new(Gateway { runner, live_view, registry, devices, running: Default::default() });
         *gateway.running.lock().await = gateway.listen_as_stored().await;
         gateway
     }
@@ -86,7 +90,9 @@ impl Gateway {
             Listening { listen: config.listen, public_url: config.public_url()?, fingerprint: encryption.fingerprint };
         self.registry.update(|registry| registry.config = Some(config.clone()))?;
         tracing::info!(address = %config.listen, "gateway listening");
-        let accepting = listener::accept(self.clone(), socket, encryption.acceptor, config.device_lifetime());
+        let live_view = Address::new(&listening.public_url, listening.listen);
+        let accepting =
+            listener::accept(self.clone(), socket, encryption.acceptor, config.device_lifetime(), live_view);
         Ok(Running { listening, accepting: tokio::spawn(accepting) })
     }
 

@@ -92,7 +92,7 @@ impl Relay<'_> {
                 message = exchange.receive() => message?,
             };
             match message {
-                ToClient::Done(outcome) if self.may_believe(&outcome, &allowance) => return Ok(outcome),
+                ToClient::Done(outcome) if self.may_believe(&outcome, &allowance) => return Ok(*outcome),
                 ToClient::Done(_) => return Err(skew("the device is not understood")),
                 ToClient::File(asked) => exchange.send(ToDaemon::File(allowance.serve(asked).await)).await?,
                 // The caller's queue has no bound of its own.

@@ -77,7 +77,7 @@ impl Gateway {
         }
     }
 
-    fn with_session(&self, id: &str) -> Result<Option<Arc<Device>>> {
+    pub(super) fn with_session(&self, id: &str) -> Result<Option<Arc<Device>>> {
         if self.runner.sessions.by_prefix(id, &Principal::Local).is_ok() {
             return Ok(None);
         }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
+
 use crate::bidi::browsing_context::Activate;
 use crate::error::{Code, Error, Result};
 use crate::extension::{Answer, Asker, Decision, Question};
@@ -32,6 +34,19 @@ impl Session {
 impl Tab {
     /// Hands the tab to the person until they answer. Meanwhile no other command reaches it, and nothing is recorded.
     pub async fn ask_for_help(&self, prompt: String) -> Result<Decision> {
+        let notice = "The person has been asked for help in the browser.";
+        self.hand_over(prompt, false, notice, async {}, self.bring_up_prompts()).await
+    }
+
+    /// `first` runs once the tab is the person's and before they are asked, and `meanwhile` until they answer.
+    pub(super) async fn hand_over(
+        &self,
+        prompt: String,
+        pointing: bool,
+        notice: &str,
+        first: impl Future<Output = ()>,
+        meanwhile: impl Future<Output = ()>,
+    ) -> Result<Decision> {
         let session = self.session();
         session.host.extension.check()?;
         let earlier_commands =
@@ -42,28 +57,19 @@ impl Tab {
         let tab = if is_hidden { None } else { Some(session.number_of(&self.held).await?) };
         let _hand_over = self.control().hand_over();
         drop(nothing_runs);
+        first.await;
 
         // The extension brings the tab forward, unless it cannot see it.
         let is_ours_to_show = is_hidden && session.host.settings().allow_help;
         if is_ours_to_show {
             session.host.browser.client.send(&Activate { context: self.context().clone() }).await?;
         }
-        let question =
-            Question::Help { tab, url: self.url(), prompt, scripted: self.control().was_scripted_at(&self.url()) };
-        self.call().waiting_for_person("The person has been asked for help in the browser.");
-        let bring_up_prompts = async {
-            tokio::time::sleep(TAB_IS_SHOWN_WITHIN).await;
-            session.ask_again_for_sign_in(&self.held);
-            // The question has the focus, and a browser asks for a passkey only in the window that has it.
-            if self.held.awaits_passkey() {
-                let _ = session.host.browser.client.send(&Activate { context: self.context().clone() }).await;
-            }
-            session.settle_held_calls(&self.held, true).await;
-            std::future::pending().await
-        };
+        let scripted = self.control().was_scripted_at(&self.url());
+        let question = Question::Help { tab, url: self.url(), prompt, scripted, pointing };
+        self.call().waiting_for_person(notice);
         let reply = tokio::select! {
             reply = session.ask(&question, self.call().remaining()) => reply?,
-            never = bring_up_prompts => never,
+            never = meanwhile.then(|()| std::future::pending()) => never,
         };
         if is_ours_to_show {
             session.show_cover().await;
@@ -72,5 +78,17 @@ impl Tab {
             self.control().handed_back();
         }
         Ok(reply)
+    }
+
+    /// Lets the browser show the prompts that were held back from the agent.
+    async fn bring_up_prompts(&self) {
+        let session = self.session();
+        tokio::time::sleep(TAB_IS_SHOWN_WITHIN).await;
+        session.ask_again_for_sign_in(&self.held);
+        // The question has the focus, and a browser asks for a passkey only in the window that has it.
+        if self.held.awaits_passkey() {
+            let _ = session.host.browser.client.send(&Activate { context: self.context().clone() }).await;
+        }
+        session.settle_held_calls(&self.held, true).await;
     }
 }

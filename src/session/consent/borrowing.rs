@@ -191,6 +191,7 @@ impl Session {
         length: Duration,
     ) -> Result<Arc<HeldTab>> {
         let (extension, browser) = (&self.host.extension, &self.host.browser);
+        let _no_capture = self.host.roster.loans_in_the_making.read().await;
         let prepared = extension.call(&PrepareLoan { tab: wanted.number }).await?;
         if !Url::parse(&prepared.url).is_ok_and(|url| url.origin() == wanted.origin) {
             return Err(changed());

@@ -191,7 +191,7 @@ impl Control {
         });
     }
 
-    pub(in crate::session) fn permit_reading(&self) -> Result<()> {
+    pub fn permit_reading(&self) -> Result<()> {
         match self.is_handed_over() {
             true => Err(Code::PersonHasControl
                 .because("the person has the tab until they answer the request for help")

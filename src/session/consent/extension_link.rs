@@ -67,7 +67,7 @@ fn handle_event(host: &Host, event: Event) {
             let why = Code::TabNotOwned.because("the extension went away, which ends every loan");
             tokio::spawn(async move { tokio::join!(session.end_all_loans(&why), session.return_all_sites()) });
         }),
-        Event::Disconnect { .. } => {}
+        Event::Disconnect { .. } | Event::Watch | Event::Capture { .. } => {}
         Event::Linked => {
             host.roster.changed();
             sessions.for_each(|session| drop(tokio::spawn(catch_up(session))));

@@ -6,6 +6,7 @@ mod confirming;
 mod control;
 mod extension_link;
 mod locating;
+mod pointing;
 mod returning;
 mod roster;
 

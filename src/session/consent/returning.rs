@@ -65,7 +65,7 @@ impl Turn {
 
 impl Session {
     /// Commands on the tab fail with `why`.
-    pub(super) async fn give_back(&self, tab: &HeldTab, why: Error) -> Result<Return> {
+    pub(in crate::session) async fn give_back(&self, tab: &HeldTab, why: Error) -> Result<Return> {
         self.end_loan(tab, why).await;
         self.move_back(tab.id).await
     }

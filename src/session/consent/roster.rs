@@ -20,6 +20,8 @@ pub struct Roster {
     ids: Mutex<HashMap<TabNumber, TabId>>,
     /// Held while a session checks that no other has a loan of a tab, and opens its own.
     claiming: Mutex<()>,
+    /// Read-locked while a tab is taken on loan, and write-locked while the person captures a page of their own.
+    pub(in crate::session) loans_in_the_making: Arc<tokio::sync::RwLock<()>>,
     pub(super) changes: Notify,
 }
 

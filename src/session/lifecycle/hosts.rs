@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::browser::{Browser, ChromeProfile, Launch, Launched, Profile, Reach};
@@ -27,6 +27,7 @@ pub struct Hosts {
     connections: Mutex<HashMap<PathBuf, watch::Receiver<Connection>>>,
     /// One for each connection, and one more for each further profile of a Chrome that has been used.
     attached: Mutex<Vec<Arc<Host>>>,
+    pub arrivals: broadcast::Sender<Arc<Host>>,
     choosing_profile: tokio::sync::Mutex<()>,
     launched: Mutex<HashMap<PathBuf, Launched>>,
     closing: CancellationToken,
@@ -35,8 +36,13 @@ pub struct Hosts {
 impl Hosts {
     pub fn new(home: Home, library: Library, verbs: Vec<String>) -> Arc<Hosts> {
         let (connections, attached, choosing_profile, launched, closing) = Default::default();
-        let library = Arc::new(library);
-        Arc::new(Hosts { home, library, verbs, connections, attached, choosing_profile, launched, closing })
+        let (library, arrivals) = (Arc::new(library), broadcast::Sender::new(16));
+        Arc::new(Hosts { home, library, verbs, connections, attached, arrivals, choosing_profile, launched, closing })
+    }
+
+    fn add(&self, host: &Arc<Host>) {
+        self.attached.locked().push(host.clone());
+        let _ = self.arrivals.send(host.clone());
     }
 
     pub fn connected(&self) -> Vec<Arc<Host>> {
@@ -108,7 +114,7 @@ impl Hosts {
         let browser = Browser::connect(profile, waiting).await?;
         let host = Host::attach(browser, is_launched, self.library.clone(), &self.home, self.verbs.clone()).await?;
         super::recovery::clear_leftovers(&self.home, &host).await;
-        self.attached.locked().push(host.clone());
+        self.add(&host);
         Ok(host)
     }
 
@@ -146,7 +152,7 @@ impl Hosts {
             self.attached.locked().retain(|other| !Arc::ptr_eq(other, earlier));
         }
         let host = Host::attach(newcomer, host.launched, self.library.clone(), &self.home, self.verbs.clone()).await?;
-        self.attached.locked().push(host.clone());
+        self.add(&host);
         Ok(host)
     }
 

@@ -3,6 +3,7 @@
 mod hosts;
 mod idle;
 mod journal;
+mod private_tab;
 mod queue;
 mod recovery;
 mod requests;
@@ -86,6 +87,21 @@ impl Sessions {
 
     pub fn hosts(&self) -> Vec<Arc<Host>> {
         self.hosts.connected()
+    }
+
+    /// Each browser that is connected from now on.
+    pub fn new_hosts(&self) -> tokio::sync::broadcast::Receiver<Arc<Host>> {
+        self.hosts.arrivals.subscribe()
+    }
+
+    /// As the popup's Stop all does, in every browser.
+    pub async fn stop_all(&self) {
+        let why = Code::StoppedByPerson.because("the person has stopped all agents");
+        self.list().iter().for_each(|(session, _)| session.end(why.clone()));
+        for host in self.hosts() {
+            // A browser without the extension has no such setting.
+            let _ = host.extension.call(&crate::extension::messages::StopAll {}).await;
+        }
     }
 
     pub fn list(&self) -> Vec<(Arc<Session>, State)> {

@@ -7,6 +7,9 @@ use crate::browser::own_pages::{EXTENSION_STORES, is_error_page};
 use crate::error::{Code, Result};
 use crate::util::one_line;
 
+/// The folder at which the live view is served, by a daemon or a gateway. No tab of an agent's may be in it.
+pub const LIVE_VIEW_FOLDER: &str = "/tabvalet-live-view/";
+
 /// Reads a URL as an address bar would: `example.com` and `localhost:3000/a` are web addresses.
 pub fn parse_address(text: &str) -> Result<Url> {
     let text = text.trim();
@@ -38,6 +41,9 @@ pub fn check_destination(url: &Url, allow_files: bool) -> Result<()> {
     let refuse = |what: &str| Err(Code::UrlNotAllowed.because(format!("{what} cannot be opened by an agent")));
     match url.scheme() {
         "http" | "https" if is_extension_store(url) => refuse("an extension store"),
+        "http" | "https" if url.path().contains(LIVE_VIEW_FOLDER) => {
+            refuse("the live view").map_err(|error| error.with_hint("Give the link to the person who is to watch."))
+        }
         "http" | "https" => Ok(()),
         "about" if url.path() == "blank" => Ok(()),
         "file" if allow_files => Ok(()),
@@ -122,6 +128,7 @@ mod tests {
             "https://chromewebstore.google.com./detail",
             "https://user@ADDONS.mozilla.org:443/",
             "chrome.google.com/webstore/a",
+            "127.0.0.1:4000/a/../tabvalet-live-view/#secret",
         ] {
             assert_eq!(check(typed), Err(Code::UrlNotAllowed), "{typed}");
         }

@@ -36,9 +36,9 @@ impl HeldTab {
     }
 }
 
-/// Whether anything could refuse a request of this tab's. An intercept slows every request, so only then has it one.
+/// Whether anything could refuse or route a request of this tab's. An intercept slows every request, so only then has it one.
 pub(super) fn is_restricted(session: &Session, tab: &HeldTab) -> bool {
-    !SiteRules::of_both(session).is_empty() || session.guards_sign_ins_in(tab)
+    !SiteRules::of_both(session).is_empty() || session.guards_sign_ins_in(tab) || session.has_routes_for(tab)
 }
 
 /// Brings the tab's guards in line with the rules as they are now.
@@ -75,7 +75,8 @@ async fn uninterceptable(session: &Session, tab: &HeldTab, rules: &SiteRules) ->
     let unlent = session.sites_closed_to_sockets(tab).await.into_iter().map(closed);
     // Developers test their own service workers here, and a tab that is lent to be read must stay as it is.
     let keeps_workers = Site::at(&tab.url()).is_some_and(|site| site.is_loopback()) || tab.is_lent_to_read();
-    Uninterceptable { sockets: unlent.chain(rules.for_sockets()).collect(), bypass_service_workers: !keeps_workers }
+    let (sockets, holds_all) = (unlent.chain(rules.for_sockets()).collect(), session.has_routes_for(tab));
+    Uninterceptable { sockets, bypass_service_workers: !keeps_workers || holds_all, holds_all }
 }
 
 /// Applies changed rules to tabs that are held already.

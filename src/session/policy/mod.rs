@@ -11,7 +11,7 @@ mod uploads;
 
 use url::Url;
 
-pub use address::parse_address;
+pub use address::{LIVE_VIEW_FOLDER, parse_address};
 pub use domain::Domain;
 pub(super) use guards::{Guards, guard, guard_all, unguard};
 pub(super) use popups::{Popups, Watching, watch_for_popups};

@@ -10,6 +10,7 @@ use crate::bidi::intercept::{AddIntercept, RemoveIntercept};
 use crate::bidi::network::Exchange;
 use crate::bidi::session::{Subscribe, Unsubscribe};
 use crate::bidi::{Client, Event, Listening};
+use crate::browser::workarounds::requests::Answer;
 use crate::error::{Code, Context, Result};
 use crate::session::{HeldTab, Host, Session};
 use crate::util::Locked;
@@ -82,7 +83,7 @@ async fn answer_if_popup(host: Arc<Host>, exchange: Exchange) {
     }
     match sender_of(&host, &exchange) {
         Some((session, tab)) => answer_request(session, tab, exchange).await,
-        None => host.browser.answer_request(exchange.request.request, true).await,
+        None => host.browser.answer_request(exchange.request.request, Answer::Continue).await,
     }
 }
 

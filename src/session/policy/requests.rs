@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{permit_address, sites};
 use crate::bidi::network::Exchange;
-use crate::browser::workarounds::requests::{HeldRequest, Purpose};
+use crate::browser::workarounds::requests::{Answer, HeldRequest, Purpose};
 use crate::error::{Error, Result};
 use crate::session::{HeldTab, Session, Tab};
 use crate::util::Locked;
@@ -37,7 +37,8 @@ pub async fn answer_request(session: Arc<Session>, tab: Arc<HeldTab>, exchange: 
     {
         tab.meanwhile.blocked(tab.url(), site);
     }
-    session.host.browser.answer_request(request.id, verdict.is_ok()).await;
+    let answer = if verdict.is_ok() { session.follow_routes(&tab, &request).await } else { Answer::Fail };
+    session.host.browser.answer_request(request.id, answer).await;
 }
 
 async fn permit_request(session: &Arc<Session>, tab: &HeldTab, request: &HeldRequest) -> Result<()> {

@@ -75,6 +75,22 @@ impl Session {
         self.permit(&site, verdict).map(drop)
     }
 
+    /// Whether a route may change this request. That is as good as a script, so no site in it may be lent on lesser terms.
+    pub(in crate::session) fn may_tamper_with(&self, tab: &HeldTab, url: &Url, purpose: Purpose) -> bool {
+        let verdict_on = |site: Site| self.verdict(Some(tab), &site, Use::Visit);
+        let is_open = |site| matches!(verdict_on(site), Verdict::Free | Verdict::Lent(Access::Full));
+        let is_limited = |site| matches!(verdict_on(site), Verdict::Lent(Access::Look | Access::Confirm));
+        let frames = Vec::from_iter(tab.page.borrow().frames.values().filter_map(|frame| Site::at(&frame.url)));
+        match purpose {
+            Purpose::Tab => Site::of(url).is_none_or(is_open),
+            _ if frames.into_iter().any(is_limited) || !Site::at(&self.origin_page_of(tab)).is_none_or(is_open) => {
+                false
+            }
+            Purpose::Frame => Site::of(url).is_none_or(is_open),
+            Purpose::Resource => true,
+        }
+    }
+
     pub(in crate::session) fn may_tell_of(&self, tab: &HeldTab, address: &str) -> bool {
         let is_open = |site: Site| self.permit(&site, self.verdict(Some(tab), &site, Use::Visit)).is_ok();
         policy::permit_address(self, address).is_ok() && Site::at(address).is_none_or(is_open)

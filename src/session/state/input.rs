@@ -25,6 +25,8 @@ pub struct Input {
     pub unfinished_in: Mutex<Option<ContextId>>,
     /// The frames in which the agent may have entered a value.
     pub acted_frames: Mutex<HashSet<ContextId>>,
+    /// The frames that may still show the mark of where the agent acted.
+    pub marked_frames: Mutex<HashSet<ContextId>>,
     /// The last document whose page was seen to be painted.
     pub painted_document: Mutex<String>,
     /// The tab's address when its last action began, and that moment.

@@ -13,7 +13,9 @@ use tokio::sync::OnceCell;
 pub use element::{Handle, Node, Point};
 pub use input::{Entry, Held, HeldButton, Input, Key};
 pub use refs::{DocumentRefs, Refs};
-pub use views::{CutListing, Identity, LastScreenshot, Observation, PendingObservation, View, Views};
+pub use views::{
+    Cue, CutListing, Identity, LastScreenshot, LivePicture, Observation, PendingObservation, Still, View, Views,
+};
 
 use crate::browser::workarounds::emulation::Emulation;
 
@@ -23,6 +25,8 @@ pub struct SessionState {
     pub refs: Mutex<Refs>,
     /// Each `--op-id` that the session has used, with its command's fingerprint. It outlasts the receipt.
     pub op_ids: Mutex<HashMap<String, Vec<u8>>>,
+    /// Where commands ask for a frame, while a video is being recorded.
+    pub video: Mutex<Option<tokio::sync::mpsc::Sender<Cue>>>,
 }
 
 /// Lasts for as long as the session holds the tab.

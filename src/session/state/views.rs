@@ -1,4 +1,4 @@
-//! What the agent has last been shown of a tab.
+//! What the agent, and whoever watches it, has last been shown of a tab.
 
 use std::sync::{Arc, Mutex};
 
@@ -6,9 +6,9 @@ use futures_util::future::{BoxFuture, Shared};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Node;
+use super::{Node, Point};
 use crate::bidi::capture::Area;
-use crate::session::Moment;
+use crate::session::{Moment, TabId};
 use crate::snapshot::{Listing, Omitted, Outline};
 use crate::util::Locked;
 
@@ -22,6 +22,7 @@ pub struct Views {
     /// The text of the PDF that the tab shows, with its document's id.
     pub pdf: Mutex<Option<(String, Arc<crate::pdf::Pages>)>>,
     pub last_screenshot: LastScreenshot,
+    pub live: Mutex<LivePicture>,
     /// The operation id of the command that is reading the page for the agent, what it shows, and when it began.
     pub showing: Mutex<Option<(String, View, Moment)>>,
     /// What the last observation showed.
@@ -63,6 +64,30 @@ pub struct CutListing {
     pub listing: Listing,
     /// For a listing that passed over some of the page: all of the page, and whether links show where they lead.
     pub whole: Option<(PendingObservation, bool)>,
+}
+
+/// A PNG of the viewport, with secrets painted over.
+pub struct Still {
+    pub png: Vec<u8>,
+    /// The same for two equal pictures.
+    pub digest: String,
+    /// The picture's pixels to a CSS pixel.
+    pub scale: f64,
+}
+
+/// What the live view shows of a tab. All of its viewers share it.
+#[derive(Default)]
+pub struct LivePicture {
+    pub latest: Option<(Arc<Still>, tokio::time::Instant)>,
+    /// No other is taken before then.
+    pub next_due: Option<tokio::time::Instant>,
+}
+
+/// A command's wish for a frame of the video now. Dropping it lets the command go on.
+pub struct Cue {
+    /// In the tab's viewport.
+    pub click: Option<(TabId, Point)>,
+    pub taken: tokio::sync::oneshot::Sender<()>,
 }
 
 /// The part of the top document that the tab's last picture shows, and its scale.

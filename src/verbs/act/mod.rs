@@ -11,6 +11,7 @@ mod manual;
 mod observer;
 mod pointer;
 mod selection;
+mod site_tools;
 mod wait;
 
 pub use action::{Acted, Checks};
@@ -42,6 +43,8 @@ pub static VERBS: &[Row] = &[
     row::<dialog::Accept>().open_to_servers().default_tool(),
     row::<dialog::Dismiss>().open_to_servers().default_tool(),
     row::<evaluate::Evaluate>().open_to_servers(),
+    row::<site_tools::ListTools>().open_to_servers(),
+    row::<site_tools::CallTool>().open_to_servers(),
     row::<wait::Wait>().open_to_servers().default_tool(),
     row::<wait::WaitForNavigation>().open_to_servers(),
     row::<wait::WaitMs>().open_to_servers().tool().step(true),

@@ -14,7 +14,8 @@ use crate::argument::exactly_one;
 use crate::caller::{Caller, Progress};
 use crate::error::{Code, Result};
 use crate::session::{EffectState, Turn};
-use crate::verbs::{Class, Daemon, Failure, NamedFile, Outcome, Reach, Request, Scope, Verb};
+use crate::verbs::scope::Conductor;
+use crate::verbs::{Class, Failure, NamedFile, Outcome, Request, Verb};
 
 /// Run several steps in one call, and stop at the first that does not complete
 ///
@@ -32,20 +33,6 @@ pub struct Batch {
     #[command(flatten)]
     #[serde(flatten)]
     variables: Given,
-}
-
-/// A turn in which other commands can be run.
-pub struct Conductor {
-    daemon: Daemon,
-    turn: Turn,
-}
-
-impl Scope for Conductor {
-    const REACH: Reach = Reach::Session;
-
-    async fn enter(daemon: Daemon) -> Result<Conductor> {
-        Ok(Conductor { turn: Turn::enter(daemon.clone()).await?, daemon })
-    }
 }
 
 impl Verb for Batch {

@@ -14,5 +14,5 @@ pub static VERBS: &[Row] = &[
     row::<assert::Assert>().open_to_servers(),
     row::<Batch>().open_to_servers().overwriting().step(false),
     row::<record::StartRecording>().step(false),
-    row::<record::StopRecording>(),
+    row::<record::StopRecording>().taking_session(),
 ];

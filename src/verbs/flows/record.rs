@@ -168,7 +168,7 @@ pub struct Recorded {
 
 impl Verb for StopRecording {
     const NAME: &str = "record stop";
-    const EXAMPLE: &str = "record stop --out checkout.flow -s ID";
+    const EXAMPLE: &str = "record stop --out checkout.flow";
     const CLASS: Class = Class::Manage;
     type On = Daemon;
     type Output = Recorded;

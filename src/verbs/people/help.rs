@@ -46,7 +46,7 @@ enum Ending {
 pub struct Helped {
     outcome: Ending,
     message: &'static str,
-    note: Option<String>,
+    pub(super) note: Option<String>,
 }
 
 impl Verb for RequestHelp {
@@ -90,7 +90,7 @@ impl Verb for RequestHelp {
 }
 
 impl Helped {
-    fn of(reply: Decision) -> Result<Helped> {
+    pub(super) fn of(reply: Decision) -> Result<Helped> {
         let outcome = match reply.answer {
             Answer::Yes => Ending::Continued,
             Answer::No => Ending::Cancelled,

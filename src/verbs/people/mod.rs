@@ -3,6 +3,7 @@
 mod cooperate;
 mod help;
 mod loans;
+mod pick;
 mod sites;
 
 pub(super) use sites::Entry as SiteEntry;
@@ -16,6 +17,7 @@ pub static VERBS: &[Row] = &[
     row::<sites::List>().open_to_servers(),
     row::<sites::GiveBack>().open_to_servers(),
     row::<help::RequestHelp>().open_to_servers().default_tool(),
+    row::<pick::Pick>().open_to_servers(),
     row::<cooperate::Wait>().open_to_servers().default_tool(),
     row::<cooperate::Sync>().open_to_servers(),
 ];

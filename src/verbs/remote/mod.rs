@@ -7,6 +7,7 @@ mod named_files;
 mod servers;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
@@ -16,6 +17,7 @@ pub use gateway::{DeviceState, DeviceSummary, Devices, Listening, NewLink, Pair,
 pub use named_files::NamedFiles;
 pub use servers::{Connect, ServerSummary};
 
+use super::watch::WatchLink;
 use super::{Daemon, Row, row};
 use crate::error::{Code, Result};
 use crate::session::Call;
@@ -39,10 +41,12 @@ pub trait Control: Send + Sync {
     fn devices(&self) -> Result<Vec<DeviceSummary>>;
     fn revoke(&self, device_id: &str) -> Result<()>;
     fn connect<'a>(&'a self, connect: Connect, call: &'a Call) -> BoxFuture<'a, Result<ServerSummary>>;
+    /// Makes a link to the live view of a session of this machine's, or of a device's.
+    fn watch<'a>(&'a self, session: &'a str, lifetime: Duration) -> BoxFuture<'a, Result<WatchLink>>;
     /// Without an address, from every server. Returns the addresses.
     fn disconnect(&self, address: Option<String>) -> BoxFuture<'_, Result<Vec<String>>>;
 }
 
-fn control(daemon: &Daemon) -> Result<&Arc<dyn Control>> {
+pub(super) fn control(daemon: &Daemon) -> Result<&Arc<dyn Control>> {
     daemon.runner.remote.get().ok_or_else(|| Code::Internal.because("this daemon does not serve other machines"))
 }

@@ -15,7 +15,7 @@ use crate::error::{Code, Result};
 use crate::page::people::sight::{View, observing};
 use crate::page::refs;
 use crate::page::see::print::{to_pdf, to_pdf_once_loaded};
-use crate::page::see::screenshot::Camera;
+use crate::page::see::screenshot::{Camera, DEFAULT_MAX_HEIGHT};
 use crate::page::see::shown::{FileKind, showing};
 use crate::page::see::{Wanted, observe};
 use crate::session::Tab;
@@ -39,7 +39,7 @@ pub struct Screenshot {
     /// Where a page or an element that goes on is cut, in CSS pixels
     #[arg(long, value_name = "PIXELS", default_value_t)]
     #[serde(default)]
-    max_height: Whole<1, { u32::MAX }, 20_000>,
+    max_height: Whole<1, { u32::MAX }, DEFAULT_MAX_HEIGHT>,
     /// Draw each control's ref on the picture, and list those controls
     #[arg(long)]
     #[serde(default)]
@@ -120,7 +120,7 @@ impl Verb for Screenshot {
     }
 }
 
-async fn destination(tab: &Tab, out: Option<PathBuf>, extension: &str) -> Result<Destination> {
+pub(in crate::verbs) async fn destination(tab: &Tab, out: Option<PathBuf>, extension: &str) -> Result<Destination> {
     let caller = &tab.call().caller;
     let fresh = || caller.environment.temporary_folder.join(format!("tabvalet-{}.{extension}", random_id(8)));
     caller.destination(&out.unwrap_or_else(fresh)).await

@@ -48,10 +48,24 @@ pub struct Emulate {
     /// Cut the tab off from the network; --offline=false puts it back
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
     offline: Option<bool>,
+    /// The page's prefers-color-scheme
+    #[arg(long, value_enum, ignore_case = true, value_name = "SCHEME")]
+    color_scheme: Option<ColorScheme>,
+    /// Have the page find that less motion is preferred; --reduced-motion=false ends that
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    reduced_motion: Option<bool>,
     /// End all emulation
     #[arg(long)]
     #[serde(default)]
     off: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+enum ColorScheme {
+    Light,
+    Dark,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -128,6 +142,8 @@ impl Verb for Emulate {
             ("--timezone", self.timezone.is_some()),
             ("--geolocation", self.geolocation.is_some()),
             ("--offline", self.offline.is_some()),
+            ("--color-scheme", self.color_scheme.is_some()),
+            ("--reduced-motion", self.reduced_motion.is_some()),
         ];
         excludes(("--off", self.off), &settings)
     }
@@ -187,6 +203,8 @@ impl Emulate {
             device.map(|device| Setting::Touch(device.touch)),
             self.geolocation.map(|position| Some(position.0)).map(Setting::Geolocation),
             self.offline.map(Setting::Offline),
+            self.color_scheme.map(|scheme| Setting::ColorScheme(Some(scheme.into()))),
+            self.reduced_motion.map(Setting::ReducedMotion),
         ];
         settings.into_iter().flatten().collect()
     }
@@ -206,6 +224,7 @@ impl fmt::Display for Emulated {
         }
         write!(f, "the page finds: viewport {width}x{height}, pixel ratio {pixel_ratio}, touch {touch}, ")?;
         write!(f, "locale {locale}, time zone {timezone}, offline {offline}, ")?;
+        write!(f, "colour scheme {}, reduced motion {}, ", self.found.color_scheme, self.found.reduced_motion)?;
         self.geolocation.iter().try_for_each(|[north, east]| write!(f, "position {north},{east}, "))?;
         write!(f, "user agent {:?}", one_line(&self.found.user_agent, 300))
     }

@@ -15,7 +15,9 @@ mod snapshot;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(super) use capture::destination;
 pub use capture::{Pictured, Screenshot};
+pub(super) use paging::{Budget, Shown};
 pub use snapshot::Snapshot;
 
 use super::{Row, row};

@@ -9,7 +9,9 @@ use crate::support::{Browser, Desk, eventually, until};
 
 // Its controls, counted from the first or the last. Each of a session's tabs has a Take back, after its Pause.
 pub const STOP_ALL: i32 = 1;
-pub const PAUSE: i32 = 2;
+pub const WATCH: i32 = 2;
+pub const CAPTURE: i32 = 3;
+pub const PAUSE: i32 = 4;
 pub const MORE_SETTINGS: i32 = -1;
 pub const ALLOW_HELP: i32 = -2;
 pub const CONFIRM_BORROWS: i32 = -3;

@@ -5,6 +5,7 @@ import { describe } from '../dom/names.js';
 import { roleOf } from '../dom/roles.js';
 import { closedRootOf, flatClosest, isElementNode } from '../dom/tree.js';
 import { noteActionOn } from '../meaning/meaning.js';
+import { showPointerMark } from '../people/pointer-mark.js';
 import { aimedElement, notePointerAt } from './aim.js';
 import { hasSetOutSince } from './arrival.js';
 import { listenToClipboard } from './clipboard.js';
@@ -63,6 +64,8 @@ export class Guard {
   interleaved = false;
   armedAt = performance.now();
   heardAt = this.armedAt;
+  /** Where the last of the agent's events happened. */
+  pointer = { x: NaN, y: NaN };
   relieved = new AbortController();
   /** @type {PromiseWithResolvers<void>} */
   decided = Promise.withResolvers();
@@ -90,6 +93,7 @@ export class Guard {
       this.conditions.forEach(requireCondition);
       const target = aimedElement();
       if (target) noteActionOn(target);
+      if (target) showPointerMark(target, this.pointer);
     }
     this.progress = progress;
     notify('input', { guard: this.id, progress });
@@ -107,6 +111,7 @@ export class Guard {
   /** @param {Event} event one of the agent's */
   inspect(event) {
     this.heardAt = performance.now();
+    this.pointer = pointOf(event);
     try {
       if (!this.stopped) this.watch.judge(event, this);
     } catch (thrown) {

@@ -52,7 +52,7 @@ export function survey(read) {
     roots.slice(1).forEach(watchAnnouncementsIn);
     const collected = collectedRows(/** @type {{ undrawn?: boolean } | null} */ (args)?.undrawn === true);
     /** @type {Surveyed} */
-    const page = { elements, roots, frames: [], visited: elements, legibility: new Legibility(roots), collected, omitted: { partial: [], concealed: 0, canvas_texts: 0 } };
+    const page = { elements, roots, frames: [], visited: elements, legibility: new Legibility(roots), collected, omitted: { partial: [], concealed: 0, canvas_texts: 0, site_tools: 0 } };
     const found = withCachedLooks(() => read(args, page));
     const windows = page.frames.map((frame) => /** @type {HTMLIFrameElement} */ (frame).contentWindow);
     const omitted = { ...page.omitted, concealed: Math.max(page.legibility.concealed.size, page.omitted.concealed) };

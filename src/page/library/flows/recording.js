@@ -88,7 +88,7 @@ function recordPresence(event) {
  * @param {Element} element
  * @returns {Element} the control that it is a part of, or else itself
  */
-function controlAround(element) {
+export function controlAround(element) {
   const isControl = (/** @type {Element} */ above) =>
     CONTROL_ROLES.has(roleOf(above)) || above.matches('label, summary, [draggable=true]') || isEditingHost(above);
   return flatClosest(element, isControl) ?? element.closest('svg') ?? element;

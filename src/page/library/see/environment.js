@@ -11,6 +11,8 @@ export async function environment() {
     locale: new Intl.DateTimeFormat().resolvedOptions().locale,
     timezone: new Intl.DateTimeFormat().resolvedOptions().timeZone,
     offline: !navigator.onLine,
+    color_scheme: matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light',
+    reduced_motion: matchMedia('(prefers-reduced-motion: reduce)').matches,
     touch: navigator.maxTouchPoints > 0,
   };
 }

@@ -9,6 +9,7 @@ import { FRAME_TAGS, isShownFrame, survey } from '../dom/survey.js';
 import { deepActiveElement, flatChildren } from '../dom/tree.js';
 import { keepMeaning, meaningOf } from '../meaning/meaning.js';
 import { OwnerFinder } from '../meaning/owners.js';
+import { listTools } from '../site-tools.js';
 import { AffordanceFinder, useOfCursor } from './affordances.js';
 import { controlBehind, shownValue, statesOf } from './controls.js';
 import { hintFor } from './hints.js';
@@ -430,6 +431,7 @@ export const outline = survey((/** @type {Calls.TakeOutline} */ options, page) =
   outliner.list.flush();
   if (!options.scope) page.visited = outliner.visited;
   noteUnreadParts(root, page);
+  if (!options.scope) page.omitted.site_tools = listTools().length;
   outliner.skipper?.estimateLines(outliner.list.items.length);
   return { ...pageIdentity(), items: outliner.list.items };
 });
