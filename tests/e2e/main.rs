@@ -12,4 +12,5 @@ mod flows;
 mod front;
 mod remote;
 mod seeing;
+mod watching;
 mod widgets;

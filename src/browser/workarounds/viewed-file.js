@@ -12,6 +12,12 @@ async () => {
   // The viewer's own scripts come after its document.
   await until(() => document.readyState !== 'loading' && (viewer.JSONView || viewer.PDFViewerApplication?.pdfLoadingTask?._transport));
   const json = viewer.JSONView?.json.textContent;
-  const bytes = json === undefined ? await viewer.PDFViewerApplication.pdfLoadingTask.getData() : new TextEncoder().encode(json);
+  const loading = viewer.PDFViewerApplication?.pdfLoadingTask;
+  // Its worker has the file only once the document opens, fails or asks for a password.
+  let isSettled = json !== undefined;
+  const settle = () => (isSettled = true);
+  loading?.promise.then(settle, settle);
+  await until(() => isSettled || document.querySelector('#passwordDialog[open]'));
+  const bytes = json === undefined ? await loading.getData() : new TextEncoder().encode(json);
   return bytes.length <= 32 * 2 ** 20 ? bytes.toBase64() : null;
 }

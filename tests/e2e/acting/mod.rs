@@ -11,4 +11,6 @@ mod gitea;
 mod jupyter;
 mod manual;
 mod moving;
+mod routes;
 pub mod runner;
+mod site_tools;

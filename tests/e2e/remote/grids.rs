@@ -8,6 +8,8 @@ use serde_json::json;
 
 use super::machines::{list, text};
 use crate::support::{Browser, Desk, Page, ScratchHome, Screen, Server, Session, Setup};
+use crate::watching::viewer::Viewer;
+use crate::watching::{GREEN, coloured_page};
 
 fn do_the_main_job(session: &Session, site: &Server) {
     session.navigate(&site.url("remote/form.html"));
@@ -50,7 +52,10 @@ fn chromedriver_gives_each_session_a_browser_and_gets_it_back() {
     do_the_main_job(&session, &site);
     let windows = screen.windows().len();
     let unseen = home.session_with(&[&flags[..], &["--browser", "chrome", "--headless"]].concat());
-    unseen.ok(&["snapshot"]);
+    unseen.navigate(&coloured_page(&site, GREEN));
+    Viewer::of(&unseen, &[]).await_colour(GREEN);
+    unseen.ok(&["route", "/routed", "--body", "<title>Routed</title>", "--content-type", "text/html"]);
+    assert_eq!(unseen.navigate(&site.url("routed"))["title"], "Routed");
     assert_eq!(screen.windows().len(), windows);
     drop(session);
     screen.await_window_count(0);

@@ -3,7 +3,7 @@
 mod breaks;
 mod distrust;
 mod grids;
-mod machines;
+pub mod machines;
 pub mod network;
 mod pairing;
 mod working;

@@ -11,6 +11,7 @@ const FOUND: &str = "[innerWidth, devicePixelRatio, navigator.userAgent.includes
                       new Date(0).getHours(), Object.hasOwn(navigator.geolocation, 'watchPosition')].join(' ')";
 const POSITION: &str =
     "new Promise((found) => navigator.geolocation.getCurrentPosition(({coords}) => found(coords.latitude)))";
+const PREFERS: &str = "['color-scheme: dark', 'reduced-motion'].map((it) => matchMedia(`(prefers-${it})`).matches)";
 const FETCHES: &str = "fetch('traffic.json').then(() => true, () => false)";
 
 fn emulation_holds_until_it_is_ended(browser: Browser) {
@@ -25,22 +26,28 @@ fn emulation_holds_until_it_is_ended(browser: Browser) {
         ["--device", "iphone-14", "--locale", "de-DE", "--timezone", "Asia/Tokyo", "--geolocation", "-33.9,18.4"];
     let reply = session.ok(&[&["emulate"], &flags[..]].concat());
     assert_eq!(reply["viewport"], json!({"width": 390, "height": 844}));
-    let touch = browser == Browser::Chrome;
+    let is_chrome = browser == Browser::Chrome;
     assert_eq!(
         json!([reply["touch"], reply["unsupported"]]),
-        json!([touch, if touch { vec![] } else { vec!["touch"] }])
+        json!([is_chrome, if is_chrome { vec![] } else { vec!["touch"] }])
     );
     for page in ["article.html?next", "article.html?last"] {
         assert_eq!(evaluate(&session, FOUND), "390 3 true 1,5 9 true");
         assert_eq!(evaluate(&session, POSITION), -33.9);
         visit(&desk, &session, page);
     }
+    // Only Chrome can, and Firefox says so.
+    session.ok(&["emulate", "--color-scheme", "dark"]);
+    let reply = session.ok(&["emulate", "--reduced-motion"]);
+    visit(&desk, &session, "article.html?dark");
+    assert_eq!(evaluate(&session, PREFERS), json!([is_chrome, is_chrome]));
+    assert_eq!(reply["unsupported"], json!(if is_chrome { vec![] } else { vec!["reduced_motion"] }));
     assert_eq!(session.ok(&["emulate", "--offline"])["offline"], true);
     assert_eq!(evaluate(&session, FETCHES), false);
 
     assert_eq!(session.ok(&["emulate", "--off"])["emulated"], json!([]));
     assert_eq!(evaluate(&session, FETCHES), true);
-    assert_eq!(evaluate(&session, FOUND), real);
+    assert_eq!([evaluate(&session, FOUND), evaluate(&session, PREFERS)], [real, json!([false, false])]);
 }
 
 fn the_agent_window_is_resized(browser: Browser) {

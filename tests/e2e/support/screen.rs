@@ -1,6 +1,7 @@
 //! An X server with a window manager, and the person's hands on it.
 
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 
@@ -111,6 +112,25 @@ impl Screen {
             Some(colours.chunks(size.width.into()).map(Vec::from).collect())
         };
         read().unwrap_or_default()
+    }
+
+    /// With `TABVALET_SCREENS` set to a folder, leaves a picture of the window there for a person to look at.
+    pub fn keep_picture(&self, window: &str, name: &str) {
+        let Some(folder) = std::env::var_os("TABVALET_SCREENS") else { return };
+        let rows = self.pixels(window);
+        let file = std::fs::File::create(Path::new(&folder).join(format!("{name}.png"))).unwrap();
+        let mut png = png::Encoder::new(file, rows.first().map_or(0, Vec::len) as u32, rows.len() as u32);
+        png.set_color(png::ColorType::Rgb);
+        let samples = Vec::from_iter(rows.concat().into_iter().flat_map(|pixel| pixel.to_be_bytes().into_iter().skip(1)));
+        // The window may have closed.
+        let _ = png.write_header().and_then(|mut png| png.write_image_data(&samples));
+    }
+
+    /// The same for a file that the product has made.
+    pub fn keep_file(&self, file: &Path, name: &str) {
+        if let Some(folder) = std::env::var_os("TABVALET_SCREENS") {
+            std::fs::copy(file, Path::new(&folder).join(name)).unwrap();
+        }
     }
 
     /// Does nothing if the window has closed.

@@ -5,7 +5,7 @@ import { describe } from '../dom/names.js';
 import { roleOf } from '../dom/roles.js';
 import { closedRootOf, flatClosest, isElementNode } from '../dom/tree.js';
 import { noteActionOn } from '../meaning/meaning.js';
-import { showPointerMark } from '../people/pointer-mark.js';
+import { holdPointerMark, pointerMarkOf, showPointerMark } from '../people/pointer-mark.js';
 import { aimedElement, notePointerAt } from './aim.js';
 import { hasSetOutSince } from './arrival.js';
 import { listenToClipboard } from './clipboard.js';
@@ -66,6 +66,8 @@ export class Guard {
   heardAt = this.armedAt;
   /** Where the last of the agent's events happened. */
   pointer = { x: NaN, y: NaN };
+  /** What shows the person where the input went. */
+  mark = '';
   relieved = new AbortController();
   /** @type {PromiseWithResolvers<void>} */
   decided = Promise.withResolvers();
@@ -93,11 +95,13 @@ export class Guard {
       this.conditions.forEach(requireCondition);
       const target = aimedElement();
       if (target) noteActionOn(target);
-      if (target) showPointerMark(target, this.pointer);
+      if (target) this.mark = pointerMarkOf(target, this.pointer);
     }
     this.progress = progress;
     notify('input', { guard: this.id, progress });
-    if (progress === 'done') this.decided.resolve();
+    if (progress !== 'done') return;
+    showPointerMark(this.mark);
+    this.decided.resolve();
   }
 
   /** A press takes the focus from a field, which may then drop its value. The click is stopped before it is one. */
@@ -139,6 +143,7 @@ export class Guard {
 export function armGuard(watch, conditions, lapsesMs = GUARD_LAPSES_MS) {
   conditions.forEach(requireCondition);
   latestGuard?.relieved.abort();
+  holdPointerMark();
   const guard = (latestGuard = new Guard(watch, conditions, lapsesMs));
   const signal = AbortSignal.any([guard.relieved.signal, lifetime.signal]);
   listenToInput();

@@ -8,7 +8,10 @@ import { areaOf } from '../see/layout.js';
 /** @import { Point } from '../dom/geometry.js' */
 
 const SHOWN_FOR_MS = 900;
+const KEPT_DURING_INPUT_MS = 3000;
 const COLOUR = '#e60046';
+/** Draws nothing, and tells an earlier mark from a pseudo-element of the page's. */
+const OWN_CONTENT = '"\u2060"';
 const [MARGIN, BORDER] = [4, 2];
 /** What lies in the top layer would cover a mark of the root's. */
 const TOP_LAYER = 'dialog:modal, [popover]:popover-open';
@@ -30,7 +33,8 @@ function findCanvas(element) {
   const layers = document.querySelectorAll(TOP_LAYER);
   const layer = layers.length === 1 ? flatClosest(element, (outer) => outer === layers[0]) : null;
   const host = layer ?? document.documentElement;
-  const pseudo = ['::after', '::before'].find((name) => getComputedStyle(host, name).content === 'none');
+  const isFree = (/** @type {string} */ name) => ['none', OWN_CONTENT].includes(getComputedStyle(host, name).content);
+  const pseudo = ['::after', '::before'].find(isFree);
   if (!pseudo) return undefined;
   const { transform, translate, scale } = getComputedStyle(host);
   const holdsFixed = [transform, translate, scale].some((value) => value !== 'none');
@@ -42,18 +46,18 @@ function findCanvas(element) {
 /**
  * @param {Element} element
  * @param {Point} pointer not a number for keys
+ * @returns {string} the style rule that marks the element where it is now
  */
-export function showPointerMark(element, pointer) {
-  hidePointerMark();
+export function pointerMarkOf(element, pointer) {
   const canvas = findCanvas(element);
-  if (!canvas) return;
+  if (!canvas) return '';
   const area = areaOf(element);
   const [left, top] = [Math.max(area.x - MARGIN, 0), Math.max(area.y - MARGIN, 0)];
   const [right, bottom] = [Math.min(area.x + area.width + MARGIN, innerWidth), Math.min(area.y + area.height + MARGIN, innerHeight)];
   const dot = `circle at ${pointer.x - left - BORDER}px ${pointer.y - top - BORDER}px, ${COLOUR} 5px, white 6px 7px, transparent 8px`;
   const declarations = [
     'all: initial',
-    'content: ""',
+    `content: ${OWN_CONTENT}`,
     'position: fixed',
     'inset: 0 auto auto 0',
     'z-index: 2147483647',
@@ -67,11 +71,30 @@ export function showPointerMark(element, pointer) {
     'border-radius: 6px',
     `background: ${Number.isNaN(pointer.x) ? 'none' : `radial-gradient(${dot})`}`,
   ];
+  return `${canvas.selector} { ${declarations.join(' !important; ')} !important }`;
+}
+
+/**
+ * Call once the input is complete. Firefox rebuilds the page's boxes when a mark comes or goes, and between a press and
+ * its release that would lose the click on a file input.
+ * @param {string} rule
+ */
+export function showPointerMark(rule) {
   if (!sheet) lifetime.signal.addEventListener('abort', hidePointerMark);
-  sheet ??= new CSSStyleSheet({ media: 'screen' });
-  sheet.replaceSync(`${canvas.selector} { ${declarations.join(' !important; ')} !important }`);
-  adoptedSheets().push(sheet);
-  timer = setTimeout(hidePointerMark, SHOWN_FOR_MS);
+  const own = (sheet ??= new CSSStyleSheet({ media: 'screen' }));
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    own.replaceSync(rule);
+    if (!adoptedSheets().includes(own)) adoptedSheets().push(own);
+    timer = setTimeout(hidePointerMark, SHOWN_FOR_MS);
+  });
+}
+
+/** Call before input, so that no mark comes or goes in the middle of it. */
+export function holdPointerMark() {
+  if (!timer) return;
+  clearTimeout(timer);
+  timer = setTimeout(hidePointerMark, KEPT_DURING_INPUT_MS);
 }
 
 export function hidePointerMark() {

@@ -24,6 +24,10 @@ fn answers_for_one_session(browser: Browser) {
     session.run(&["reload"]).fails("site_not_lent", 1);
 
     customer.decide(session.spawn(&["navigate", &mail]), LOOK_ONLY).ok();
+    // A routed page could act where the person allows only looking.
+    session.ok(&["route", "/account", "--body", "<title>Routed</title>", "--content-type", "text/html"]);
+    assert_eq!(session.ok(&["reload"])["title"], "Balance of Ada");
+    session.ok(&["route", "--off"]);
     assert!(session.text(&["snapshot"]).contains("Balance of Ada"));
     for words in [&["click", "button"][..], &["press", "Enter"], &["evaluate", "report('paid')"]] {
         assert_eq!(session.run(words).fails("read_only", 1)["effect_state"], "none");

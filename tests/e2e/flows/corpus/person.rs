@@ -23,6 +23,8 @@ pub enum Move {
     Connects { connects: bool },
     /// Answers the request for help.
     Helped { helped: bool },
+    /// Answers the request to point at something.
+    Pointed { pointed: bool },
 }
 
 /// Makes each move when its moment comes, and gives up when the attempt is over.
@@ -34,6 +36,7 @@ pub fn play(screen: &Screen, moves: &[Move], is_over: &AtomicBool) {
         Move::Lends { lends } => person.answer("an agent", *lends),
         Move::Connects { connects } => person.answer("Connect this browser", *connects),
         Move::Helped { helped } => person.answer("needs your help", *helped),
+        Move::Pointed { pointed } => person.answer("what you mean", *pointed),
     });
 }
 
