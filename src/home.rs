@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Code, Context, Result};
+use crate::util::plain_path;
 
 /// `TABVALET_HOME`, by default `~/.tabvalet`.
 #[derive(Debug, Clone)]
@@ -16,7 +17,7 @@ impl Home {
         let path = named.or_else(|| Some(dirs::home_dir()?.join(".tabvalet"))).ok_or_else(|| {
             Code::StorageFailed.because("this user has no home folder").with_hint("Set TABVALET_HOME to a folder.")
         })?;
-        Ok(Home(std::path::absolute(&path).or_code(Code::StorageFailed, path.display())?))
+        Ok(Home(plain_path(std::path::absolute(&path).or_code(Code::StorageFailed, path.display())?)))
     }
 
     pub fn at(path: impl Into<PathBuf>) -> Home {
@@ -33,9 +34,7 @@ impl Home {
 
     /// A folder inside the home, made if need be.
     pub fn folder(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
-        let path = self.join(name);
-        create_private_folder(&path).or_code(Code::StorageFailed, format_args!("cannot create {}", path.display()))?;
-        Ok(path)
+        make_folder(self.join(name))
     }
 
     /// Makes the home, and closes one that was there already to other users.
@@ -46,6 +45,12 @@ impl Home {
             .or_code(Code::StorageFailed, format_args!("cannot make {} private", self.0.display()))?;
         Ok(())
     }
+}
+
+/// Makes it for its owner alone, unless it is there.
+pub fn make_folder(path: PathBuf) -> Result<PathBuf> {
+    create_private_folder(&path).or_code(Code::StorageFailed, format_args!("cannot create {}", path.display()))?;
+    Ok(path)
 }
 
 /// Downloaded, replaceable files.

@@ -1,5 +1,6 @@
 //! Small things that every layer needs.
 
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -19,6 +20,12 @@ pub fn random_id(length: usize) -> String {
 
 pub fn sha256_hex(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
+}
+
+/// Without Windows' `\\?\` prefix, which browsers do not understand. `dunce` keeps it on a network or long path.
+pub fn plain_path(path: PathBuf) -> PathBuf {
+    let Some(rest) = path.to_str().and_then(|text| text.strip_prefix(r"\\?\")) else { return path };
+    rest.strip_prefix(r"UNC\").map_or_else(|| rest.into(), |share| format!(r"\\{share}").into())
 }
 
 pub fn unix_ms() -> u64 {
@@ -94,6 +101,13 @@ mod tests {
     fn a_line_is_cut_only_beyond_its_limit() {
         let at = |limit| one_line("\n é\t b  ", limit);
         assert_eq!([0, 1, 2, 3, usize::MAX].map(at), ["…", "é…", "é …", "é b", "é b"]);
+    }
+
+    #[test]
+    fn a_verbatim_path_becomes_a_plain_one() {
+        let plain =
+            [r"\\?\C:\a\b", r"\\?\UNC\wsl.localhost\Debian\a", r"\\nas\a", "/a"].map(|it| plain_path(it.into()));
+        assert_eq!(plain, [r"C:\a\b", r"\\wsl.localhost\Debian\a", r"\\nas\a", "/a"].map(PathBuf::from));
     }
 
     #[test]

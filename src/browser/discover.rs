@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Kind, Profile, Reach, firefox};
-use crate::error::{Code, Result};
+use super::profile::is_denied;
+use super::{Kind, Profile, Reach, advice_for_system, firefox};
+use crate::error::{Code, Error, Result};
 
 /// The folders under which a system keeps applications' data.
 struct Roots {
@@ -52,7 +53,7 @@ fn profiles_under(roots: &Roots, system: &str) -> Vec<Profile> {
         (product, roots.local.join(folder))
     });
     let packaged = PACKAGED_CHROMES.iter().map(|&(product, folder)| (product, roots.home.join(folder)));
-    let chromes = installed.chain(packaged).filter(|(_, folder)| folder.is_dir());
+    let chromes = installed.chain(packaged).filter(|(_, folder)| folder.is_dir() || is_denied(folder));
     let chromes = chromes.map(|(product, folder)| Profile { product, ..Profile::new(Kind::Chrome, folder) });
 
     let firefox_roots = match system {
@@ -62,7 +63,9 @@ fn profiles_under(roots: &Roots, system: &str) -> Vec<Profile> {
             roots.home.join(".mozilla/firefox"),
             roots.local.join("mozilla/firefox"),
             roots.home.join("snap/firefox/common/.mozilla/firefox"),
+            roots.home.join("snap/firefox/common/.config/mozilla/firefox"),
             roots.home.join(".var/app/org.mozilla.firefox/.mozilla/firefox"),
+            roots.home.join(".var/app/org.mozilla.firefox/config/mozilla/firefox"),
         ],
     };
     let firefoxes = firefox_roots.iter().flat_map(|root| firefox_profiles(root));
@@ -78,6 +81,10 @@ fn profiles_under(roots: &Roots, system: &str) -> Vec<Profile> {
 
 /// Those that `profiles.ini` lists, wherever they are, and those beside it that it does not.
 fn firefox_profiles(root: &Path) -> Vec<Profile> {
+    if is_denied(root) {
+        // It stands for the profiles that cannot be listed, so that the cause is told.
+        return vec![Profile::new(Kind::Firefox, root.to_owned())];
+    }
     let index = std::fs::read_to_string(root.join("profiles.ini")).unwrap_or_default();
     let listed = index.lines().filter_map(|line| Some(root.join(line.trim().strip_prefix("Path=")?)));
     let beside = [root.to_owned(), root.join("Profiles")].into_iter().flat_map(std::fs::read_dir).flatten().flatten();
@@ -88,7 +95,7 @@ fn firefox_profiles(root: &Path) -> Vec<Profile> {
 /// The one browser that the caller means. `wanted` is a kind or an id.
 pub fn choose(mut found: Vec<(Profile, Reach)>, wanted: Option<&str>) -> Result<Profile> {
     let wanted = wanted.map(str::to_ascii_lowercase);
-    found.retain(|(profile, _)| wanted.as_ref().is_none_or(|w| *w == profile.kind.to_string() || *w == profile.id()));
+    found.retain(|(profile, _)| profile.is_called(wanted.as_deref()));
     found.sort_by_key(|&(_, reach)| reach);
     let ready = found.iter().filter(|(_, reach)| *reach == Reach::Ready);
     let ready: Vec<_> = ready.map(|(profile, _)| format!("{} ({})", profile.id(), profile.product)).collect();
@@ -96,15 +103,20 @@ pub fn choose(mut found: Vec<(Profile, Reach)>, wanted: Option<&str>) -> Result<
         _ if ready.len() > 1 => Err(Code::AmbiguousBrowser.because(format!("several are open: {}", ready.join(", ")))),
         (Some((profile, Reach::Ready)), _) => Ok(profile),
         (Some((profile, reach)), _) => Err(profile.unreachable(reach)),
-        (None, None) => Err(Code::NoBrowser.because("no Chrome or Firefox was found in the usual places")),
-        (None, Some("chrome")) => Err(Code::NoBrowser.because("no Chrome was found in the usual places")),
+        (None, None) => Err(none_found("Chrome or Firefox")),
+        (None, Some("chrome")) => Err(none_found("Chrome")),
         (None, Some("firefox")) => {
-            Err(Code::NoBrowser.because("no Firefox was found in the usual places").with_hint(firefox::HOW_TO_START))
+            Err(none_found("Firefox").with_hint(advice_for_system().unwrap_or(firefox::HOW_TO_START)))
         }
         (None, Some(other)) => Err(Code::NoBrowser
             .because(format!("no browser is called {other:?}"))
             .with_hint("Pass chrome, firefox or an id from `tabvalet browsers`.")),
     }
+}
+
+pub fn none_found(what: &str) -> Error {
+    let error = Code::NoBrowser.because(format!("no {what} was found in the usual places"));
+    advice_for_system().into_iter().fold(error, Error::with_hint)
 }
 
 #[cfg(test)]
@@ -130,8 +142,9 @@ mod tests {
             ".mozilla/firefox/profiles.ini",
             ".mozilla/firefox/Crash Reports/log",
             "elsewhere/prefs.js",
+            ".var/app/org.mozilla.firefox/config/mozilla/firefox/a.default/prefs.js",
         ];
-        assert_eq!(products_found("linux", &linux), ["Chrome", "Edge", "Chromium", "Firefox"]);
+        assert_eq!(products_found("linux", &linux), ["Chrome", "Edge", "Chromium", "Firefox", "Firefox"]);
         let macos = ["L/BraveSoftware/Brave-Browser/Local State", "R/Firefox/Profiles/a.default/prefs.js"];
         assert_eq!(products_found("macos", &macos), ["Brave", "Firefox"]);
         let windows = ["L/Microsoft/Edge/User Data/Local State", "R/Mozilla/Firefox/Profiles/a.default/prefs.js"];

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tokio::process::{Child, Command};
 
-use super::{Browser, Kind, Profile, Reach, chrome, firefox};
+use super::{Browser, Kind, Package, Profile, Reach, chrome, firefox};
 use crate::error::{Code, Context, Result};
 use crate::util::one_line;
 
@@ -30,11 +30,12 @@ pub struct Launch {
 pub struct Launched(Child);
 
 pub fn find_program(kind: Kind) -> Result<PathBuf> {
-    let names = match kind {
-        Kind::Chrome => chrome::PROGRAMS,
-        Kind::Firefox => firefox::PROGRAMS,
+    let (names, flatpaks) = match kind {
+        Kind::Chrome => (chrome::PROGRAMS, chrome::FLATPAKS),
+        Kind::Firefox => (firefox::PROGRAMS, firefox::FLATPAKS),
     };
-    names.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
+    let as_flatpak = || flatpaks.iter().find_map(|&id| Package::Flatpak(id.into()).program());
+    names.iter().find_map(|name| which::which(name).ok()).or_else(as_flatpak).ok_or_else(|| {
         let on_path: Vec<_> = names.iter().copied().filter(|name| !name.contains(['/', '\\'])).collect();
         Code::LaunchFailed
             .because(format!("none of {} is on PATH", on_path.join(", ")))
@@ -111,6 +112,11 @@ impl Launched {
 }
 
 impl Kind {
+    /// The Snap or Flatpak that a launch would start.
+    pub fn package_to_launch(self) -> Option<Package> {
+        Package::of_program(&find_program(self).ok()?)
+    }
+
     /// The one to launch when the caller does not say.
     pub fn installed() -> Option<Kind> {
         [Kind::Chrome, Kind::Firefox].into_iter().find(|&kind| find_program(kind).is_ok())

@@ -11,6 +11,8 @@ mod grid;
 mod launch;
 mod opening;
 pub mod own_pages;
+mod package;
+mod policies;
 mod process;
 mod profile;
 #[cfg(test)]
@@ -21,13 +23,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-pub use checkup::Exposure;
+pub use checkup::{Warning, advice_for_system};
 pub use chrome::profiles::ChromeProfile;
 pub use chrome::{mapper, patches};
-pub use discover::{choose, discover};
+pub use discover::{choose, discover, none_found};
 pub use firefox::everyday::start_firefox;
 pub use grid::Grid;
 pub use launch::{Launch, Launched, find_program};
+pub use package::{Package, readable_by};
 pub use profile::{Kind, Profile, Reach};
 
 use crate::bidi::browsing_context::{GetTree, Info};

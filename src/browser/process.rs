@@ -4,11 +4,19 @@ use std::path::Path;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
+use super::package::{Package, real_home};
+
 /// The live process named at the end of a lock link's target, as in `host-4242` or `127.0.0.1:+4242`.
 pub fn lock_holder(link: &Path) -> Option<u32> {
     let target = std::fs::read_link(link).ok()?;
     let pid = target.to_str()?.rsplit(['-', '+']).next()?.parse().ok()?;
     command_line(pid).map(|_| pid)
+}
+
+/// A Flatpak numbers its processes by itself, so there its lock link is all that can be told.
+pub fn is_held(link: &Path) -> bool {
+    let is_flatpak = || matches!(real_home().and_then(|home| Package::holding(link, &home)), Some(Package::Flatpak(_)));
+    lock_holder(link).is_some() || (link.is_symlink() && is_flatpak())
 }
 
 /// Whether a browser holds this file as it does where there are no lock links.

@@ -1,15 +1,17 @@
 //! A browser's profile folder, and what can be told from it without connecting.
 
-use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{chrome, firefox};
+use super::package::real_home;
+use super::{Package, chrome, firefox};
 use crate::error::{Code, Error, Result};
+use crate::util::plain_path;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -44,8 +46,21 @@ pub struct Profile {
 pub enum Reach {
     Ready,
     DebuggingOff,
+    /// The system keeps this process out of the profile's folder.
+    Unreadable,
     StalePortFile,
     NotRunning,
+}
+
+impl Reach {
+    /// Of a browser whose port file cannot be read.
+    pub(super) fn without_port_file(error: &io::Error, running: bool) -> Reach {
+        match error.kind() {
+            io::ErrorKind::PermissionDenied => Reach::Unreadable,
+            _ if running => Reach::DebuggingOff,
+            _ => Reach::NotRunning,
+        }
+    }
 }
 
 impl Profile {
@@ -54,7 +69,7 @@ impl Profile {
             Kind::Chrome => "Chrome",
             Kind::Firefox => "Firefox",
         };
-        Profile { kind, product, folder: dunce::canonicalize(&folder).unwrap_or(folder) }
+        Profile { kind, product, folder: plain_path(dunce::canonicalize(&folder).unwrap_or(folder)) }
     }
 
     /// The profile in a folder that the caller named.
@@ -64,6 +79,8 @@ impl Profile {
             Ok(Profile::new(Kind::Chrome, folder.to_owned()))
         } else if has_any(firefox::PROFILE_FILES) {
             Ok(Profile::new(Kind::Firefox, folder.to_owned()))
+        } else if is_denied(folder) {
+            Err(unreadable(&folder.display().to_string(), std::env::consts::OS))
         } else {
             Err(Code::NoBrowser.because(format!("{} is not a browser's profile folder", folder.display())).with_hint(
                 "Name Chrome's user-data directory (the parent of the Profile Path at chrome://version) \
@@ -76,6 +93,16 @@ impl Profile {
     pub fn id(&self) -> String {
         let digest = Sha256::digest(self.folder.as_os_str().as_encoded_bytes());
         format!("{}-{}", self.kind, hex::encode(&digest[..4]))
+    }
+
+    /// `wanted` is a kind or an id. Without one, any profile will do.
+    pub fn is_called(&self, wanted: Option<&str>) -> bool {
+        wanted.is_none_or(|name| [self.kind.to_string(), self.id()].iter().any(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// The Snap or Flatpak that confines its browser.
+    pub fn package(&self) -> Option<Package> {
+        Package::holding(&self.folder, &real_home()?)
     }
 
     /// Never opens a WebSocket, which in Chrome would put a dialog before the person.
@@ -100,6 +127,7 @@ impl Profile {
             Reach::Ready | Reach::StalePortFile => {
                 Code::StalePortFile.because(format!("{browser} left a port file, but does not answer there"))
             }
+            Reach::Unreadable => return unreadable(&browser, std::env::consts::OS),
             Reach::NotRunning => Code::NoBrowser.because(format!("{browser} is not running")),
         };
         match self.kind {
@@ -109,10 +137,40 @@ impl Profile {
     }
 }
 
+pub(super) fn is_denied(folder: &Path) -> bool {
+    std::fs::read_dir(folder).is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+}
+
+fn unreadable(whose: &str, system: &str) -> Error {
+    let error = Code::ProfileUnreadable.because(format!("the system denies tabvalet access to the folder of {whose}"));
+    match system {
+        "macos" => error.with_hint(
+            "macOS guards other applications' data. Ask the person to allow the terminal or the agent's application in \
+             System Settings > Privacy & Security > Full Disk Access, then run `tabvalet daemon stop`.",
+        ),
+        _ => error,
+    }
+}
+
 pub(super) fn is_listening(address: impl Into<SocketAddr>) -> bool {
     TcpStream::connect_timeout(&address.into(), Duration::from_secs(1)).is_ok()
 }
 
 pub(super) fn loopback(port: u16) -> SocketAddr {
     (Ipv4Addr::LOCALHOST, port).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_is_denied_is_not_taken_for_a_closed_browser() {
+        let reach = |kind: io::ErrorKind, running| Reach::without_port_file(&kind.into(), running);
+        assert_eq!(reach(io::ErrorKind::PermissionDenied, false), Reach::Unreadable);
+        assert_eq!(reach(io::ErrorKind::NotFound, false), Reach::NotRunning);
+        assert_eq!(reach(io::ErrorKind::NotFound, true), Reach::DebuggingOff);
+        assert!(unreadable("Chrome", "macos").hint().contains("Full Disk Access"));
+        assert!(!unreadable("Chrome", "linux").hint().contains("Full Disk Access"));
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::browser::{Exposure, Kind, Profile, Reach, discover, mapper};
+use crate::browser::{Kind, Profile, Reach, Warning, advice_for_system, discover, mapper, none_found};
 use crate::daemon::Dialer;
 use crate::error::{Code, Error, Result};
 use crate::home::Home;
@@ -132,7 +132,9 @@ impl Report {
         found.sort_by_key(|&(reach, _)| reach);
         let any_ready = !connected.is_empty() || found.iter().any(|&(reach, _)| reach == Reach::Ready);
         if found.is_empty() && !any_ready {
-            self.fail("browser", Code::NoBrowser.because("no Chrome or Firefox was found in the usual places"));
+            self.fail("browser", none_found("Chrome or Firefox"));
+        } else if let Some(advice) = advice_for_system().filter(|_| !any_ready) {
+            self.warn("system", "only browsers inside this Linux are looked for", advice);
         }
         for (reach, profile) in &found {
             if let (Reach::Ready, Err(refusal)) = (reach, profile.require_protections()) {
@@ -143,10 +145,10 @@ impl Report {
             match reach {
                 Reach::Ready => self.ok("browser", format!("{} is ready as {}", profile.product, profile.id())),
                 _ if !any_ready => self.fail("browser", trouble),
-                Reach::DebuggingOff => self.warn("browser", &trouble.message, trouble.hint()),
+                Reach::DebuggingOff | Reach::Unreadable => self.warn("browser", &trouble.message, trouble.hint()),
                 Reach::StalePortFile | Reach::NotRunning => {}
             }
-            for Exposure { name, message, remedy } in profile.exposures(*reach) {
+            for Warning { name, message, remedy } in profile.warnings(*reach) {
                 self.warn(name, message, remedy);
             }
         }

@@ -8,6 +8,7 @@ mod install_skill;
 mod logs;
 mod run;
 mod serve_mcp;
+mod setup;
 mod start_firefox;
 mod terminal;
 
@@ -29,6 +30,7 @@ use terminal::Terminal;
 /// The commands that this process carries out itself.
 #[derive(Subcommand)]
 enum Local {
+    Setup(setup::Setup),
     Doctor(doctor::Doctor),
     StartFirefox(start_firefox::StartFirefox),
     Run(Box<run::RunFlow>),
@@ -40,6 +42,7 @@ enum Local {
 }
 
 pub fn main() -> ExitCode {
+    crate::daemon::keep_standard_handles();
     let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(std::ffi::OsString::into_string).collect();
     let wants_json = std::env::args_os().any(|word| word == "--json");
     let refuse = |error: crate::error::Error| Terminal::new(wants_json, false).finish(&error.into());
@@ -67,7 +70,7 @@ pub fn command(words: Option<&[String]>) -> Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about("Work in the Chrome or Firefox that a person already has open, in a window of your own")
         .long_about(None)
-        .after_help("Start with `tabvalet demo`, or `tabvalet session start`. Each command's --help has an example.")
+        .after_help("Start with `tabvalet setup`, or `tabvalet demo`. Each command's --help has an example.")
 }
 
 fn dispatch(matches: &ArgMatches, options: &Options, terminal: &mut Terminal) -> Result<ExitCode> {
@@ -78,6 +81,7 @@ fn dispatch(matches: &ArgMatches, options: &Options, terminal: &mut Terminal) ->
     let runtime = runtime.or_code(Code::Internal, "cannot start")?;
     let status = runtime.block_on(async {
         let outcome = match Local::from_arg_matches(matches) {
+            Ok(Local::Setup(setup)) => setup.run(&Skill::new(&command(None)), options).await?.into_outcome()?,
             Ok(Local::Doctor(doctor)) => doctor.run().await?,
             Ok(Local::StartFirefox(start)) => start.run().await?.into_outcome()?,
             Ok(Local::Run(run)) => run.run(options).await?,

@@ -14,7 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 pub use dialer::Dialer;
-pub use spawn::{detach, reach};
+pub use spawn::{detach, keep_standard_handles, reach};
 
 use crate::error::{Code, Context, Result};
 use crate::home::{Home, private_file};

@@ -85,6 +85,24 @@ async fn start(home: &Home) -> Result<Client> {
     }
 }
 
+/// Windows gives a child every handle that can be inherited. A daemon, a janitor or a browser would hold the caller's
+/// pipes open, and `$(tabvalet session start)` would never return.
+pub fn keep_standard_handles() {
+    #[cfg(windows)]
+    {
+        use std::io::{stderr, stdin, stdout};
+        use std::os::windows::io::AsRawHandle;
+
+        use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+        for handle in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
+            // SAFETY: it takes no pointer to memory, and only fails for a handle that is not open.
+            #[expect(unsafe_code)]
+            let _ = unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+        }
+    }
+}
+
 /// Cuts a new daemon loose from the command that started it. Call it first, while there is one thread and no file open.
 pub fn detach() {
     #[cfg(unix)]

@@ -5,11 +5,15 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
-use crate::browser::Browser;
+use crate::browser::{Browser, Package, readable_by};
 use crate::home::{Home, write_atomically};
 use crate::util::sha256_hex;
 
-pub struct Folder(pub(super) PathBuf);
+pub struct Folder {
+    pub(super) path: PathBuf,
+    /// What confines the browser.
+    pub(super) package: Option<Package>,
+}
 
 /// Which of a Chrome's profiles has the folder that is named after the browser alone.
 #[derive(Serialize, Deserialize)]
@@ -23,7 +27,10 @@ impl Folder {
 
     /// Each of a Chrome's profiles has settings of its own. The first to be used takes over those kept for the browser.
     pub fn of(home: &Home, browser: &Browser) -> Folder {
-        let named = |suffix: &str| Folder(home.join(Self::ALL).join(browser.profile.id() + suffix));
+        let named = |suffix: &str| Folder {
+            path: home.join(Self::ALL).join(browser.profile.id() + suffix),
+            package: browser.profile.package(),
+        };
         match browser.chrome_profile().map(|profile| profile.directory) {
             Some(directory) if !named("").claim_for(&directory) => named(&format!("-{}", &sha256_hex(directory)[..8])),
             _ => named(""),
@@ -32,7 +39,7 @@ impl Folder {
 
     /// Whether the folder is that profile's, as it becomes if it is nobody's yet.
     fn claim_for(&self, directory: &str) -> bool {
-        let path = self.0.join("profile.json");
+        let path = self.path.join("profile.json");
         match std::fs::read(&path) {
             Ok(bytes) => serde_json::from_slice(&bytes).is_ok_and(|owner: Owner| owner.directory == directory),
             Err(_) => {
@@ -44,7 +51,11 @@ impl Folder {
 
     /// Of every profile that this home has been used with.
     pub fn all(home: &Home) -> impl Iterator<Item = Folder> {
-        std::fs::read_dir(home.join(Self::ALL)).into_iter().flatten().flatten().map(|entry| Folder(entry.path()))
+        std::fs::read_dir(home.join(Self::ALL))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| Folder { path: entry.path(), package: None })
     }
 
     /// The settings that the profile's extension gave last.
@@ -53,12 +64,12 @@ impl Folder {
     }
 
     pub fn settings_file(&self) -> PathBuf {
-        self.0.join("settings.json")
+        self.path.join("settings.json")
     }
 
     /// What the browser loads.
     pub fn unpacked(&self) -> PathBuf {
-        self.0.join("unpacked")
+        readable_by(self.package.clone(), self.path.join("unpacked"))
     }
 }
 

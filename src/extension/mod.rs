@@ -93,7 +93,8 @@ impl Extension {
             *extension.absence.locked() = "a browser on a grid has no person to ask".into();
         } else if let Err(error) = extension.install(browser, verbs).await {
             tracing::warn!("cannot install the extension: {error}");
-            *extension.absence.locked() = format!("it could not be installed ({})", error.message);
+            let why = browser.shortfall().unwrap_or(error.message);
+            *extension.absence.locked() = format!("it could not be installed ({why})");
         }
         extension
     }

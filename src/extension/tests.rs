@@ -22,7 +22,7 @@ struct Daemon {
 impl Daemon {
     async fn start() -> Daemon {
         let home = tempfile::tempdir().unwrap();
-        let extension = Extension::new(Folder(home.path().into()));
+        let extension = Extension::new(Folder { path: home.path().into(), package: None });
         tokio::spawn(server::Server::bind(extension.clone(), Kind::Chrome, vec![]).await.unwrap().run());
         let pairing = std::fs::read(extension.folder.unpacked().join("pairing.json")).unwrap();
         Daemon { extension, pairing: serde_json::from_slice(&pairing).unwrap(), _home: home }

@@ -1,6 +1,25 @@
 //! Models do not always keep to a schema. This gives a value the type that its property has, where its meaning is clear.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
+
+/// The properties of which the empty text is a value: it clears a field, or claims that one is clear.
+const MAY_BE_EMPTY: &[(&str, &str)] = &[
+    ("fill", "value"),
+    ("select", "value"),
+    ("dialog accept", "text"),
+    ("clipboard write", "text"),
+    ("assert", "value"),
+    ("assert", "exact_text"),
+];
+
+/// Some hosts fill every property that the model does not mean with null or an empty text.
+pub fn without_blanks(verb: &str, mut given: Map<String, Value>) -> Map<String, Value> {
+    let is_empty = |value: &Value| value == "" || value.as_array().is_some_and(|items| items == &[""]);
+    let names_file = given.get("value_file").is_some_and(|file| !file.is_null() && !is_empty(file));
+    let may_be_empty = |name: &str| !names_file && MAY_BE_EMPTY.contains(&(verb, name));
+    given.retain(|name, value| !value.is_null() && (!is_empty(value) || may_be_empty(name)));
+    given
+}
 
 /// Nothing if the value cannot be of that type.
 pub fn coerce(value: Value, schema: &Value) -> Option<Value> {

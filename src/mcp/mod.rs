@@ -101,7 +101,10 @@ impl Server {
         arguments: Map<String, Value>,
         context: &RequestContext<RoleServer>,
     ) -> Result<ToolResult> {
-        let request = tool.read(arguments)?;
+        let mut request = tool.read(arguments)?;
+        if let Some(screenshot) = request.verb_mut::<Screenshot>() {
+            screenshot.fit.get_or_insert_default();
+        }
         if let Some(GetReceipt { operation, wait }) = request.verb()
             && let Some(job) = self.jobs.find(operation)
         {

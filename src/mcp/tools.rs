@@ -5,12 +5,16 @@ use std::path::{Component, PathBuf};
 use rmcp::model::ToolAnnotations;
 use serde_json::{Map, Value, json};
 
-use super::coercion::coerce;
+use super::coercion::{coerce, without_blanks};
 use crate::error::{Code, Error, Result};
 use crate::verbs::operations::GetReceipt;
 use crate::verbs::schema::{self, ObjectSchema};
 use crate::verbs::sessions::Stop;
 use crate::verbs::{Class, NamedFile, Offered, Options, Reach, Request, Row, table};
+
+/// What the default set takes but does not list, since every prompt pays for it and few tasks need it.
+const RARE: &[&str] =
+    &["op_id", "observation", "webdriver", "endpoint", "capabilities", "accept_insecure_certs", "policy"];
 
 pub struct Tool {
     pub name: String,
@@ -18,20 +22,22 @@ pub struct Tool {
     arguments: ObjectSchema,
     /// The schemas of the common options that apply to it.
     options: Map<String, Value>,
+    /// Whether it is described without its rare properties, and with the first paragraph of each help.
+    is_brief: bool,
 }
 
 pub fn offered(all: bool) -> Vec<Tool> {
     let least = if all { Offered::OnRequest } else { Offered::ByDefault };
-    table().filter(|row| row.offered >= least).map(Tool::of).collect()
+    table().filter(|row| row.offered >= least).map(|row| Tool::of(row, !all)).collect()
 }
 
 impl Tool {
-    fn of(row: &'static Row) -> Tool {
+    fn of(row: &'static Row, is_brief: bool) -> Tool {
         let mut options = schema::of::<Options>().properties;
         options.retain(|name, schema| {
             help_for_option(row, name).map(|help| schema["description"] = help.into()).is_some()
         });
-        Tool { name: row.name.replace([' ', '-'], "_"), row, arguments: (row.schema)(), options }
+        Tool { name: row.name.replace([' ', '-'], "_"), row, arguments: (row.schema)(), options, is_brief }
     }
 
     fn properties(&self) -> impl Iterator<Item = (&String, &Value)> {
@@ -41,8 +47,14 @@ impl Tool {
     pub fn describe(&self) -> rmcp::model::Tool {
         let ObjectSchema { description, required, .. } = &self.arguments;
         let mut properties = Map::from_iter(self.properties().map(|(name, schema)| (name.clone(), schema.clone())));
-        // Some models refuse a tool with a keyword that they do not know.
-        properties.values_mut().filter_map(Value::as_object_mut).for_each(|it| _ = it.shift_remove("contentMediaType"));
+        properties.retain(|name, _| !(self.is_brief && RARE.contains(&name.as_str())));
+        for property in properties.values_mut().filter_map(Value::as_object_mut) {
+            // Some models refuse a tool with a keyword that they do not know.
+            property.shift_remove("contentMediaType");
+            if let Some(Value::String(help)) = property.get_mut("description").filter(|_| self.is_brief) {
+                help.truncate(help.find("\n\n").unwrap_or(help.len()));
+            }
+        }
         let schema =
             json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
         let hints = ToolAnnotations::new()
@@ -54,8 +66,7 @@ impl Tool {
 
     pub fn read(&self, given: Map<String, Value>) -> Result<Request> {
         let (mut arguments, mut options) = (Map::new(), Map::new());
-        // Some models fill every property that they do not mean with null.
-        for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
+        for (name, value) in without_blanks(self.row.name, given) {
             let schema = self.arguments.properties.get(&name).or(self.options.get(&name));
             let schema = schema.ok_or_else(|| self.refuse(format!("there is no argument {name:?}")))?;
             let value = coerce(value, schema).ok_or_else(|| self.refuse(mistyped(&name, schema)))?;
@@ -172,6 +183,32 @@ mod tests {
             assert_eq!(sent(read(tool, arguments).unwrap()), sent(Request::of_line(line)), "{line}");
         }
         assert_eq!(sent(Request::of_line("emulate --offline=false"))["arguments"], json!({"offline": false}));
+    }
+
+    #[test]
+    fn a_blank_is_absent_unless_it_has_a_meaning() {
+        for (tool, arguments, line) in [
+            (
+                "click",
+                json!({"target": "a", "at": "", "count": "", "confirm": "", "session": "", "modifiers": [""]}),
+                "click a",
+            ),
+            ("snapshot", json!({"target": "", "cursor": "", "tab_id": "", "timeout": ""}), "snapshot"),
+            ("fill", json!({"target": "a", "value": "", "value_file": "", "replace": ""}), "fill a --value ''"),
+            ("fill", json!({"target": "a", "value": "", "value_file": "b"}), "fill a --value-file b"),
+            ("select", json!({"target": "a", "value": [""]}), "select a --value ''"),
+            ("wait", json!({"text": "", "url": "/a", "state": ""}), "wait --url /a"),
+        ] {
+            assert_eq!(sent(read(tool, arguments).unwrap()), sent(Request::of_line(line)), "{line}");
+        }
+    }
+
+    #[test]
+    fn the_default_set_takes_what_it_does_not_list() {
+        let click = offered(false).into_iter().find(|tool| tool.name == "click").unwrap();
+        assert_eq!(click.describe().schema_as_json_value()["properties"].get("op_id"), None);
+        let call = click.read(rmcp::model::object(json!({"target": "a", "op_id": "first"})));
+        assert_eq!(sent(call.unwrap()), sent(Request::of_line("click a --op-id first")));
     }
 
     #[test]

@@ -57,6 +57,11 @@ impl Host {
         &self.browser.profile
     }
 
+    /// What the browser cannot do for its age.
+    pub fn shortfall(&self) -> Option<String> {
+        self.browser.shortfall()
+    }
+
     pub fn version(&self) -> &str {
         &self.browser.version
     }

@@ -7,8 +7,9 @@ use super::library::StartPage;
 use super::{HeldTab, Session};
 use crate::bidi::browsing_context::Activate;
 use crate::bidi::{ContextId, UserContext};
+use crate::browser::readable_by;
 use crate::error::{Code, Context, Result};
-use crate::home::Home;
+use crate::home::{Home, make_folder};
 
 /// The folder in tabvalet's home that holds the downloads of private windows.
 pub(super) const DOWNLOADS: &str = "downloads";
@@ -35,7 +36,8 @@ impl Session {
     }
 
     async fn divert_downloads(&self, user_context: &UserContext) -> Result<TempDir> {
-        let folder = TempDir::new_in(Home::from_env()?.folder(DOWNLOADS)?);
+        let all = readable_by(self.host.profile().package(), Home::from_env()?.join(DOWNLOADS));
+        let folder = TempDir::new_in(make_folder(all)?);
         let folder = folder.or_code(Code::StorageFailed, "cannot make a folder for downloads")?;
         self.host.browser.send_downloads_to(folder.path(), user_context).await?;
         Ok(folder)

@@ -74,6 +74,18 @@ impl<'a> Copy<'a> {
         Ok(written)
     }
 
+    /// Removes the files that are as tabvalet wrote them, and the folders that are then empty.
+    pub fn remove(&self) -> Result<()> {
+        let own = self.skill.0.iter().filter(|(name, text)| self.state_of(name, text) <= State::Outdated);
+        for path in
+            own.map(|&(name, _)| name).chain([MANIFEST]).map(|name| self.folder.join(name)).filter(|path| path.exists())
+        {
+            std::fs::remove_file(&path).or_code(Code::FileError, path.display())?;
+            path.parent().map(std::fs::remove_dir);
+        }
+        Ok(())
+    }
+
     fn state_of(&self, name: &str, text: &str) -> State {
         let path = self.folder.join(name);
         match std::fs::read(&path) {

@@ -3,9 +3,11 @@
 mod harness;
 mod install;
 pub mod reference;
+mod registration;
 
 pub use harness::{HARNESSES, Harness};
 pub use install::{Copy, State};
+pub use registration::Registration;
 
 const GUIDE: &str = include_str!("../../skill/SKILL.md");
 

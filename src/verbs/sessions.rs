@@ -138,6 +138,9 @@ impl Verb for StartSession {
             let notice = format!("This is a separate {}, without the person's sign-ins.", host.profile().product);
             daemon.call.caller.tell(Progress::Notice(notice));
         }
+        if let Some(shortfall) = host.shortfall() {
+            call.caller.tell(Progress::Notice(format!("{shortfall}. Ask the person to update it.")));
+        }
         // A paired server is not told what the person calls their profile.
         let chrome_profile = host.chrome_profile().filter(|_| !launched && call.caller.principal.is_local());
         if let Some(profile) = chrome_profile.as_ref().filter(|_| host.has_other_profiles()) {

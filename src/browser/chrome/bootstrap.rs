@@ -35,7 +35,7 @@ impl Bootstrap {
                 return match incoming.failure() {
                     Some(why) => Err(Code::BrowserError
                         .because(format!("Chrome could not start the BiDi mapper ({method}: {why})"))
-                        .with_hint("It needs at least one open window, and version 144 or later.")),
+                        .with_hint("It needs at least one open window, and version 150 or later.")),
                     None => Ok(decoded(incoming.result)),
                 };
             }

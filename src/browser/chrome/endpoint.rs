@@ -17,14 +17,12 @@ pub struct Endpoint {
 }
 
 pub fn endpoint(folder: &Path) -> Result<Endpoint, Reach> {
-    let holder = process::lock_holder(&folder.join("SingletonLock"));
-    let running = holder.is_some() || process::is_locked(&folder.join("lockfile"));
-    if let Some(port) = holder.and_then(fixed_port).filter(|&port| is_listening(loopback(port))) {
+    let lock = folder.join("SingletonLock");
+    let running = process::is_held(&lock) || process::is_locked(&folder.join("lockfile"));
+    if let Some(port) = process::lock_holder(&lock).and_then(fixed_port).filter(|&port| is_listening(loopback(port))) {
         return Ok(Endpoint { port, path: None });
     }
-    let Ok(port_file) = std::fs::read(folder.join(PORT_FILE)) else {
-        return Err(if running { Reach::DebuggingOff } else { Reach::NotRunning });
-    };
+    let port_file = std::fs::read(folder.join(PORT_FILE)).map_err(|error| Reach::without_port_file(&error, running))?;
     // Every Chrome prefers the same port, so the one in a closed profile's file may be another profile's by now.
     let closed = !running && folder.join("Local State").exists();
     match parse_port_file(&String::from_utf8_lossy(&port_file)) {

@@ -40,6 +40,9 @@ pub(super) const PROGRAMS: &[&str] = &[
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 ];
 
+pub(super) const FLATPAKS: &[&str] =
+    &["com.google.Chrome", "org.chromium.Chromium", "com.microsoft.Edge", "com.brave.Browser"];
+
 /// A handshake that takes longer than this is waiting for the person.
 const PROMPT_DELAY: Duration = Duration::from_millis(700);
 const APPROVAL_TIMEOUT: Duration = Duration::from_secs(10 * 60);
@@ -128,6 +131,10 @@ pub(super) fn prepare_launch(launch: &Launch) -> Vec<String> {
     let mut flags = vec!["--remote-debugging-port=0", "--no-first-run", "--no-default-browser-check"];
     if launch.is_headless() {
         flags.push("--headless");
+    }
+    if cfg!(windows) {
+        // From an elevated shell Chrome would start anew as another process, and this one would quit.
+        flags.push("--do-not-de-elevate");
     }
     if launch.scratch {
         flags.extend(["--disable-background-networking", "--disable-component-update", "--disable-sync"]);

@@ -30,6 +30,7 @@ pub async fn start_firefox(folder: Option<&Path>) -> Result<Started> {
             return Ok(Started { profile, was_running: true, reset: Vec::new() });
         }
         Reach::DebuggingOff => return Err(profile.unreachable(Reach::DebuggingOff).with_hint(quit_first)),
+        Reach::Unreadable => return Err(profile.unreachable(Reach::Unreadable)),
         Reach::StalePortFile | Reach::NotRunning => {}
     }
     let program = program_of(&profile)?;
@@ -82,16 +83,28 @@ fn is_default(folder: &Path) -> bool {
 
 /// The Firefox that last ran the profile, if it is on PATH: a newer one would upgrade the profile for good.
 fn program_of(profile: &Profile) -> Result<PathBuf> {
-    let last_run = std::fs::read_to_string(profile.folder.join("compatibility.ini")).unwrap_or_default();
-    let installed_in = last_run.lines().find_map(|line| line.trim().strip_prefix("LastPlatformDir="));
+    if let Some(program) = profile.package().and_then(|package| package.program()) {
+        return Ok(program);
+    }
+    let installed_in = super::installation_of(&profile.folder);
     let is_it = |program: &PathBuf| {
-        dunce::canonicalize(program).ok().zip(installed_in).is_some_and(|(real, at)| real.starts_with(at))
+        dunce::canonicalize(program).ok().zip(installed_in.as_ref()).is_some_and(|(real, at)| real.starts_with(at))
     };
     PROGRAMS.iter().flat_map(which::which).find(is_it).map_or_else(|| find_program(Kind::Firefox), Ok)
 }
 
+/// On macOS a child of the terminal would have the terminal's permissions, and not be Firefox in the Dock.
+fn command_for(program: &Path, system: &str) -> Command {
+    let real = dunce::canonicalize(program).unwrap_or_else(|_| program.into());
+    let bundle = real.ancestors().find(|folder| folder.extension().is_some_and(|extension| extension == "app"));
+    let Some(bundle) = bundle.filter(|_| system == "macos") else { return Command::new(program) };
+    let mut open = Command::new("/usr/bin/open");
+    open.args(["-n", "-a"]).arg(bundle).arg("--args");
+    open
+}
+
 async fn run(program: &Path, profile: &Profile) -> Result<()> {
-    let mut command = Command::new(program);
+    let mut command = command_for(program, std::env::consts::OS);
     command.args(["--marionette", "--remote-debugging-port", "0", "--profile"]).arg(&profile.folder);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // So that it outlives this command and its terminal.
@@ -110,4 +123,17 @@ async fn run(program: &Path, profile: &Profile) -> Result<()> {
         Ok(())
     };
     tokio::time::timeout(START_TIMEOUT, reachable).await.map_err(|_| failed("did not open its debugging port"))?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn macos_opens_the_application_and_other_systems_run_the_program() {
+        let program = Path::new("/nowhere/Firefox.app/Contents/MacOS/firefox");
+        let on_macos = command_for(program, "macos");
+        assert_eq!(Vec::from_iter(on_macos.get_args()), ["-n", "-a", "/nowhere/Firefox.app", "--args"]);
+        assert_eq!(command_for(program, "linux").get_program(), program);
+    }
 }

@@ -5,7 +5,7 @@ mod marionette;
 pub(super) mod preferences;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use serde::Deserialize;
@@ -28,6 +28,7 @@ pub(super) const PROGRAMS: &[&str] = &[
     "/Applications/Firefox.app/Contents/MacOS/firefox",
     r"C:\Program Files\Mozilla Firefox\firefox.exe",
 ];
+pub(super) const FLATPAKS: &[&str] = &["org.mozilla.firefox"];
 pub(super) const HOW_TO_START: &str = "Ask the person to quit Firefox, and to start it with `tabvalet start-firefox`.";
 
 pub(super) struct Firefox {
@@ -44,11 +45,9 @@ struct PortFile {
 }
 
 pub(super) fn endpoint(folder: &Path) -> Result<SocketAddr, Reach> {
-    let running = process::lock_holder(&folder.join("lock")).is_some()
+    let running = process::is_held(&folder.join("lock"))
         || ["parent.lock", ".parentlock"].iter().any(|lock| process::is_locked(&folder.join(lock)));
-    let Ok(port_file) = std::fs::read(folder.join(PORT_FILE)) else {
-        return Err(if running { Reach::DebuggingOff } else { Reach::NotRunning });
-    };
+    let port_file = std::fs::read(folder.join(PORT_FILE)).map_err(|error| Reach::without_port_file(&error, running))?;
     let address = serde_json::from_slice(&port_file).ok().map(|PortFile { ws_host, ws_port }| {
         let host = ws_host.trim_matches(['[', ']']).parse().ok().filter(IpAddr::is_loopback);
         SocketAddr::new(host.unwrap_or(Ipv4Addr::LOCALHOST.into()), ws_port)
@@ -131,4 +130,10 @@ fn remove_port_files(folder: &Path) {
     for stale in [PORT_FILE, marionette::PORT_FILE] {
         let _ = std::fs::remove_file(folder.join(stale));
     }
+}
+
+/// The folder of the Firefox that last ran the profile.
+pub(super) fn installation_of(folder: &Path) -> Option<PathBuf> {
+    let last_run = std::fs::read_to_string(folder.join("compatibility.ini")).ok()?;
+    last_run.lines().find_map(|line| line.trim().strip_prefix("LastPlatformDir=")).map(PathBuf::from)
 }

@@ -58,7 +58,13 @@ impl Grid {
             Some(text) => {
                 let url = parse_url(text, "--webdriver", ["http", "https"])?;
                 let (session, granted) = webdriver::Session::open(&url, wanted).await?;
-                let client = connect(&session.socket_url(&granted)?).await?;
+                let mut connected = Err(Code::GridUnreachable.because("it named no socket"));
+                for socket in session.socket_urls(&granted)? {
+                    if connected.is_err() {
+                        connected = connect(&socket).await;
+                    }
+                }
+                let client = connected?;
                 session.keep_alive(client.clone());
                 (url, client, Seat::WebDriver(session), granted)
             }

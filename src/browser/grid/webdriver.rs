@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use ureq::http::Request;
 use ureq::tls::{Certificate, TlsConfig};
-use url::{Position, Url};
+use url::{Host, Position, Url};
 
 use crate::bidi::Client;
 use crate::bidi::session::Capabilities;
@@ -52,22 +52,15 @@ impl Session {
         Ok((session, serde_json::from_value(created["capabilities"].take()).map_err(|_| not_webdriver())?))
     }
 
-    pub fn socket_url(&self, granted: &Capabilities) -> Result<Url> {
+    /// Where its socket may be, the likeliest first.
+    pub fn socket_urls(&self, granted: &Capabilities) -> Result<Vec<Url>> {
         let offered = granted.web_socket_url.as_ref().and_then(Value::as_str).and_then(|text| Url::parse(text).ok());
-        let mut socket = offered.filter(|url| matches!(url.scheme(), "ws" | "wss")).ok_or_else(|| {
+        let offered = offered.filter(|url| matches!(url.scheme(), "ws" | "wss")).ok_or_else(|| {
             Code::GridRefused
                 .because("the server offers no webSocketUrl")
                 .with_hint("tabvalet needs WebDriver BiDi: update the server and its driver.")
         })?;
-        let server = &self.server.url;
-        // A driver gives its socket's address as it sees it, which may not be reachable from here.
-        if net::is_loopback(&socket) && !net::is_loopback(server) {
-            let _ = socket.set_host(server.host_str());
-        }
-        if socket.host() == server.host() && (socket.scheme() == "wss" || server.scheme() == "http") {
-            let _ = (socket.set_username(server.username()), socket.set_password(server.password()));
-        }
-        Ok(socket)
+        Ok(reachable(offered, &self.server.url))
     }
 
     pub fn keep_alive(&self, client: Client) {
@@ -94,6 +87,23 @@ impl Session {
             }
         })
     }
+}
+
+/// A server gives its socket's address as it sees it. In a container, that cannot be reached from here.
+fn reachable(mut offered: Url, server: &Url) -> Vec<Url> {
+    let mut through_server = server.clone();
+    let _ = through_server.set_scheme(if server.scheme() == "https" { "wss" } else { "ws" });
+    through_server.set_path(offered.path());
+    through_server.set_query(offered.query());
+    let is_private = matches!(offered.host(), Some(Host::Ipv4(address)) if address.is_private());
+    let is_elsewhere = is_private && offered.host() != server.host();
+    if net::is_loopback(&offered) && !net::is_loopback(server) {
+        let _ = offered.set_host(server.host_str());
+    }
+    if offered.host() == server.host() && (offered.scheme() == "wss" || server.scheme() == "http") {
+        let _ = (offered.set_username(server.username()), offered.set_password(server.password()));
+    }
+    is_elsewhere.then_some(through_server).into_iter().chain([offered]).collect()
 }
 
 impl Drop for Session {
@@ -135,5 +145,28 @@ impl Server {
                 Err(Code::GridRefused.because(format!("{address}: {why}")))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn urls(offered: &str, server: &str) -> Vec<String> {
+        reachable(offered.parse().unwrap(), &server.parse().unwrap()).into_iter().map(String::from).collect()
+    }
+
+    #[test]
+    fn a_container_is_reached_through_the_grid() {
+        let inside = "ws://172.17.0.2:4444/session/1/se/bidi";
+        assert_eq!(urls(inside, "http://localhost:5555/wd/hub"), ["ws://localhost:5555/session/1/se/bidi", inside]);
+        assert_eq!(urls(inside, "https://a:b@grid.test"), ["wss://a:b@grid.test/session/1/se/bidi", inside]);
+    }
+
+    #[test]
+    fn other_addresses_keep_their_port() {
+        assert_eq!(urls("ws://127.0.0.1:9222/session/1", "http://grid.test:4444"), ["ws://grid.test:9222/session/1"]);
+        assert_eq!(urls("ws://10.0.0.5:9222/session/1", "http://10.0.0.5:4444"), ["ws://10.0.0.5:9222/session/1"]);
+        assert_eq!(urls("wss://node.test/1", "https://a:b@grid.test"), ["wss://node.test/1"]);
     }
 }

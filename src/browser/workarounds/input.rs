@@ -21,7 +21,8 @@ pub struct Abilities {
     pub inserts_text: bool,
     /// Releasing the button ends an HTML drag with a drop.
     pub drops: bool,
-    /// `input.setFiles` works. In Firefox it needs a preference that lets every page's process read files.
+    /// `input.setFiles` works. In Firefox it needs a preference that lets every page's process read files, and
+    /// a Snap or Flatpak cannot read the agent's.
     pub sets_files: bool,
     /// Presses, keys and the wheel are lost until a new page has been painted.
     pub drops_input_before_paint: bool,
@@ -38,7 +39,7 @@ impl Browser {
             moves_focus: chrome,
             inserts_text: chrome,
             drops: chrome,
-            sets_files: chrome,
+            sets_files: chrome && self.profile.package().is_none(),
             drops_input_before_paint: chrome,
             blind_after_dialog: Duration::from_millis(if chrome { 0 } else { 3200 }),
         }

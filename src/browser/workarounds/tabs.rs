@@ -59,7 +59,10 @@ impl Browser {
             .get(Recipient::Browser, "Target.getTargets", json!({"filter": [{"type": "tab"}]}), "targetInfos")
             .await?;
         let Some(known) = tabs.iter().find(|tab| tab.url == url) else { return Ok(None) };
-        let unordered = || Code::Unsupported.because("this browser does not tell the order of its tabs; update it");
+        let unordered = || {
+            let why = self.shortfall().unwrap_or_else(|| "this browser does not tell the order of its tabs".into());
+            Code::Unsupported.because(why).with_hint("Ask the person to update it.")
+        };
         let index = side.of(known.embedder_data.ok_or_else(unordered)?.tab_strip_index);
         let window = self.window_of(known).await?;
         for tab in tabs.iter().filter(|tab| tab.embedder_data.is_some_and(|slot| Some(slot.tab_strip_index) == index)) {

@@ -14,7 +14,7 @@ use crate::browser::{Kind, Launch, Launched, Profile, find_program};
 use crate::caller::{Destination, Environment};
 use crate::daemon;
 use crate::error::{Code, Context, Result};
-use crate::home::Home;
+use crate::home::{Home, make_folder};
 use crate::verbs::{Options, Outcome, Output, StopDaemon};
 use site::{Claim, Site};
 use stage::{Stage, Step};
@@ -51,7 +51,9 @@ impl Demo {
             Some(path) => Some(super::own_files(options).destination(path).await?),
             None => None,
         };
-        let scratch = tempfile::Builder::new().prefix("tabvalet-demo-").tempdir();
+        let readable = kind.package_to_launch().and_then(|package| package.folder()).map(make_folder).transpose()?;
+        let scratch =
+            tempfile::Builder::new().prefix("tabvalet-demo-").tempdir_in(readable.unwrap_or_else(std::env::temp_dir));
         let scratch = scratch.or_code(Code::StorageFailed, "cannot make a temporary folder")?;
         let home = Home::at(scratch.path());
         let mut stage = Stage::new(home.clone(), !options.json && !options.quiet);
@@ -160,6 +162,6 @@ impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Claim { purpose, amount } = &self.claim;
         writeln!(f, "The site received a claim under Ada's sign-in: {purpose}, £{amount}.")?;
-        f.write_str("Next: `tabvalet doctor` checks your own browser, and `tabvalet install-skill` teaches your agent.")
+        f.write_str("Next: `tabvalet setup` connects your own browser, and teaches your agent.")
     }
 }

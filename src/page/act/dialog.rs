@@ -13,7 +13,7 @@ use crate::util::Locked;
 /// Returns the dialog that was answered, and what followed from the answer.
 pub async fn answer(tab: &InputTab, accept: bool, text: Option<String>) -> Result<(Dialog, Followed)> {
     let dialog = tab.dialog().ok_or_else(|| Code::NoDialog.because("the tab has no open dialog"))?;
-    if text.is_some() && dialog.r#type != "prompt" {
+    if text.as_ref().is_some_and(|text| !text.is_empty()) && dialog.r#type != "prompt" {
         return Err(Code::InvalidArgument
             .because(format!("only a prompt takes --text, and this dialog is of type {}", dialog.r#type)));
     }

@@ -20,6 +20,7 @@ use crate::error::{Code, Context, Result};
 use crate::page::Handle;
 use crate::page::script::{self, LibraryCall, Returned, function};
 use crate::session::{TabEvent, TabEvents};
+use crate::util::plain_path;
 
 /// The least time that a page is given to open its picker after the click.
 const PICKER_TIMEOUT: Duration = Duration::from_secs(1);
@@ -102,7 +103,7 @@ impl Actor {
         let options = GuardOptions { node: Some(&input), ..GuardOptions::new(target) };
         let guard = self.arm_guard(route, options, |guarded| GuardUpload { guarded, count: paths.len() }).await?;
         let verdict = if by_path {
-            let files = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
+            let files = paths.iter().map(|path| plain_path(path.clone()).to_string_lossy().into_owned()).collect();
             let set = SetFiles { context: frame.clone(), element: input.clone(), files };
             guard.deliver(async { self.tab.act(&set).await.map(drop) }).await
         } else {

@@ -176,6 +176,22 @@ impl Camera<'_> {
         Shot::of(&picture, layout.scale, refs)
     }
 
+    /// Scales the latest shot down, so that its points still name the same places. A tall one stays legible.
+    pub fn fitted(&self, shot: Shot, side: u32) -> Result<Shot> {
+        let [width, height, side] = [shot.width, shot.height, side].map(f64::from);
+        let to_width = (side / width).min(1.0);
+        let factor = if height * to_width > 2.0 * side { to_width } else { to_width.min(side / height) };
+        if factor >= 1.0 {
+            return Ok(shot);
+        }
+        let [width, height] = [width, height].map(|length| (length * factor).round().max(1.0) as u32);
+        let png = Picture::decode(&shot.png)?.resized(width, height)?.encode()?;
+        if let Some((_, scale)) = self.tab.state().views.last_screenshot.0.locked().as_mut() {
+            *scale *= factor;
+        }
+        Ok(Shot { png, width, height, scale: shot.scale * factor, ..shot })
+    }
+
     fn remember(&self, shown: Option<(Area, f64)>) {
         *self.tab.state().views.last_screenshot.0.locked() = shown;
     }

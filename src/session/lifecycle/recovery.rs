@@ -20,7 +20,7 @@ pub fn browsers_with_leftovers(home: &Home) -> Vec<(Profile, bool)> {
         let profile = Profile::new(entry.browser, entry.profile);
         match profile.reach() {
             Reach::Ready => browsers.push((profile, entry.launched)),
-            Reach::DebuggingOff => {}
+            Reach::DebuggingOff | Reach::Unreadable => {}
             Reach::StalePortFile | Reach::NotRunning => drop(std::fs::remove_file(path)),
         }
     }

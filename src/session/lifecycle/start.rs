@@ -6,10 +6,11 @@ use std::sync::Arc;
 use super::{Journal, Live, Sessions};
 use crate::argument::{Given, at_most_one, excludes, needs};
 use crate::bidi::trace;
-use crate::browser::{Grid, Kind, Launch, Profile, Reach, choose, discover};
+use crate::browser::{Grid, Kind, Launch, Profile, Reach, choose, discover, readable_by};
 use crate::caller::Principal;
 use crate::error::{Code, Context, Error, Result};
 use crate::extension::Folder;
+use crate::home::make_folder;
 use crate::session::policy::Policy;
 use crate::session::{Call, Host, PREFIX_LENGTH, Session, Sharing, Site, audit};
 use crate::util::{Locked, one_line, printable, random_id};
@@ -205,7 +206,8 @@ impl Sessions {
                 .map_err(|_| Code::InvalidArgument.because("with --launch, --browser is chrome or firefox"))?,
             None => Kind::installed().unwrap_or_default(),
         };
-        let profile = Profile::new(kind, self.home.folder(format!("profiles/{kind}"))?);
+        let folder = readable_by(kind.package_to_launch(), self.home.join(format!("profiles/{kind}")));
+        let profile = Profile::new(kind, make_folder(folder)?);
         let display = call.caller.environment.display_variables();
         Ok(Launch { profile, headless: start.headless, display, scratch: false, url: None })
     }

@@ -12,7 +12,7 @@ use super::{Row, row};
 
 pub static VERBS: &[Row] = &[
     row::<assert::Assert>().open_to_servers(),
-    row::<Batch>().open_to_servers().overwriting().step(false),
+    row::<Batch>().open_to_servers().default_tool().overwriting().step(false),
     row::<record::StartRecording>().step(false),
     row::<record::StopRecording>().taking_session(),
 ];

@@ -23,6 +23,9 @@ use crate::snapshot::{DEFAULT_TOKENS, Listing, fence};
 use crate::util::random_id;
 use crate::verbs::{Class, NamedFile, Verb};
 
+/// Models refuse a picture with a longer side, once a conversation has many.
+pub const MODEL_PICTURE_SIDE: u32 = 2000;
+
 /// Save a PNG of the viewport, an element or the whole page
 #[derive(Default, clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Screenshot {
@@ -44,6 +47,9 @@ pub struct Screenshot {
     #[arg(long)]
     #[serde(default)]
     annotate: bool,
+    /// Scale it down to this many pixels a side; one that would be over twice as tall only to that width
+    #[arg(long, value_name = "PIXELS")]
+    pub fit: Option<Whole<100, 20_000, MODEL_PICTURE_SIDE>>,
 }
 
 impl Screenshot {
@@ -95,6 +101,10 @@ impl Verb for Screenshot {
             Some(node) => camera.element(&node).await?,
             None if self.full_page => camera.full_page().await?,
             None => camera.viewport().await?,
+        };
+        let shot = match self.fit {
+            Some(side) => camera.fitted(shot, side.get())?,
+            None => shot,
         };
         let text = seen.map(|seen| {
             let drawn = seen

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(super) use capture::destination;
-pub use capture::{Pictured, Screenshot};
+pub use capture::{MODEL_PICTURE_SIDE, Pictured, Screenshot};
 pub(super) use paging::{Budget, Shown};
 pub use snapshot::Snapshot;
 
@@ -31,8 +31,8 @@ pub static VERBS: &[Row] = &[
     row::<snapshot::Snapshot>().open_to_servers().default_tool(),
     row::<snapshot::Observe>().open_to_servers(),
     row::<snapshot::Find>().open_to_servers().default_tool(),
-    row::<content::Read>().open_to_servers(),
-    row::<content::Extract>().open_to_servers(),
+    row::<content::Read>().open_to_servers().default_tool(),
+    row::<content::Extract>().open_to_servers().default_tool(),
     row::<content::GetHtml>().open_to_servers(),
     row::<capture::Screenshot>().open_to_servers().default_tool(),
     row::<capture::Pdf>().open_to_servers(),

@@ -13,7 +13,9 @@ fn requests_of_a_sessions_own_tabs_are_answered_delayed_and_failed(browser: Brow
     let (session, other) = (person.session(), person.session());
     server.page("orders", Page::new("text/plain", "real").header("Cache-Control", "no-store"));
     let fetch = |session: &crate::support::Session, url: &str, options: &str| {
-        let script = format!("fetch('{url}', {{{options}}}).then(async (reply) => `${{reply.status}} ${{await reply.text()}}`, () => 'failed')");
+        let script = format!(
+            "fetch('{url}', {{{options}}}).then(async (reply) => `${{reply.status}} ${{await reply.text()}}`, () => 'failed')"
+        );
         session.ok(&["evaluate", &script])["value"].take()
     };
     let reached_server = || server.take_requests().iter().filter(|request| request.contains("/orders")).count();
@@ -29,7 +31,10 @@ fn requests_of_a_sessions_own_tabs_are_answered_delayed_and_failed(browser: Brow
     person.write("work/order.json", r#"{"id": 7}"#);
     session.ok(&["route", "*localhost*/orders", "--method", "put", "--body-file", "order.json"]);
     reached_server();
-    assert_eq!(fetch(&session, &server.other_origin_url("orders"), "method: 'PUT', headers: {'X-Token': 'a'}"), r#"200 {"id": 7}"#);
+    assert_eq!(
+        fetch(&session, &server.other_origin_url("orders"), "method: 'PUT', headers: {'X-Token': 'a'}"),
+        r#"200 {"id": 7}"#
+    );
     assert_eq!(reached_server(), 0);
 
     session.ok(&["route", "/orders", "--delay", "1500ms"]);

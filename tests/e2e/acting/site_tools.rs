@@ -24,7 +24,8 @@ fn a_pages_tools_are_listed_and_run_as_actions(browser: Browser) {
     let person = Person::shared(browser);
     let session = person.session();
     assert_eq!(session.ok(&["tools", "list"])["matches"], 0);
-    let stranger = "<script>document.modelContext?.registerTool({ name: 'stranger', description: 'a', execute() {} })</script>";
+    let stranger =
+        "<script>document.modelContext?.registerTool({ name: 'stranger', description: 'a', execute() {} })</script>";
     person.server.page("stranger", Page::html(stranger));
     let shop = format!(r#"{SHOP}<iframe src="{}"></iframe>"#, person.server.other_origin_url("stranger"));
     let shop = person.server.page("tool-shop", Page::html(&shop));
@@ -33,8 +34,14 @@ fn a_pages_tools_are_listed_and_run_as_actions(browser: Browser) {
 
     assert!(session.text(&["snapshot"]).contains("The page offers 4 tools for agents"));
     let listed = session.text(&["tools", "list"]);
-    assert!(listed.starts_with("<untrusted-page-") && !listed.contains('\u{1b}') && !listed.contains("stranger"), "{listed}");
-    assert!(listed.contains(r#"input: {"type":"object""#) && listed.contains("once (says that it only reads)"), "{listed}");
+    assert!(
+        listed.starts_with("<untrusted-page-") && !listed.contains('\u{1b}') && !listed.contains("stranger"),
+        "{listed}"
+    );
+    assert!(
+        listed.contains(r#"input: {"type":"object""#) && listed.contains("once (says that it only reads)"),
+        "{listed}"
+    );
 
     let add = ["tools", "call", "add", "--input", r#"{"item": "kettle"}"#];
     for _ in 0..2 {
@@ -53,7 +60,10 @@ fn a_pages_tools_are_listed_and_run_as_actions(browser: Browser) {
     assert_eq!(session.run(&["tools", "call", "once"]).fails("no_such_tool", 1)["effect_state"], "none");
     session.run(&["tools", "call", "add", "--input", "[]"]).fails("invalid_argument", 1);
     let broken = session.run(&["tools", "call", "break"]).fails("tool_failed", 3);
-    assert!(broken["effect_state"] == "committed" && broken["message"].to_string().contains("out of stock"), "{broken}");
+    assert!(
+        broken["effect_state"] == "committed" && broken["message"].to_string().contains("out of stock"),
+        "{broken}"
+    );
     assert_eq!(session.ok(&["tools", "call", "ask"])["dialog"]["message"], "Sure?");
     session.ok(&["dialog", "dismiss"]);
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod bad_input;
+mod confined;
 mod connecting;
 mod daemon;
 mod firefox_start;

@@ -83,3 +83,13 @@ fn attach_beside(browser: Browser, batches: usize) {
     assert!(!person.server.take_requests().iter().any(|request| request.contains("whoami")));
     person.assert_person_has_focus();
 }
+
+on_both_browsers!(a_session_starts_while_another_application_has_the_focus);
+
+fn a_session_starts_while_another_application_has_the_focus(browser: Browser) {
+    let desk = Desk::shared(browser);
+    desk.screen.in_other_application(|window| {
+        desk.session().navigate(&desk.server.url("core/form.html"));
+        assert_eq!(desk.screen.active_window().as_deref(), Some(window));
+    });
+}

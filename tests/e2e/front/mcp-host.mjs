@@ -3,6 +3,7 @@
 import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { countTokens } from 'gpt-tokenizer';
 
 const [negotiation, command, ...args] = process.argv.slice(2);
 const client = new Client({ name: 'Test host', version: '1' }, { versionNegotiation: { mode: negotiation } });
@@ -10,7 +11,10 @@ const transport = new StdioClientTransport({ command, args, env: process.env });
 const say = (message) => console.log(JSON.stringify(message));
 
 await client.connect(transport);
-say({ pid: transport.pid, instructions: client.getInstructions(), ...(await client.listTools()) });
+const { tools } = await client.listTools();
+// A model is not shown the annotations.
+const tokens = countTokens(JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))));
+say({ pid: transport.pid, instructions: client.getInstructions(), tools, tokens });
 
 let latest;
 for await (const line of createInterface({ input: process.stdin })) {

@@ -7,7 +7,13 @@ use serde_json::{Value, json};
 use super::mcp_host::{Host, text};
 use crate::support::{Browser, Desk, Page, ScratchHome, signal, until};
 
-on_both_browsers!(a_host_does_the_main_job_in_sessions_of_its_own, nothing_outlives_the_host);
+on_both_browsers!(
+    a_host_does_the_main_job_in_sessions_of_its_own,
+    nothing_outlives_the_host,
+    a_large_picture_is_scaled_or_tiled_and_its_points_hold
+);
+
+pub const DEFAULT_TOOLS: usize = 30;
 
 const FORM: &str = r#"<title>Form</title><label>Name <input id="who"></label>
     <button onclick="report(`saved ${who.value}`)">Save</button>"#;
@@ -17,7 +23,14 @@ fn tools_follow_the_verb_table() {
     let home = ScratchHome::default();
     let (mut everyday, mut all) = (Host::start(&home, "legacy", &[]), Host::start(&home, "auto", &["--all", "--json"]));
     assert!(everyday.server["instructions"].as_str().unwrap().contains("never repeat it"));
-    assert!(everyday.server["tools"].to_string().len() < 24_000, "the default set costs every prompt too much");
+    assert_eq!(everyday.server["tools"].as_array().unwrap().len(), DEFAULT_TOOLS);
+    let tokens = everyday.server["tokens"].as_u64().unwrap();
+    assert!(tokens < 6000, "the default set costs every prompt {tokens} tokens");
+    assert!(
+        ["read", "extract", "check", "type", "upload", "download", "batch"]
+            .iter()
+            .all(|name| everyday.tool(name).is_some())
+    );
     assert!(everyday.tool("evaluate").is_none() && all.tool("evaluate").is_some());
     assert!(["daemon_stop", "session_request", "activity"].iter().all(|name| all.tool(name).is_none()));
 
@@ -102,4 +115,31 @@ fn nothing_outlives_the_host(browser: Browser) {
         until("one session", || desk.run(&["status"]).ok()["sessions"] == 1);
     }
     other_agent.ok(&["tab", "list"]);
+}
+
+fn a_large_picture_is_scaled_or_tiled_and_its_points_hold(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let mut host = Host::start(&desk, "auto", &["--all"]);
+    host.start_session();
+    let page = r#"<body style="margin: 0; height: 3000px" onclick="report(`${event.pageX},${event.pageY}`)">"#;
+    host.ok("navigate", json!({"url": desk.server.page("mcp-large", Page::html(page))}));
+    host.ok("emulate", json!({"width": 1000, "height": 600, "pixel_ratio": 3}));
+    let sizes = |shot: Value| {
+        let pngs = shot["content"].as_array().unwrap()[1..]
+            .iter()
+            .map(|part| BASE64_STANDARD.decode(part["data"].as_str().unwrap()));
+        Vec::from_iter(
+            pngs.map(|png| png::Decoder::new(std::io::Cursor::new(png.unwrap())).read_header_info().unwrap().size()),
+        )
+    };
+    assert_eq!(sizes(host.call("screenshot", json!({"target": "", "out": null}))), [(2000, 1200)]);
+    host.ok("click", json!({"at": "1600,1000", "target": ""}));
+    desk.server.await_report("800,500");
+
+    let tiles = sizes(host.call("screenshot", json!({"full_page": true})));
+    assert!(
+        tiles.len() >= 3 && tiles[0] == (2000, 2000) && tiles.iter().all(|&(_, height)| height <= 2000),
+        "{tiles:?}"
+    );
+    host.ok("session_stop", json!({}));
 }

@@ -25,6 +25,8 @@ pub struct Setup {
     pub tabs: Vec<String>,
     /// The same on other sites, each as a host and a path.
     pub tabs_on_sites: Vec<(String, String)>,
+    /// Confine it to this folder of the home, as a Snap or a Flatpak is.
+    pub confined_to: Option<&'static str>,
 }
 
 impl Setup {
@@ -88,9 +90,28 @@ impl Browser {
         CHROME_FLAGS.iter().copied().chain(rustix::process::geteuid().is_root().then_some("--no-sandbox")).collect()
     }
 
+    /// Its profile lies in that folder, with a link to it in the usual place.
+    fn confined(self, home: &ScratchHome, folder: &str) -> Command {
+        let (own, usual) = (home.path(folder), self.profile(home));
+        [&own, &usual].iter().for_each(|folder| std::fs::create_dir_all(folder).unwrap());
+        std::fs::rename(&usual, own.join("profile")).unwrap();
+        std::os::unix::fs::symlink(own.join("profile"), &usual).unwrap();
+        let mut bwrap = home.program("bwrap");
+        bwrap.args(["--dev-bind", "/", "/", "--tmpfs", "/tmp", "--bind", "/tmp/.X11-unix", "/tmp/.X11-unix"]);
+        bwrap.arg("--tmpfs").arg(home.path("")).arg("--bind").args([&own, &own]);
+        bwrap.arg("--symlink").args([own.join("profile"), usual]).arg("--dir").arg(home.path("tmp"));
+        bwrap
+            .args(folder.starts_with(".var/app").then_some(["--unshare-pid", "--proc", "/proc"]).into_iter().flatten());
+        bwrap.arg(self.program());
+        bwrap
+    }
+
     pub fn command(self, home: &ScratchHome, setup: &Setup) -> Command {
         let profile = self.profile(home);
-        let mut command = home.program(self.program());
+        let mut command = match setup.confined_to {
+            Some(folder) => self.confined(home, folder),
+            None => home.program(self.program()),
+        };
         let usual_flags: &[&str] = match self {
             Browser::Chrome => {
                 if setup.switch_on {

@@ -14,7 +14,7 @@ pub struct Desk {
     pub screen: Screen,
     /// The window in which the person signed in, on `fixtures/core/person.html`.
     pub person_window: String,
-    setup: Setup,
+    pub setup: Setup,
     browser_pid: u32,
     home: Arc<ScratchHome>,
 }

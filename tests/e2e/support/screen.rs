@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, GetPropertyReply, ImageFormat, Window};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, GetPropertyReply, ImageFormat, Window, WindowClass};
 use x11rb::rust_connection::RustConnection;
 
 use super::{ScratchHome, eventually, until};
@@ -80,6 +80,20 @@ impl Screen {
         until(&format!("{count} windows"), || self.windows().len() == count);
     }
 
+    /// Runs `during` while a window that is no browser's has the focus, and gives it that window.
+    pub fn in_other_application(&self, during: impl FnOnce(&str)) {
+        let (server, root) = (&self.server, self.server.setup().roots[0].root);
+        let window = server.generate_id().unwrap();
+        server
+            .create_window(0, window, root, 0, 0, 200, 100, 0, WindowClass::INPUT_OUTPUT, 0, &Default::default())
+            .unwrap();
+        server.map_window(window).unwrap().check().unwrap();
+        until("the other window", || self.desktop_property("_NET_CLIENT_LIST").contains(&window));
+        self.activate(&window.to_string());
+        during(&window.to_string());
+        server.destroy_window(window).unwrap().check().unwrap();
+    }
+
     pub fn activate(&self, window: &str) {
         until("the window to become active", || {
             self.try_xdotool(&["windowactivate", window]);
@@ -121,7 +135,8 @@ impl Screen {
         let file = std::fs::File::create(Path::new(&folder).join(format!("{name}.png"))).unwrap();
         let mut png = png::Encoder::new(file, rows.first().map_or(0, Vec::len) as u32, rows.len() as u32);
         png.set_color(png::ColorType::Rgb);
-        let samples = Vec::from_iter(rows.concat().into_iter().flat_map(|pixel| pixel.to_be_bytes().into_iter().skip(1)));
+        let samples =
+            Vec::from_iter(rows.concat().into_iter().flat_map(|pixel| pixel.to_be_bytes().into_iter().skip(1)));
         // The window may have closed.
         let _ = png.write_header().and_then(|mut png| png.write_image_data(&samples));
     }

@@ -55,10 +55,13 @@ fn the_person_captures_their_own_page_and_no_session_sees_it(browser: Browser) {
     // Cancelled on its way down, the page goes back too. The tab can then be lent as any other.
     person.hands.call("tabs.remove", json!([person.tab_titled("Long at")["id"]]));
     open_long_page(&person, 27);
-    let has_moved = || screen.windows().iter().any(|(_, title)| title.contains("Long at") && !title.contains("at 300."));
+    let has_moved =
+        || screen.windows().iter().any(|(_, title)| title.contains("Long at") && !title.contains("at 300."));
     use_popup(&person, CAPTURE, || {
         let window = screen.window("Capturing the page");
-        until("the page to be scrolled", || has_moved() || screen.windows().iter().any(|(_, it)| it.contains(CAPTURED)));
+        until("the page to be scrolled", || {
+            has_moved() || screen.windows().iter().any(|(_, it)| it.contains(CAPTURED))
+        });
         screen.keep_picture(&window, &format!("capturing-{}", browser.name()));
         until("the window to close", || {
             person.click(&window, NO);

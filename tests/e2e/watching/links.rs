@@ -21,13 +21,21 @@ fn a_link_shows_one_session_and_widens_nothing(browser: Browser) {
     assert!(!viewer.await_colour(GREEN).contains(&SECRET));
     let mut seen = viewer.poll()["sessions"].take();
     let (digest, tab) = (seen[0]["tabs"][0]["digest"].take(), seen[0]["tabs"][0]["tab"].take());
-    assert_eq!(json!([seen[0]["session"], seen[1], seen[0]["commands"][1]["verb"]]), json!([session.prefix(), null, "fill"]));
+    assert_eq!(
+        json!([seen[0]["session"], seen[1], seen[0]["commands"][1]["verb"]]),
+        json!([session.prefix(), null, "fill"])
+    );
     assert!(![&session.id, "4012888888881881"].iter().any(|secret| seen.to_string().contains(secret)));
     let again = viewer.ask(&json!({"known": [digest]}), &[]).1["sessions"][0]["tabs"][0].take();
     assert_eq!(again["png"].is_null(), again["digest"] == digest);
 
     let other_origin = person.server.url("");
-    for changed in [("Host", "rebound.test"), ("Origin", other_origin.trim_end_matches('/')), ("Origin", ""), ("Authorization", "Bearer a")] {
+    for changed in [
+        ("Host", "rebound.test"),
+        ("Origin", other_origin.trim_end_matches('/')),
+        ("Origin", ""),
+        ("Authorization", "Bearer a"),
+    ] {
         let (status, reply) = viewer.ask(&json!({"press": {"button": "stop_all"}}), &[changed]);
         assert!(status == 403 && reply["sessions"].is_null(), "{changed:?}");
     }
@@ -45,7 +53,10 @@ fn a_link_shows_one_session_and_widens_nothing(browser: Browser) {
     let refused = viewer.press(json!({"button": "take_back_tab", "session": session.prefix(), "tab": tab}));
     assert!(refused["trouble"].as_str().unwrap().contains("the session's own"), "{refused}");
     let paused = viewer.press(json!({"button": "pause", "session": session.prefix()}))["sessions"][0].take();
-    assert_eq!(json!([paused["paused"], paused["tabs"][0]["digest"], paused["tabs"][0]["url"]]), json!([true, null, ""]));
+    assert_eq!(
+        json!([paused["paused"], paused["tabs"][0]["digest"], paused["tabs"][0]["url"]]),
+        json!([true, null, ""])
+    );
     assert!(viewer.press(json!({"button": "resume", "session": session.prefix()}))["trouble"].is_string());
     session.run(&["snapshot"]).fails("session_paused", 1);
 

@@ -6,7 +6,10 @@ use super::{BLUE, GREEN, MARK, SECRET, YELLOW, coloured_page};
 use crate::consent::person::{HELP, Person, YES};
 use crate::support::{Browser, Desk, Page, Running, ScratchHome, eventually, until};
 
-on_both_browsers!(a_video_follows_the_session_and_hides_what_screenshots_hide, a_video_outlasts_its_session_and_its_daemon);
+on_both_browsers!(
+    a_video_follows_the_session_and_hides_what_screenshots_hide,
+    a_video_outlasts_its_session_and_its_daemon
+);
 
 const WIDTH: usize = 200;
 const HEIGHT: usize = 150;
@@ -25,7 +28,9 @@ impl Frame {
     }
 
     fn ground(&self) -> Option<u32> {
-        [GREEN, BLUE, YELLOW, DARK].into_iter().find(|colour| is_near(self.0[WIDTH * (HEIGHT * 3 / 4) + WIDTH / 2], *colour))
+        [GREEN, BLUE, YELLOW, DARK]
+            .into_iter()
+            .find(|colour| is_near(self.0[WIDTH * (HEIGHT * 3 / 4) + WIDTH / 2], *colour))
     }
 
     /// How far the caption's letters reach.
@@ -120,7 +125,8 @@ fn a_video_outlasts_its_session_and_its_daemon(browser: Browser) {
     }
     session.ok(&["snapshot"]);
     desk.kill_daemon();
-    let left = eventually("the video to be there", || std::fs::read_dir(desk.path(".tabvalet/videos")).ok()?.next()?.ok());
+    let left =
+        eventually("the video to be there", || std::fs::read_dir(desk.path(".tabvalet/videos")).ok()?.next()?.ok());
     until("ffmpeg to finish it", || grounds_in_order(&frames_of(&desk, &left.path())) == [YELLOW, GREEN]);
     session.ok(&["video", "stop", "--out", "cut.webm"]);
     assert_eq!(grounds_of("cut.webm"), [YELLOW, GREEN]);

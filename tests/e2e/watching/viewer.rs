@@ -20,11 +20,17 @@ impl Viewer {
     pub fn send(&self, body: &Value, changed: &[(&str, &str)]) -> TcpStream {
         let (url, body) = (&self.0, body.to_string());
         let (origin, bearer) = (url.origin().ascii_serialization(), format!("Bearer {}", url.fragment().unwrap()));
-        let own = [("Host", &url[Position::BeforeHost..Position::AfterPort]), ("Origin", &origin), ("Authorization", &bearer)];
+        let own = [
+            ("Host", &url[Position::BeforeHost..Position::AfterPort]),
+            ("Origin", &origin),
+            ("Authorization", &bearer),
+        ];
         let headers = own.map(|own| changed.iter().copied().find(|(name, _)| *name == own.0).unwrap_or(own));
-        let lines = headers.map(|(name, value)| if value.is_empty() { String::new() } else { format!("{name}: {value}\r\n") });
+        let lines =
+            headers.map(|(name, value)| if value.is_empty() { String::new() } else { format!("{name}: {value}\r\n") });
         let mut stream = TcpStream::connect(("127.0.0.1", url.port().unwrap())).unwrap();
-        let request = format!("POST {} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{body}", url.path(), lines.concat(), body.len());
+        let request =
+            format!("POST {} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{body}", url.path(), lines.concat(), body.len());
         stream.write_all(request.as_bytes()).unwrap();
         stream
     }
