@@ -1,6 +1,7 @@
 // A popup takes the focus as it opens, and no browser can be told not to give it. So it is handed straight back.
 
 import { api } from '../api.js';
+import { lastQuestionAt } from './questions.js';
 
 /** How far apart a popup's opening, its taking the focus and the daemon's word of it may be. */
 const WITHIN_MS = 1500;
@@ -25,6 +26,8 @@ export function returnFocus({ window: agentWindow }) {
 async function handBack() {
   const areRecent = [lastMove, lastTab, lastPopup].every((event) => event && Date.now() - event.at < WITHIN_MS);
   if (!areRecent || !lastMove || lastMove.to !== lastTab?.window || lastMove.from === lastPopup?.agentWindow) return;
+  // A question's window opens as a popup does, and must not be covered.
+  if (lastQuestionAt() > lastMove.at - WITHIN_MS) return;
   const { from } = lastMove;
   lastMove = undefined;
   await api.windows.update(from, { focused: true });

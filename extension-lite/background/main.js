@@ -10,7 +10,7 @@ import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, moveToAgentWindow, giveBack, inTransit, lend, prepareLoan } from './loans.js';
 import { answerQuestion, ask, openQuestions, questionById } from './questions.js';
 import { presentIdOf } from './seats.js';
-import { closeTab, findTab, listTabs, openWindow, showTab } from './tabs.js';
+import { closeTab, findTab, listTabs, openWindow, openWindowIfAway, showTab } from './tabs.js';
 import { closeAllMarkers, closeMarker, openMarker } from './marker.js';
 
 /** Chrome ends a background script that has been quiet for 30 s, and its socket with it. */
@@ -33,6 +33,7 @@ const FOR_THE_DAEMON = {
   lend,
   give_back: (loan) => giveBack(loan, agentWindows()),
   open_window: openWindow,
+  open_window_if_away: openWindowIfAway,
   move_to_agent_window: moveToAgentWindow,
   show_tab: showTab,
   close_tab: closeTab,

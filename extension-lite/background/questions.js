@@ -14,6 +14,12 @@ const ACTION_HEIGHT = 660;
 
 /** Requests for a loan or an action come before the person one at a time, whichever sessions make them. @type {Promise<unknown>} */
 let lastRequest = Promise.resolve();
+let openedAt = -Infinity;
+
+/** @returns {number} when the latest question's window opened; infinity while one is opening */
+export function lastQuestionAt() {
+  return openedAt;
+}
 
 /**
  * @param {(entry: Open) => boolean} matches
@@ -86,7 +92,8 @@ async function show(question, withdrawn) {
   try {
     const url = api.runtime.getURL(`ui/ask.html#${id}`);
     const size = question.kind === 'action' ? { ...SIZE, height: ACTION_HEIGHT } : SIZE;
-    entry.window = (await api.windows.create({ url, type: 'popup', ...size }))?.id;
+    openedAt = Infinity;
+    entry.window = (await api.windows.create({ url, type: 'popup', ...size }).finally(() => (openedAt = Date.now())))?.id;
     // A Chrome that was started with --window-size gives every new window that size. The person may be quicker.
     await api.windows.update(Number(entry.window), size).catch(() => {});
     return await reply;

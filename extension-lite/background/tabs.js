@@ -41,6 +41,12 @@ export async function openWindow() {
   return (await api.windows.create({ url: 'about:blank', focused: false }))?.tabs?.[0].id;
 }
 
+/** Firefox takes the focus from another application for any new window. The desktop gives it back once that is minimised. */
+export async function openWindowIfAway() {
+  if ((await api.windows.getLastFocused()).focused) return null;
+  return (await api.windows.create({ url: 'about:blank', state: 'minimized' }))?.tabs?.[0].id;
+}
+
 /** @param {{ tab: number }} params */
 export async function closeTab({ tab }) {
   if (await tabById(tab)) await api.tabs.remove(tab);

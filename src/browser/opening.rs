@@ -14,6 +14,11 @@ impl Browser {
         matches!(self.engine, Engine::Firefox(_))
     }
 
+    /// Whether a new window takes the focus from another application, also one that is opened in the background.
+    pub fn new_windows_take_focus(&self) -> bool {
+        matches!(self.engine, Engine::Firefox(_))
+    }
+
     /// Whether the tabs of a user context are in private windows, where the extension cannot see them.
     pub fn hides_user_contexts(&self) -> bool {
         matches!(self.engine, Engine::Chrome(_))

@@ -11,6 +11,11 @@ pub const EXTENSION_STORES: &[(&str, &str)] = &[
     ("addons.opera.com", "/"),
 ];
 
+/// Whether it is what Firefox shows in place of a page whose process has died.
+pub fn is_crash_page(url: &Url) -> bool {
+    (url.scheme(), url.path()) == ("about", "tabcrashed")
+}
+
 /// Whether it is what a browser shows in place of a page that failed to load.
 pub fn is_error_page(url: &Url) -> bool {
     matches!((url.scheme(), url.path()), ("chrome-error", _) | ("about", "neterror" | "certerror"))

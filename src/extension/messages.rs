@@ -34,6 +34,7 @@ requests! {
     Lend<'_>, "lend" => IgnoredAny;
     GiveBack<'_>, "give_back" => Returned;
     OpenWindow, "open_window" => TabNumber;
+    OpenWindowIfAway, "open_window_if_away" => Option<TabNumber>;
     MoveToAgentWindow, "move_to_agent_window" => IgnoredAny;
     ShowTab, "show_tab" => IgnoredAny;
     CloseTab, "close_tab" => IgnoredAny;
@@ -297,6 +298,10 @@ pub enum Returned {
 /// Opens a blank window in the extension's own profile, without the focus, and gives its tab.
 #[derive(Serialize)]
 pub struct OpenWindow {}
+
+/// The same, but minimised, and only while the person is in another application.
+#[derive(Serialize)]
+pub struct OpenWindowIfAway {}
 
 /// Moves a tab of the agent's own into its window.
 #[derive(Serialize)]

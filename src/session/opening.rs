@@ -8,7 +8,8 @@ use super::{HeldTab, Holding, Session, TabId};
 use crate::bidi::ContextId;
 use crate::bidi::browsing_context::Activate;
 use crate::error::{Code, Result};
-use crate::extension::messages::{CloseTab, OpenWindow};
+use crate::extension::TabNumber;
+use crate::extension::messages::{CloseTab, OpenWindow, OpenWindowIfAway};
 
 impl Session {
     /// Opens the Agent Window.
@@ -59,11 +60,13 @@ impl Session {
         let opened = match (neighbour, user_context) {
             (_, Some(user_context)) if browser.hides_user_contexts() => self.open_private_tab(user_context).await,
             (Some(neighbour), user_context) => browser.open_tab(neighbour, user_context).await,
+            (None, None) if browser.new_windows_take_focus() && !self.host.launched => self.open_window_quietly().await,
             (None, user_context) => browser.open_window(user_context).await,
         };
         let context = match opened {
             Err(error) if error.code == Code::ProfileNotActive && self.host.extension.check().is_ok() => {
-                self.open_through_extension().await?
+                // The extension runs in the session's profile, so it can open a window there.
+                self.admit_new(self.host.extension.call(&OpenWindow {}).await?).await?
             }
             opened => opened?,
         };
@@ -72,10 +75,16 @@ impl Session {
         Ok(tab)
     }
 
-    /// The extension runs in the session's profile, so it can open a window there while the person is in another.
-    async fn open_through_extension(&self) -> Result<ContextId> {
+    async fn open_window_quietly(&self) -> Result<ContextId> {
+        match self.host.extension.call(&OpenWindowIfAway {}).await {
+            Ok(Some(tab)) => self.admit_new(tab).await,
+            Ok(None) | Err(_) => self.host.browser.open_window(None).await,
+        }
+    }
+
+    /// Takes over a tab that the extension has opened, or else closes it.
+    async fn admit_new(&self, tab: TabNumber) -> Result<ContextId> {
         let (extension, browser) = (&self.host.extension, &self.host.browser);
-        let tab = extension.call(&OpenWindow {}).await?;
         let admit = async {
             let context = extension.context_of(browser, tab).await?;
             browser.admit(&context).await.map(|()| context)

@@ -10,7 +10,7 @@ use crate::util::Locked;
 #[rustfmt::skip]
 const HOOKS: &str = concat!(
     "() => {\n(", include_str!("clipboard-hook.js"), ")();\n(", include_str!("element-hook.js"), ")();\n(",
-    include_str!("webmcp-hook.js"), ")();\n(",
+    include_str!("webmcp-hook.js"), ")();\n(", include_str!("console-hook.js"), ")();\n(",
     include_str!("browser_ui/hook.js"), ")(", include_str!("browser_ui/print-copy.js"), ");\n}",
 );
 

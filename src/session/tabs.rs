@@ -9,7 +9,6 @@ use serde::Serialize;
 use super::loans::Event;
 use super::{HeldTab, Holding, Return, Session, TabId};
 use crate::bidi::ContextId;
-use crate::bidi::browsing_context::Close;
 use crate::error::{Code, Error, Result};
 use crate::util::Locked;
 
@@ -175,8 +174,7 @@ impl Session {
 
     /// Closes a tab of the session's own, whatever its page is doing.
     pub(super) async fn close(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
-        let close = Close { context: tab.context.clone() };
-        match tokio::time::timeout(CLOSE_TIMEOUT, self.host.browser.client.send(&close)).await {
+        match tokio::time::timeout(CLOSE_TIMEOUT, self.host.browser.close_tab(&tab.context)).await {
             Ok(Err(error)) if error.code != Code::FrameGone => return Err(error),
             Err(_) => return Err(Code::Timeout.because(format!("the browser did not close tab {}", tab.id))),
             Ok(_) => {}

@@ -8,10 +8,11 @@
   const channel = performance;
   if (!channel.dispatchEvent(new CustomEvent('tabvalet-tools-hooked', { cancelable: true }))) return;
   const unhooked = new AbortController();
+  const { stringify } = JSON;
   /** @type {(type: string, listener: (event: any) => void) => void} */
   const listen = (type, listener) => channel.addEventListener(type, listener, { signal: unhooked.signal });
   /** @type {(type: string, detail: unknown) => void} */
-  const answer = (type, detail) => void channel.dispatchEvent(new CustomEvent(type, { detail: JSON.stringify(detail) }));
+  const answer = (type, detail) => void channel.dispatchEvent(new CustomEvent(type, { detail: stringify(detail) }));
   listen('tabvalet-tools-hooked', (event) => event.preventDefault());
   listen('tabvalet-unhook', () => unhooked.abort());
 
@@ -67,7 +68,7 @@
     unhooked.signal.addEventListener('abort', () => Reflect.get(document, 'modelContext') === context && Reflect.deleteProperty(document, 'modelContext'));
   }
 
-  listen('tabvalet-tools', () => answer('tabvalet-tools-answer', Array.from(tools.values(), ({ listed }) => listed)));
+  listen('tabvalet-tools', () => tools.size > 0 && answer('tabvalet-tools-answer', Array.from(tools.values(), ({ listed }) => listed)));
   listen('tabvalet-tool-call', async (event) => {
     const { op, name, input } = JSON.parse(event.detail);
     const { execute } = tools.get(name) ?? {};

@@ -8,6 +8,7 @@ mod audit;
 mod clipboard;
 pub mod flows;
 mod grammar;
+mod hang;
 mod navigation;
 mod news;
 pub mod operations;

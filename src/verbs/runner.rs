@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::operations::{Begun, Operations};
 use super::row::AnyVerb;
 use super::scope::session_required;
-use super::{Daemon, Outcome, Reach, Request, Row, remote};
+use super::{Class, Daemon, Outcome, Reach, Request, Row, hang, remote};
 use crate::argument::Time;
 use crate::bidi::trace::{self, Trace};
 use crate::caller::Caller;
@@ -188,7 +188,15 @@ async fn execute(row: &'static Row, verb: Box<dyn AnyVerb>, daemon: Daemon) -> R
             }
         };
         daemon.call.start_clock();
-        on_the_clock(verb, daemon).await
+        // A page that is being left does not answer either.
+        let uses_page = row.reach >= Reach::Tab && row.class != Class::Navigate;
+        match on_the_clock(verb, daemon.clone()).await {
+            Err(error) if uses_page && error.code == Code::Timeout => Ok(hang::explain(error.into(), daemon).await),
+            Ok(outcome) if uses_page && outcome.code() == Some(Code::Timeout) => {
+                Ok(hang::explain(outcome, daemon).await)
+            }
+            result => result,
+        }
     };
     tokio::select! {
         biased;

@@ -3,6 +3,7 @@
 
 pub mod capture;
 mod challenges;
+mod closing;
 pub mod emulation;
 pub mod input;
 mod listeners;

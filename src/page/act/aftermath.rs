@@ -95,6 +95,15 @@ impl Aftermath {
         self.after_input(leaving).await
     }
 
+    /// The same for the script that a dialog held up. It may now wait on one that Firefox does not tell of.
+    pub async fn after_dialog(self, patience: Duration) -> Followed {
+        let tab = self.tab.clone();
+        if !patience.is_zero() && tokio::time::timeout(patience, script::identify(&tab)).await.is_err() {
+            return self.after_input(false).await;
+        }
+        self.after_script().await
+    }
+
     /// After the browser has said that the tab has a new document, or has been told to leave for one.
     pub async fn after_navigation(mut self, completed: bool) -> Followed {
         if completed {

@@ -48,7 +48,7 @@ pub async fn answer(tab: &InputTab, accept: bool, text: Option<String>) -> Resul
     let followed = match (dialog.r#type.as_str(), accept) {
         ("beforeunload", true) => aftermath.after_navigation(false).await,
         ("beforeunload", false) => Followed::default(),
-        _ => aftermath.after_script().await,
+        _ => aftermath.after_dialog(tab.abilities().blind_after_dialog).await,
     };
     Ok((dialog.into(), followed))
 }

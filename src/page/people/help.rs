@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 use ts_rs::TS;
 
 use crate::bidi::ContextId;
@@ -16,6 +16,8 @@ use crate::page::script::{self, function};
 use crate::page::target::{Target, resolve};
 use crate::session::Tab;
 
+/// A call that a page takes with it as it leaves may never be answered.
+const LONGEST_LOOK: Duration = Duration::from_secs(5);
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 const RENEW_OUTLINES: Duration = Duration::from_millis(500);
 /// An outline that is not renewed ends by itself after this long.
@@ -81,7 +83,7 @@ impl Criteria {
         let mut held_since = None;
         loop {
             sleep(LOOK_AGAIN).await;
-            let holds = self.hold_in(tab).await.unwrap_or(false);
+            let holds = matches!(timeout(LONGEST_LOOK, self.hold_in(tab)).await, Ok(Ok(true)));
             held_since = holds.then(|| held_since.unwrap_or_else(Instant::now));
             if held_since.is_some_and(|since| since.elapsed() >= stable_for) {
                 return;
@@ -95,22 +97,24 @@ pub async fn keep_outlined(tab: &Tab, targets: &[Target]) -> ! {
     let mut reveal = true;
     loop {
         if tab.control().is_handed_over() {
-            let mut by_frame: HashMap<ContextId, Vec<Handle>> = HashMap::new();
-            for node in join_all(targets.iter().map(|target| resolve(tab, target))).await.into_iter().flatten() {
-                by_frame.entry(node.frame).or_default().push(node.handle);
-            }
-            join_all(by_frame.iter().map(|(frame, elements)| outline(tab, frame, elements, reveal))).await;
+            let _ = timeout(LONGEST_LOOK, outline_targets(tab, targets, reveal)).await;
             reveal = false;
         }
         sleep(RENEW_OUTLINES).await;
     }
 }
 
+async fn outline_targets(tab: &Tab, targets: &[Target], reveal: bool) {
+    let mut by_frame: HashMap<ContextId, Vec<Handle>> = HashMap::new();
+    for node in join_all(targets.iter().map(|target| resolve(tab, target))).await.into_iter().flatten() {
+        by_frame.entry(node.frame).or_default().push(node.handle);
+    }
+    join_all(by_frame.iter().map(|(frame, elements)| outline(tab, frame, elements, reveal))).await;
+}
+
 pub async fn clear_outlines(tab: &Tab) {
     let frames = tab.frames();
-    let _ =
-        tokio::time::timeout(OUTLINE_LASTS, join_all(frames.iter().map(|(frame, _)| outline(tab, frame, &[], false))))
-            .await;
+    let _ = timeout(OUTLINE_LASTS, join_all(frames.iter().map(|(frame, _)| outline(tab, frame, &[], false)))).await;
 }
 
 #[derive(Serialize, TS)]

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::Domain;
-use crate::browser::own_pages::{EXTENSION_STORES, is_error_page};
+use crate::browser::own_pages::{EXTENSION_STORES, is_crash_page, is_error_page};
 use crate::error::{Code, Result};
 use crate::util::one_line;
 
@@ -63,6 +63,7 @@ pub fn check_page(url: &Url, allow_files: bool) -> Result<()> {
     match (url.scheme(), url.path()) {
         ("data", _) | ("about", "srcdoc") => Ok(()),
         _ if is_error_page(url) => Ok(()),
+        _ if is_crash_page(url) => Err(Code::TabCrashed.because("the page has crashed")),
         ("blob", inner) => Url::parse(inner).map_or(Ok(()), |inner| check_destination(&inner, allow_files)),
         _ => check_destination(url, allow_files),
     }

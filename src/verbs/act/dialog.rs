@@ -10,6 +10,8 @@ use crate::page::act::{Aftermath, dialog};
 use crate::session::InputTab;
 use crate::verbs::{Class, Verb};
 
+const LONGEST_RUN: u32 = 200;
+
 /// Answer the open dialog with OK, or leave the page that asks whether to
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Accept {
@@ -41,6 +43,10 @@ impl Verb for Accept {
 /// Answer the open dialog with Cancel, stay on the page that asks whether to leave, or decline a permission or a passkey
 #[derive(clap::Args, Serialize, Deserialize, JsonSchema)]
 pub struct Dismiss {
+    /// Also each dialog that follows at once, up to 200
+    #[arg(long)]
+    #[serde(default)]
+    all: bool,
     /// Add what changed in the snapshot to the reply
     #[arg(long)]
     #[serde(default)]
@@ -59,7 +65,14 @@ impl Verb for Dismiss {
 
     async fn run(self, tab: InputTab) -> Result<Acted> {
         self.confirm.propose(&tab, String::new());
-        answer(&tab, false, None, self.observe).await
+        let (mut acted, mut dismissed) = (answer(&tab, false, None, self.observe).await?, 1);
+        if !self.all {
+            return Ok(acted);
+        }
+        while tab.dialog().is_some() && dismissed < LONGEST_RUN && !tab.call().remaining().is_zero() {
+            (acted, dismissed) = (answer(&tab, false, None, self.observe).await?, dismissed + 1);
+        }
+        Ok(acted.saying(format_args!(", the last of {dismissed}")).with("dismissed", dismissed))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::action::{Acted, Action, Checks, text_of};
 use crate::argument::{at_least_one, at_most_one, exactly_one};
-use crate::error::{Code, Result};
+use crate::error::{Code, Context, Error, Result};
 use crate::page::act::{Actor, Filled, Place, Selected, Subject};
 use crate::page::target::Target;
 use crate::session::EffectState;
@@ -35,12 +35,35 @@ pub struct Fill {
     /// Put it in place of this passage, which must occur once
     #[arg(long, value_name = "PASSAGE", allow_hyphen_values = true)]
     replace: Option<String>,
+    /// For `fill-form`: a list or a box is set too.
+    #[arg(skip)]
+    #[serde(skip)]
+    takes_any_kind: bool,
     #[command(flatten)]
     #[serde(flatten)]
     checks: Checks,
 }
 
 impl Fill {
+    pub fn of_any_kind(target: &str, value: &str) -> Result<Fill> {
+        let fill = serde_json::from_value(serde_json::json!({"target": target, "value": value}));
+        Ok(Fill { takes_any_kind: true, ..fill.or_code(Code::InvalidArgument, target)? })
+    }
+
+    /// For a target that takes no text, as `refusal` has said.
+    async fn choose(&self, actor: &Actor, value: String, refusal: Error) -> Result<Acted> {
+        let mut chosen = select(actor, &self.target, std::slice::from_ref(&value)).await;
+        if let Ok(wanted) = value.trim().to_ascii_lowercase().parse()
+            && is_wrong_kind(&chosen, actor)
+        {
+            chosen = set_checked(actor, &self.target, wanted).await;
+        }
+        if is_wrong_kind(&chosen, actor) {
+            return Err(refusal.with_hint("Name a field, a list or a box; a box takes true or false."));
+        }
+        chosen
+    }
+
     fn place(&self) -> Place {
         match &self.replace {
             Some(passage) => Place::Passage(passage.clone()),
@@ -88,7 +111,12 @@ impl Action for Fill {
             return Err(Code::InvalidArgument.because("there is no text to add"));
         }
         let subject = Subject::Named(self.target.clone());
-        let (target, filled) = actor.fill(&subject, &value, self.place(), self.value_file.is_some()).await?;
+        let filled = actor.fill(&subject, &value, self.place(), self.value_file.is_some()).await;
+        let is_other_kind = self.takes_any_kind && is_wrong_kind(&filled, actor);
+        let (target, filled) = match filled {
+            Err(refusal) if is_other_kind => return self.choose(actor, value, refusal).await,
+            filled => filled?,
+        };
         let acted = Acted::on("filled", &target);
         let Some(Filled { value, reformatted, partial, invalid, chosen, unconfirmed }) = filled else {
             return Ok(unread(acted));
@@ -140,16 +168,20 @@ impl Action for Select {
     }
 
     async fn act(&self, actor: &mut Actor) -> Result<Acted> {
-        let (target, selected) = actor.select(&Subject::Named(self.target.clone()), &self.values).await?;
-        let acted = Acted::on("selected in", &target);
-        Ok(match selected {
-            Some(Selected { labels, unconfirmed: Some(why) }) => {
-                acted.saying(format_args!(": clicked {labels:?}")).unconfirmed(&why)
-            }
-            Some(Selected { labels, .. }) => acted.saying(format_args!(": {labels:?}")).with("selected", labels),
-            None => unread(acted),
-        })
+        select(actor, &self.target, &self.values).await
     }
+}
+
+async fn select(actor: &Actor, target: &Target, values: &[String]) -> Result<Acted> {
+    let (target, selected) = actor.select(&Subject::Named(target.clone()), values).await?;
+    let acted = Acted::on("selected in", &target);
+    Ok(match selected {
+        Some(Selected { labels, unconfirmed: Some(why) }) => {
+            acted.saying(format_args!(": clicked {labels:?}")).unconfirmed(&why)
+        }
+        Some(Selected { labels, .. }) => acted.saying(format_args!(": {labels:?}")).with("selected", labels),
+        None => unread(acted),
+    })
 }
 
 /// Check a box, a radio button or a switch, unless it is checked
@@ -210,4 +242,9 @@ async fn set_checked(actor: &Actor, target: &Target, wanted: bool) -> Result<Act
 
 fn unread(acted: Acted) -> Acted {
     acted.saying("; the page went on before it could be read back").with("read_back", false)
+}
+
+fn is_wrong_kind<T>(attempt: &Result<T>, actor: &Actor) -> bool {
+    attempt.as_ref().is_err_and(|error| error.code == Code::WrongTarget)
+        && actor.tab().effect().state() == EffectState::None
 }

@@ -15,6 +15,7 @@ mod site_tools;
 mod wait;
 
 pub use action::{Acted, Checks};
+pub(super) use forms::Fill;
 
 use super::{Row, row};
 
@@ -42,7 +43,7 @@ pub static VERBS: &[Row] = &[
     row::<files::Download>().open_to_servers().default_tool().overwriting(),
     row::<dialog::Accept>().open_to_servers().default_tool(),
     row::<dialog::Dismiss>().open_to_servers().default_tool(),
-    row::<evaluate::Evaluate>().open_to_servers(),
+    row::<evaluate::Evaluate>().open_to_servers().overwriting(),
     row::<site_tools::ListTools>().open_to_servers(),
     row::<site_tools::CallTool>().open_to_servers(),
     row::<wait::Wait>().open_to_servers().default_tool(),

@@ -2,8 +2,10 @@
 
 mod assert;
 mod batch;
+mod form;
 pub mod format;
 mod record;
+mod steps;
 mod transcript;
 
 pub(super) use batch::Batch;
@@ -13,6 +15,7 @@ use super::{Row, row};
 pub static VERBS: &[Row] = &[
     row::<assert::Assert>().open_to_servers(),
     row::<Batch>().open_to_servers().default_tool().overwriting().step(false),
+    row::<form::FillForm>().open_to_servers(),
     row::<record::StartRecording>().step(false),
     row::<record::StopRecording>().taking_session(),
 ];

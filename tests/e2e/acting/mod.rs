@@ -14,3 +14,4 @@ mod moving;
 mod routes;
 pub mod runner;
 mod site_tools;
+mod unruly;

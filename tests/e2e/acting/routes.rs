@@ -41,7 +41,8 @@ fn requests_of_a_sessions_own_tabs_are_answered_delayed_and_failed(browser: Brow
     let slow = "(async (began) => [await (await fetch('/orders')).text(), performance.now() - began > 1400])(performance.now())";
     assert_eq!(session.ok(&["evaluate", slow])["value"], json!(["real", true]));
     session.ok(&["route", "/routed", "--body", "<title>Routed</title>", "--content-type", "text/html"]);
-    assert_eq!(session.ok(&["tab", "create", &server.url("routed"), "--signed-out"])["title"], "Routed");
+    session.ok(&["tab", "create", &server.url("routed"), "--signed-out"]);
+    assert_eq!(session.ok(&["snapshot"])["title"], "Routed");
 
     let listed = session.ok(&["route", "/orders", "--fail"])["routes"].take();
     assert_eq!(json!([listed[0]["hits"], listed[2]["fail"], listed[3]]), json!([1, true, null]));

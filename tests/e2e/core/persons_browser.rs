@@ -89,7 +89,11 @@ on_both_browsers!(a_session_starts_while_another_application_has_the_focus);
 fn a_session_starts_while_another_application_has_the_focus(browser: Browser) {
     let desk = Desk::shared(browser);
     desk.screen.in_other_application(|window| {
-        desk.session().navigate(&desk.server.url("core/form.html"));
+        let session = desk.session();
+        session.navigate(&desk.server.url("core/form.html"));
+        session.ok(&["fill", "#who", "--value", "Ada"]);
+        session.ok(&["click", "button"]);
+        desk.server.await_report("sent Ada");
         assert_eq!(desk.screen.active_window().as_deref(), Some(window));
     });
 }

@@ -124,3 +124,38 @@ fn assertions_say_what_they_found(browser: Browser) {
     session.run(&["assert", "#pin", "--value", "open-sesame"]).fails("wrong_target", 1);
     session.ok(&["batch", "click button", "assert #sum --text Paid --timeout 1m"]);
 }
+
+on_both_browsers!(one_command_fills_fields_of_any_kind);
+
+fn one_command_fills_fields_of_any_kind(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let page = r#"<form><input name="who"><select name="size"><option>Small<option>Large</select>
+        <input name="gift" type="checkbox"><input name="day" type="date"><input name="change" type="number"></form>
+        <button onclick="report(new URLSearchParams(new FormData(document.forms[0])).toString())">Send</button>"#;
+    session.navigate(&desk.server.page("any-kind", crate::support::Page::html(page)));
+    let fields = [
+        "[name=who]",
+        "true",
+        "select",
+        "Large",
+        "[name=gift]",
+        "True",
+        "[name=day]",
+        "2027-03-04",
+        "[name=change]",
+        "-5",
+    ];
+    let said = session.text(&[&["fill-form"][..], &fields].concat());
+    assert_eq!(said.lines().count(), 7, "a line for each field, the count and one receipt: {said}");
+    session.ok(&["click", "button"]);
+    desk.server.await_report("who=true&size=Large&gift=on&day=2027-03-04&change=-5");
+
+    let stopped = session
+        .run(&["fill-form", "[name=who]", "Ada", "[name=gift]", "maybe", "select", "Small"])
+        .fails("wrong_target", 1);
+    assert!(stopped["completed"] == 1 && stopped["effect_state"] == "committed", "{stopped}");
+    session.run(&["fill-form", "[name=who]", "Ada", "Lovelace"]).fails("invalid_argument", 1);
+    session.ok(&["batch", "fill-form [name=gift] false", "click button"]);
+    desk.server.await_report("who=Ada&size=Large&day=2027-03-04&change=-5");
+}

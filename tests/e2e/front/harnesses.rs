@@ -55,7 +55,8 @@ fn does_a_task(program: &str, point: impl FnOnce(&Desk, &str, &mut Command)) {
         seen["results"]
     );
     let request = seen["request"].as_str().unwrap();
-    assert!(request.contains("that the user already has open"), "the model was not told of the skill");
+    let signs = ["that the user already has open", "tabvalet/SKILL.md"];
+    assert!(signs.iter().any(|sign| request.contains(sign)), "the model was not told of the skill");
     assert!(request.contains("iVBORw0KGgo"), "the model was not shown the screenshot");
     desk.screen.await_window_count(1);
     assert!(run(&mut desk.tabvalet(&["setup", "--undo"])).contains("the MCP server is removed"));
@@ -67,7 +68,8 @@ fn claude_code() {
     does_a_task("claude", |_, model, claude| {
         claude.args(["--print", TASK, "--allowedTools", "mcp__tabvalet"]);
         claude.envs([("ANTHROPIC_BASE_URL", model), ("ANTHROPIC_API_KEY", "none")]);
-        claude.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+        // With tool search, it would name the tools and hold their schemas back.
+        claude.envs([("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"), ("ENABLE_TOOL_SEARCH", "false")]);
     });
 }
 

@@ -37,17 +37,18 @@ fn emulation_holds_until_it_is_ended(browser: Browser) {
         visit(&desk, &session, page);
     }
     // Only Chrome can, and Firefox says so.
-    session.ok(&["emulate", "--color-scheme", "dark"]);
-    let reply = session.ok(&["emulate", "--reduced-motion"]);
+    let reply = session.ok(&["emulate", "--color-scheme", "dark"]);
+    assert_eq!(reply["unsupported"], json!(if is_chrome { vec![] } else { vec!["color_scheme"] }));
+    session.ok(&["emulate", "--reduced-motion"]);
     visit(&desk, &session, "article.html?dark");
-    assert_eq!(evaluate(&session, PREFERS), json!([is_chrome, is_chrome]));
-    assert_eq!(reply["unsupported"], json!(if is_chrome { vec![] } else { vec!["reduced_motion"] }));
+    // The tests' Firefox prefers reduced motion by itself.
+    assert_eq!(evaluate(&session, PREFERS), json!([is_chrome, true]));
     assert_eq!(session.ok(&["emulate", "--offline"])["offline"], true);
     assert_eq!(evaluate(&session, FETCHES), false);
 
     assert_eq!(session.ok(&["emulate", "--off"])["emulated"], json!([]));
     assert_eq!(evaluate(&session, FETCHES), true);
-    assert_eq!([evaluate(&session, FOUND), evaluate(&session, PREFERS)], [real, json!([false, false])]);
+    assert_eq!([evaluate(&session, FOUND), evaluate(&session, PREFERS)], [real, json!([false, !is_chrome])]);
 }
 
 fn the_agent_window_is_resized(browser: Browser) {

@@ -82,6 +82,11 @@ fn no_tab_of_an_agents_opens_it(person: &Person, session: &crate::support::Sessi
 
     // No intercept holds a signed-out tab's redirect, and there the page itself refuses.
     session.run(&["tab", "create", &redirect, "--signed-out"]);
-    person.screen.window("cannot show the live view");
+    match person.browser {
+        Browser::Chrome => {
+            until("the page to refuse", || json!(person.cdp().pages()).to_string().contains("cannot show"))
+        }
+        Browser::Firefox => drop(person.tab_titled("Live view: An agent’s tab cannot show")),
+    }
     session.run(&["snapshot"]).fails("url_not_allowed", 1);
 }

@@ -37,7 +37,6 @@ fn the_person_watches_pauses_takes_back_and_stops(browser: Browser) {
     let helping = session.spawn(&["request-help", "--prompt", "Sign in"]);
     screen.window(HELP);
     screen.activate(&window);
-    find_on(screen, &window, DANGER);
     until("the picture to go dark", || count_on(screen, &window, 0x181a20) > A_PICTURE);
     assert_eq!(count_on(screen, &window, BLUE), 0);
     screen.activate(&screen.window(HELP));

@@ -1,4 +1,4 @@
-// Shows the person where the agent acts. The mark is a pseudo-element in a style sheet of its own, so the page gets
+// Shows the person where the agent acts. The mark is a rule in a style sheet of its own, so the page gets
 // no node, mutation, event or animation from it, and it takes no room and no input.
 
 import { lifetime } from '../core.js';
@@ -27,20 +27,21 @@ function adoptedSheets() {
 
 /**
  * @param {Element} element
- * @returns {{ selector: string, origin: Point } | undefined} a pseudo-element that the page does not use, and where its 0,0 lies
+ * @returns {{ selector: string, origin: Point } | undefined} a box that the page does not use, and where its 0,0 lies
  */
 function findCanvas(element) {
   const layers = document.querySelectorAll(TOP_LAYER);
   const layer = layers.length === 1 ? flatClosest(element, (outer) => outer === layers[0]) : null;
   const host = layer ?? document.documentElement;
   const isFree = (/** @type {string} */ name) => ['none', OWN_CONTENT].includes(getComputedStyle(host, name).content);
-  const pseudo = ['::after', '::before'].find(isFree);
-  if (!pseudo) return undefined;
+  // Not a pseudo-element of the root, for which Firefox would rebuild every box of the page.
+  const unused = layer ? ['::after', '::before'].find(isFree) : document.head && ' > head';
+  if (!unused) return undefined;
   const { transform, translate, scale } = getComputedStyle(host);
   const holdsFixed = [transform, translate, scale].some((value) => value !== 'none');
   const { x, y } = host.getBoundingClientRect();
   const origin = holdsFixed ? { x: x + host.clientLeft - host.scrollLeft, y: y + host.clientTop - host.scrollTop } : { x: 0, y: 0 };
-  return { selector: `${layer ? (layer.localName === 'dialog' ? 'dialog:modal' : '[popover]:popover-open') : 'html'}${pseudo}`, origin };
+  return { selector: `${layer ? (layer.localName === 'dialog' ? 'dialog:modal' : '[popover]:popover-open') : 'html'}${unused}`, origin };
 }
 
 /**
@@ -58,6 +59,7 @@ export function pointerMarkOf(element, pointer) {
   const declarations = [
     'all: initial',
     `content: ${OWN_CONTENT}`,
+    'content-visibility: hidden',
     'position: fixed',
     'inset: 0 auto auto 0',
     'z-index: 2147483647',
@@ -75,8 +77,8 @@ export function pointerMarkOf(element, pointer) {
 }
 
 /**
- * Call once the input is complete. Firefox rebuilds the page's boxes when a mark comes or goes, and between a press and
- * its release that would lose the click on a file input.
+ * Call once the input is complete. Firefox rebuilds a dialog's boxes when a mark comes or goes in it, and between a press
+ * and its release that would lose the click on a file input.
  * @param {string} rule
  */
 export function showPointerMark(rule) {
