@@ -1,6 +1,6 @@
 //! Where state lives, and the one way that it is written: private, whole or not at all, and synced.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -41,7 +41,7 @@ impl Home {
     pub fn prepare(&self) -> Result<()> {
         self.folder("")?;
         #[cfg(unix)]
-        fs::set_permissions(&self.0, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        std::fs::set_permissions(&self.0, std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .or_code(Code::StorageFailed, format_args!("cannot make {} private", self.0.display()))?;
         Ok(())
     }

@@ -1,5 +1,5 @@
-// When its selected tab is pressed, Chrome hands a window the focus from any other window of Chrome's. So while the
-// person works in another window, a cover tab is selected in the Agent Window for the moment of each press.
+// When its selected tab is pressed, Chrome asks for the focus for a window, also from another application. So while the
+// person works elsewhere, a cover tab is selected in the Agent Window for the moment of each press.
 
 import { api, tabById } from '../api.js';
 
@@ -13,10 +13,10 @@ const LONGEST_MS = 60_000;
 /** A cover stays open between presses: each one closed would join the person's recently closed tabs. */
 const covers = /** @type {Map<number, Cover>} */ (new Map());
 
-/** @param {{ window: number, in_other_profile: boolean }} params an Agent Window */
-export async function cover({ window: windowId, in_other_profile }) {
+/** @param {{ window: number, launched: boolean }} params an Agent Window */
+export async function cover({ window: windowId, launched }) {
   const focused = await api.windows.getLastFocused();
-  if (focused.focused ? focused.id === windowId : !in_other_profile) return;
+  if (focused.focused ? focused.id === windowId : launched) return;
   const entry = covers.get(windowId) ?? { tab: openCover(windowId) };
   covers.set(windowId, entry);
   uncoverSoon({ window: windowId }, LONGEST_MS);

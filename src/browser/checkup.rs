@@ -25,6 +25,20 @@ impl Profile {
         firefox::everyday::require_protections(self)
     }
 
+    /// What the person has to do next. Nothing for a Firefox that is closed, which tabvalet can start.
+    pub fn step_to_ready(&self, reach: Reach) -> Option<String> {
+        match (self.kind, reach) {
+            (Kind::Firefox, Reach::StalePortFile | Reach::NotRunning) => None,
+            (Kind::Firefox, _) => {
+                Some("Quit Firefox from its menu, so that it can be started with remote debugging.".into())
+            }
+            (Kind::Chrome, _) => Some(format!(
+                "Open {}, go to chrome://inspect/#remote-debugging, and turn on the switch there.",
+                self.product
+            )),
+        }
+    }
+
     pub fn warnings(&self, reach: Reach) -> Vec<Warning> {
         let lowered = firefox::lowered_protections(self);
         let protections = (!lowered.is_empty()).then(|| Warning {

@@ -92,7 +92,7 @@ codes! {
     ProfileNotActive "profile_not_active" Refused "Ask the person to click into a window of that profile, then run the command again.";
     ProtectionsOff "protections_off" Refused "Ask the person to quit Firefox from its menu, and to start it with `tabvalet start-firefox`.";
     DebuggingOff "debugging_off" Unreachable "Ask the person to turn on the switch at chrome://inspect/#remote-debugging; no restart is needed.";
-    ProfileUnreadable "profile_unreadable" Unreachable "Start the daemon as the browser's user, outside any sandbox. On macOS its terminal needs Full Disk Access.";
+    ProfileUnreadable "profile_unreadable" Unreachable "Start the daemon as the browser's user, outside any sandbox.";
     StalePortFile "stale_port_file" Unreachable "Start that browser again with remote debugging on; `tabvalet doctor` shows how.";
     ApprovalRefused "approval_refused" Refused "The person said no. Start a session again only if they ask for it, and have them click Allow.";
     ApprovalTimedOut "approval_timed_out" TimedOut "Ask the person to click Allow in Chrome's \"Allow remote debugging?\" dialog, then start the session again.";

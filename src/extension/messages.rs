@@ -323,12 +323,12 @@ pub struct CloseTab {
     pub tab: TabNumber,
 }
 
-/// Selects a cover tab in an Agent Window, if the person is in another window of the browser.
+/// Selects a cover tab in an Agent Window, unless the person is in that window.
 #[derive(Serialize)]
 pub struct Cover {
     pub window: WindowNumber,
-    /// The person is in a window of another profile, which the extension cannot see.
-    pub in_other_profile: bool,
+    /// A launched browser may have no windows on a screen, so there only its own other windows count.
+    pub launched: bool,
 }
 
 /// Shows the covered tab again, unless another `Cover` follows soon.

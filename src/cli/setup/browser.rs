@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::Conversation;
-use crate::browser::{Kind, Profile, Reach, Warning, choose, discover, start_firefox};
+use crate::browser::{Profile, Reach, Warning, choose, discover, start_firefox};
 use crate::error::{Code, Result};
 
 const LOOK_EVERY: Duration = Duration::from_millis(300);
@@ -23,17 +23,11 @@ pub async fn get_ready(wanted: Option<&str>, patience: Duration, talk: &mut Conv
         }
         let Some((reach, profile)) = found.into_iter().next() else { return choose(Vec::new(), wanted) };
         let is_safe = profile.require_protections();
-        let step = match (reach, profile.kind) {
+        let step = match (reach, profile.step_to_ready(reach)) {
             (Reach::Ready, _) if is_safe.is_ok() => return Ok(profile),
             (Reach::Unreadable, _) => return Err(profile.unreachable(reach)),
-            (Reach::StalePortFile | Reach::NotRunning, Kind::Firefox) => {
-                return start(wanted.is_some_and(|id| id == profile.id()).then_some(profile), talk).await;
-            }
-            (_, Kind::Firefox) => "Quit Firefox from its menu, so that it can be started with remote debugging.".into(),
-            (_, Kind::Chrome) => format!(
-                "Open {}, go to chrome://inspect/#remote-debugging, and turn on the switch there.",
-                profile.product
-            ),
+            (_, None) => return start(wanted.is_some_and(|id| id == profile.id()).then_some(profile), talk).await,
+            (_, Some(step)) => step,
         };
         if Instant::now() >= deadline {
             let trouble = is_safe.err().unwrap_or_else(|| profile.unreachable(reach));

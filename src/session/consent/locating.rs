@@ -158,8 +158,7 @@ impl InputTab {
         let window =
             session.consent.window.get().filter(|_| in_agent_window && !session.is_hidden_from_extension(&self.held));
         if let Some(&window) = window.filter(|_| session.host.browser.press_takes_focus()) {
-            let in_other_profile = session.host.browser.require_active_profile().await.is_err();
-            let _ = session.host.extension.call(&Cover { window, in_other_profile }).await;
+            let _ = session.host.extension.call(&Cover { window, launched: session.host.launched }).await;
             let session = session.clone();
             tokio::spawn(async move {
                 // The front of the queue comes free when this command ends.

@@ -94,15 +94,17 @@ fn a_notebook_cell_is_written_and_run(browser: Browser) {
     session.ok(&["navigate", &url, "--timeout", "90s"]);
     await_text(&session, "Python 3");
     session.ok(&["click", &ref_of(&session, r#""Python 3 (ipykernel)" in "Notebook""#)]);
-    await_text(&session, "Idle");
+    session.ok(&["wait", r#"role=button[name*="Run this cell"]"#, "--timeout", "90s"]);
+    until("the kernel to start", || api.get("kernels")[0]["execution_state"] == "idle");
 
     let cell = format!("{CODE}\n\nprint('sum', total([20, 22]))");
     session.ok(&["fill", &ref_of(&session, "textbox focused"), "--value", &cell]);
     session.ok(&["click", r#"role=button[name*="Run this cell"]"#]);
     await_text(&session, "sum 42");
     session.ok(&["click", "role=button[name*=Save]"]);
+    session.ok(&["click", r#"role=button[name="Rename and Save"]"#, "--timeout", "30s"]);
 
-    let first_cell = || api.get("contents/Untitled.ipynb")["content"]["cells"][0].take();
+    let first_cell = || api.get("contents/Untitled.ipynb")["content"]["cells"][0].clone();
     let saved =
         eventually("the notebook to be saved", || Some(first_cell()).filter(|cell| cell["outputs"][0].is_object()));
     assert_eq!([&saved["source"], &saved["outputs"][0]["text"]], [&cell, "sum 42\n"]);

@@ -88,6 +88,8 @@ on_both_browsers!(a_session_starts_while_another_application_has_the_focus);
 
 fn a_session_starts_while_another_application_has_the_focus(browser: Browser) {
     let desk = Desk::shared(browser);
+    // Firefox takes the focus as the daemon connects.
+    drop(desk.session());
     desk.screen.in_other_application(|window| {
         let session = desk.session();
         session.navigate(&desk.server.url("core/form.html"));

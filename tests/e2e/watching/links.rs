@@ -80,13 +80,11 @@ fn no_tab_of_an_agents_opens_it(person: &Person, session: &crate::support::Sessi
     let reply = session.run(&["evaluate", &script, "--timeout", "5s"]);
     assert!(reply.status != 0 && !reply.stdout.contains("commands"), "{reply:?}");
 
-    // No intercept holds a signed-out tab's redirect, and there the page itself refuses.
-    session.run(&["tab", "create", &redirect, "--signed-out"]);
-    match person.browser {
-        Browser::Chrome => {
-            until("the page to refuse", || json!(person.cdp().pages()).to_string().contains("cannot show"))
-        }
-        Browser::Firefox => drop(person.tab_titled("Live view: An agent’s tab cannot show")),
+    // In Chrome no intercept holds a signed-out tab's redirect, and there the page itself refuses.
+    session.ok(&["tab", "create", "--signed-out"]);
+    session.run(&["navigate", &redirect]).fails("url_not_allowed", 1);
+    if person.browser == Browser::Chrome {
+        until("the page to refuse", || json!(person.cdp().pages()).to_string().contains("cannot show"));
+        session.run(&["snapshot"]).fails("url_not_allowed", 1);
     }
-    session.run(&["snapshot"]).fails("url_not_allowed", 1);
 }

@@ -73,6 +73,8 @@ fn the_person_watches_pauses_takes_back_and_stops(browser: Browser) {
     screen.window("Live view: Stopped");
     session.run(&["snapshot"]).fails("stopped_by_person", 1);
     person.run(&["session", "start"]).fails("stopped_by_person", 1);
+    // The popup would open under the pointer, which changes the colour of its button.
+    screen.xdotool(&["mousemove", "0", "0"]);
     use_popup(&person, STOP_ALL, || await_setting(&person, "stopped", json!(false)));
 }
 
