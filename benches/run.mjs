@@ -6,11 +6,12 @@ import { commands } from './commands.mjs';
 import { daemon } from './daemon.mjs';
 import { pages, scaling } from './pages.mjs';
 import { Stage } from './stage.mjs';
+import { tasks } from './tasks.mjs';
 import { startPeers, startTabvalet } from './tools.mjs';
 import { traps } from './traps.mjs';
 import { unseen } from './unseen.mjs';
 
-const PARTS = ['commands', 'pages', 'traps', 'scaling', 'firefox', 'unseen', 'daemon'];
+const PARTS = ['tasks', 'commands', 'pages', 'traps', 'scaling', 'firefox', 'unseen', 'daemon'];
 const QUICK_ROUNDS = 15;
 const SLOW_ROUNDS = 9;
 
@@ -21,11 +22,12 @@ if (positionals.some((part) => !PARTS.includes(part))) {
 }
 const wants = (/** @type {string[]} */ ...parts) => positionals.length === 0 || parts.some((part) => positionals.includes(part));
 
-if (wants('commands', 'pages', 'traps')) {
+if (wants('tasks', 'commands', 'pages', 'traps')) {
   await Stage.with(async (stage) => {
     const chromium = await stage.chromium();
     // In this order, because agent-browser goes over to any tab that opens after it has connected.
     const tools = [await startTabvalet(stage, chromium), ...(values['no-peers'] ? [] : await startPeers(stage, chromium))];
+    if (wants('tasks')) await tasks(stage, tools);
     if (wants('commands')) await commands(stage, tools, QUICK_ROUNDS);
     if (wants('pages')) await pages(stage, tools, SLOW_ROUNDS);
     if (wants('traps')) await traps(stage, tools);

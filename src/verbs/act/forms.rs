@@ -59,7 +59,8 @@ impl Fill {
             chosen = set_checked(actor, &self.target, wanted).await;
         }
         if is_wrong_kind(&chosen, actor) {
-            return Err(refusal.with_hint("Name a field, a list or a box; a box takes true or false."));
+            let hint = "Name a field that can be edited, a list or a box; a box takes true or false.";
+            return Err(refusal.with_hint(hint));
         }
         chosen
     }
@@ -244,7 +245,8 @@ fn unread(acted: Acted) -> Acted {
     acted.saying("; the page went on before it could be read back").with("read_back", false)
 }
 
+/// A combobox that cannot be searched is a read-only field.
 fn is_wrong_kind<T>(attempt: &Result<T>, actor: &Actor) -> bool {
-    attempt.as_ref().is_err_and(|error| error.code == Code::WrongTarget)
+    attempt.as_ref().is_err_and(|error| matches!(error.code, Code::WrongTarget | Code::TargetReadonly))
         && actor.tab().effect().state() == EffectState::None
 }

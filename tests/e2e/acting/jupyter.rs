@@ -102,10 +102,14 @@ fn a_notebook_cell_is_written_and_run(browser: Browser) {
     session.ok(&["click", r#"role=button[name*="Run this cell"]"#]);
     await_text(&session, "sum 42");
     session.ok(&["click", "role=button[name*=Save]"]);
-    session.ok(&["click", r#"role=button[name="Rename and Save"]"#, "--timeout", "30s"]);
+    session.ok(&["fill", r#"role=textbox[name="File name"]"#, "--value", "Totals.ipynb", "--timeout", "30s"]);
+    session.ok(&["click", r#"role=button[name="Rename and Save"]"#]);
 
-    let first_cell = || api.get("contents/Untitled.ipynb")["content"]["cells"][0].clone();
-    let saved =
-        eventually("the notebook to be saved", || Some(first_cell()).filter(|cell| cell["outputs"][0].is_object()));
+    // The API fails on a notebook that is half written.
+    let on_disk = || serde_json::from_slice(&std::fs::read(desk.path("notebooks/Totals.ipynb")).ok()?).ok();
+    until("the notebook to be saved", || {
+        on_disk().is_some_and(|book: Value| book["cells"][0]["outputs"][0].is_object())
+    });
+    let saved = api.get("contents/Totals.ipynb")["content"]["cells"][0].take();
     assert_eq!([&saved["source"], &saved["outputs"][0]["text"]], [&cell, "sum 42\n"]);
 }

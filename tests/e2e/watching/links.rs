@@ -82,8 +82,10 @@ fn no_tab_of_an_agents_opens_it(person: &Person, session: &crate::support::Sessi
 
     // In Chrome no intercept holds a signed-out tab's redirect, and there the page itself refuses.
     session.ok(&["tab", "create", "--signed-out"]);
-    session.run(&["navigate", &redirect]).fails("url_not_allowed", 1);
-    if person.browser == Browser::Chrome {
+    let went = session.run(&["navigate", &redirect]);
+    if person.browser == Browser::Firefox {
+        went.fails("url_not_allowed", 1);
+    } else {
         until("the page to refuse", || json!(person.cdp().pages()).to_string().contains("cannot show"));
         session.run(&["snapshot"]).fails("url_not_allowed", 1);
     }

@@ -1,0 +1,92 @@
+// The tasks, and the shortest script that each tool's skill teaches for them. Every script starts by opening the page.
+
+/**
+ * @typedef {(string | RegExp)[]} Step a command's words, where a pattern stands for a ref
+ * @typedef {Step[][]} Script its calls; steps share one, as with `&&`, while none needs what another shows
+ * @typedef {{ title: string, page: string, model: object, tabvalet: Script, peers: Script } & Record<string, any>} Task
+ */
+
+const CODE = 'def total(items):\n    if items:\n        return sum(items)\n\n    return 0';
+
+/** @type {Task[]} */
+export const TASKS = [
+  {
+    title: 'A React form',
+    page: 'react-form',
+    model: { name: 'Ada', phone: '555-1234', note: 'By Friday', size: 'l', gift: true },
+    tabvalet: [[['fill-form', /"name"/, 'Ada', /"phone"/, '5551234', /"note"/, 'By Friday', /combobox/, 'Large', /checkbox/, 'true']]],
+    // Its fields have no labels, so they are reached in their order.
+    peers: [[['fill', /textbox.*Bob/, 'Ada'], ['press', 'Tab'], ['keys', '5551234'], ['press', 'Tab'], ['keys', 'By Friday'], ['select', /combobox/, 'Large'], ['check', /checkbox/]]],
+  },
+  {
+    title: 'Two MUI lists',
+    page: 'mui',
+    model: { country: 'Guinea', store: 'Store 150' },
+    tabvalet: [[['fill-form', /combobox "Country/, 'Guinea', /combobox "Store/, 'Store 150']]],
+    peers: [
+      [['click', /combobox "Country/], ['look']],
+      [['click', /option "Guinea"/], ['pause', '500'], ['look']],
+      [['fill', /combobox "Store/, 'Store 150'], ['press', 'ArrowDown'], ['press', 'Enter']],
+    ],
+  },
+  {
+    title: 'A long list and a number in Ant Design',
+    page: 'antd',
+    model: { depot: 150, seats: 7 },
+    tabvalet: [[['fill-form', /combobox "Depot/, 'Depot 150', /"Seats"/, '7']]],
+    peers: [[['fill', /combobox "Depot/, 'Depot 150'], ['pause', '200'], ['press', 'Enter'], ['fill', /"Seats"/, '7']]],
+  },
+  {
+    title: 'Tags and a search in react-select',
+    page: 'react-select',
+    model: { visited: ['Ireland', 'Spain'], city: 'Paris' },
+    tabvalet: [[['select', /combobox "Visited/, '--value', 'Ireland', '--value', 'Spain'], ['select', /combobox "City/, '--value', 'Paris']]],
+    peers: [
+      [['fill', /combobox "Visited/, 'Ireland'], ['press', 'Enter'], ['keys', 'Spain'], ['press', 'Enter'], ['fill', /combobox "City/, 'Paris'], ['await', 'Paris, Texas'], ['look']],
+      [['click', /option "Paris"/]],
+    ],
+  },
+  {
+    title: 'A Select2 list',
+    page: 'select2',
+    model: { country: 'Guinea' },
+    tabvalet: [[['select', /combobox/, '--value', 'Guinea']]],
+    peers: [[['click', /combobox "(Country|Austria).*(pointer|expanded)/], ['look']], [['click', /(option|treeitem) "Guinea"/]]],
+  },
+  {
+    title: 'A Radix list and slider',
+    page: 'radix',
+    model: { country: 'Guinea', volume: 0 },
+    tabvalet: [[['fill-form', /slider "Volume"/, '0', /combobox "Country/, 'Guinea']]],
+    peers: [[['click', /slider "Volume"/], ['press', 'Home'], ['click', /combobox "Country/], ['look']], [['click', /option "Guinea"/]]],
+  },
+  {
+    title: 'Code in CodeMirror',
+    page: 'codemirror',
+    model: { text: CODE },
+    tabvalet: [[['fill', /textbox/, '--value', CODE]]],
+    'agent-browser': [[['focus', /textbox/], ['press', 'Control+a'], ['insert', CODE]]],
+    peers: [[['click', /textbox/], ['press', 'Control+a'], ['insert', CODE]]],
+  },
+  {
+    title: 'Two paragraphs in Quill',
+    page: 'quill',
+    model: { text: 'Dear Ada,\nit ships on Friday.' },
+    tabvalet: [[['fill', /textbox/, '--value', 'Dear Ada,\nit ships on Friday.']]],
+    peers: [[['click', /(textbox|generic) "Text"|editable/], ['press', 'Control+a'], ['keys', 'Dear Ada,'], ['press', 'Enter'], ['keys', 'it ships on Friday.']]],
+  },
+  {
+    title: 'A cell of AG Grid',
+    page: 'ag-grid',
+    model: { edits: ['Part 2 note=Call back'] },
+    tabvalet: [[['fill', /"Note 2"/, '--value', 'Call back']]],
+    peers: [[['dblclick', /"Note 2"/], ['press', 'Control+a'], ['keys', 'Call back'], ['press', 'Enter']]],
+  },
+  {
+    title: 'A date in flatpickr',
+    page: 'flatpickr',
+    model: { due: '2027-03-04' },
+    tabvalet: [[['fill', /"Due"/, '--value', '2027-03-04']]],
+    peers: [[['fill', /textbox "Due"/, '2027-03-04'], ['press', 'Enter']]],
+  },
+];

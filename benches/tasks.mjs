@@ -1,0 +1,108 @@
+// Whole tasks on real libraries: the calls, tokens and time that each tool needs, and whether the library's model is right.
+
+import { isDeepStrictEqual } from 'node:util';
+
+import { countTokens } from 'gpt-tokenizer';
+
+import { printTable } from './race.mjs';
+import { TASKS } from './task-scripts.mjs';
+
+/**
+ * @typedef {import('./tools.mjs').Tool} Tool
+ * @typedef {import('./task-scripts.mjs').Task} Task
+ * @typedef {{ calls: number, tokens: number, ms: number, isRight: boolean }} Cost
+ */
+
+/** playwright-cli lists the other tools' tabs, which it would not have by itself. */
+const OTHER_TABS = /### Open tabs\n(- .*\n)*/;
+
+/** Each tool's words for the steps that differ among them. @type {Record<string, Record<string, (text: string) => string[][]>>} */
+const WORDS = {
+  tabvalet: { open: (url) => [['navigate', url, '--observe']] },
+  'agent-browser': {
+    open: (url) => [['open', url], ['snapshot', '-i']],
+    look: () => [['snapshot', '-i']],
+    keys: (text) => [['keyboard', 'type', text]],
+    insert: (text) => [['keyboard', 'inserttext', text]],
+    await: (text) => [['wait', '--text', text]],
+    pause: (ms) => [['wait', ms]],
+  },
+  'playwright-cli': {
+    open: (url) => [['goto', url], ['snapshot']],
+    look: () => [['snapshot']],
+    keys: (text) => [['type', text]],
+    insert: (text) => [['run-code', `page => page.keyboard.insertText(${JSON.stringify(text)})`]],
+    // Each of its actions waits for the page to settle.
+    await: () => [],
+    pause: () => [],
+  },
+};
+
+/**
+ * @param {import('./stage.mjs').Stage} stage
+ * @param {Tool} tool
+ * @param {Task} task
+ * @returns {Promise<Cost>}
+ */
+async function attempt(stage, tool, task) {
+  const script = [[['open', stage.server.url(`widgets/${task.page}`)]], ...(task[tool.name] ?? task.peers)];
+  const cost = { calls: 0, tokens: 0, ms: 0 };
+  let shown = '';
+  /** @param {string | RegExp} word a pattern stands for the ref on the line that it matches, in the latest view that has one */
+  const resolved = (word) => {
+    const ref = typeof word === 'string' ? word : shown.split('\n').flatMap((line) => (word.test(line) && tool.refIn(line)) || [])[0];
+    if (ref === undefined) throw new Error(`it was shown no ${word}`);
+    return ref;
+  };
+  try {
+    for (const call of script) {
+      cost.calls++;
+      for (const words of call.flatMap(([step, ...rest]) => WORDS[tool.name][step]?.(rest[0]) ?? [[step, ...rest.map(resolved)]])) {
+        const began = performance.now();
+        const output = await tool.run(...words).catch((error) => Promise.reject(new Error(`${words[0]}: ${error.message}`)));
+        cost.ms += performance.now() - began;
+        cost.tokens += countTokens(`${tool.name} ${words.join(' ')}\n${output.replace(OTHER_TABS, '')}`);
+        shown = `${output}\n${shown}`;
+      }
+    }
+  } catch (error) {
+    console.error(`${task.title}, ${tool.name}: ${/** @type {Error} */ (error).message.slice(0, 300)}`);
+  }
+  if (process.env.TABVALET_TRANSCRIPTS) console.error(`# ${task.title}, ${tool.name}\n${shown}`);
+  const model = await stage.server.askForModel(() => tool.act('click', '#done'));
+  const isRight = Object.entries(task.model).every(([name, value]) => isDeepStrictEqual(model[name], value));
+  if (!isRight) console.error(`${task.title}, ${tool.name}: the model is ${JSON.stringify(model).slice(0, 300)}`);
+  return { ...cost, isRight };
+}
+
+/**
+ * @param {import('./stage.mjs').Stage} stage
+ * @param {Tool[]} tools tabvalet first
+ */
+export async function tasks(stage, tools) {
+  /** @type {Cost[][]} */
+  const costs = [];
+  for (const task of TASKS) {
+    // So that no tool pays for the browser's first sight of the library.
+    for (const tool of tools) await tool.navigate(stage.server.url(`widgets/${task.page}`));
+    costs.push([]);
+    for (const tool of tools) costs.at(-1)?.push(await attempt(stage, tool, task));
+  }
+  const cell = (/** @type {Cost} */ { calls, tokens, ms, isRight }) => (isRight ? `${calls} / ${tokens} / ${ms.toFixed(0)}` : 'wrong');
+  const names = tools.map(({ name }) => name);
+  printTable(['Calls / tokens / ms', ...names], costs.map((row, index) => [TASKS[index].title, ...row.map(cell)]));
+
+  // A wrong attempt is often a short one, so each peer is compared only where both ended right.
+  const ratio = (/** @type {number} */ peer, /** @type {'calls' | 'tokens' | 'ms'} */ measure) => {
+    const shared = costs.filter((row) => row[0].isRight && row[peer].isRight);
+    const [own, theirs] = [0, peer].map((tool) => shared.reduce((sum, row) => sum + row[tool][measure], 0));
+    return (own / theirs).toFixed(2);
+  };
+  printTable(
+    ['', ...names],
+    [
+      ['Ended right', ...tools.map((_, tool) => costs.filter((row) => row[tool].isRight).length)],
+      .../** @type {const} */ (['calls', 'tokens', 'ms']).map((measure) => [`tabvalet's ${measure} to its`, ...tools.map((_, tool) => ratio(tool, measure))]),
+    ],
+  );
+}
