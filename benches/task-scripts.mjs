@@ -51,7 +51,7 @@ export const TASKS = [
     page: 'select2',
     model: { country: 'Guinea' },
     tabvalet: [[['select', /combobox/, '--value', 'Guinea']]],
-    peers: [[['click', /combobox "(Country|Austria).*(pointer|expanded)/], ['look']], [['click', /(option|treeitem) "Guinea"/]]],
+    peers: [[['click', /combobox ("Austria"|.*pointer)/], ['look']], [['click', /(option|treeitem) "Guinea"/]]],
   },
   {
     title: 'A Radix list and slider',

@@ -65,9 +65,26 @@ fn the_person_watches_pauses_takes_back_and_stops(browser: Browser) {
     await_refusal(&session, &["snapshot", "--tab-id", &lent], "tab_not_owned");
     until("the tab to be back", || person.tab(&tab)["windowId"] == person.window);
 
-    person.hands.call("tabs.update", json!([person.tab_titled("Live view")["id"], {"active": true}]));
-    screen.activate(&window);
-    screen.press("Home");
+    // The returned tab may still be coming to the front, and the Tab key has scrolled the page.
+    until("the Stop all button to show", || {
+        person.hands.call("tabs.update", json!([person.tab_titled("Live view")["id"], {"active": true}]));
+        screen.activate(&window);
+        screen.xdotool(&[
+            "mousemove",
+            "--window",
+            &window,
+            "15",
+            "400",
+            "click",
+            "--repeat",
+            "12",
+            "--delay",
+            "20",
+            "4",
+        ]);
+        std::thread::sleep(std::time::Duration::from_millis(600));
+        count_on(screen, &window, DANGER) > 1000
+    });
     let (x, y) = find_on(screen, &window, DANGER);
     screen.click_at(&window, x, y);
     screen.window("Live view: Stopped");

@@ -82,6 +82,17 @@ export function requireNotAnimated(element) {
 }
 
 /**
+ * Between frames Chrome guesses an animation's time, and on a busy machine the next frame may not get past that guess.
+ * @param {Element} element
+ * @returns {Promise<void>}
+ */
+function timeToShowMotion(element) {
+  const isEndless = (/** @type {Animation} */ { effect }) => effect?.getComputedTiming().endTime === Infinity;
+  const isAnimated = flatClosest(element, (outer) => outer.getAnimations().some(isEndless));
+  return isAnimated ? nextFrame().then(nextFrame).then(nextFrame) : nextFrame();
+}
+
+/**
  * @param {Element} element
  * @returns {Refusal}
  */
@@ -277,7 +288,7 @@ export function aimAt(element, purpose) {
   listenToInput();
   const points = reachablePoints(element, purpose);
   if (purpose.use === 'press' || purpose.use === 'point') requireNotAnimated(element);
-  aimed = { element, points, centre: centreOf(element.getBoundingClientRect()), drawn: nextFrame(), pointedAt: false };
+  aimed = { element, points, centre: centreOf(element.getBoundingClientRect()), drawn: timeToShowMotion(element), pointedAt: false };
   return { target: element.matches('html, body') ? 'the page' : describe(element), secret: isSecret(element), points };
 }
 
