@@ -21,7 +21,7 @@ const RENDERED = `JSON.stringify({
  * @returns {Promise<string>} how much of the rendered page the snapshot holds
  */
 async function completeness(tabvalet, snapshot) {
-  const { text, controls } = JSON.parse(JSON.parse(await tabvalet.run('evaluate', RENDERED, '--json')).value);
+  const { text, controls } = JSON.parse(JSON.parse(await tabvalet.run('evaluate', RENDERED, '--max-tokens', '0', '--json')).value);
   const lines = snapshot.split('\n');
   const listed = lines.filter((line) => /^ *@e\d+ (button|checkbox|combobox|link|radio|searchbox|textbox)\b/.test(line)).length;
   // The words must come in the page's order. Only letters are compared, since a link may split a word over two lines.
