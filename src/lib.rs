@@ -51,6 +51,9 @@ pub mod mcp;
 pub mod cli;
 
 #[cfg(test)]
+mod fuzz;
+
+#[cfg(test)]
 mod released;
 
 #[cfg(test)]

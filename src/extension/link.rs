@@ -109,3 +109,36 @@ impl Drop for Withdraw<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::extension::Settings;
+    use crate::extension::messages::{Answer, Decision};
+
+    #[test]
+    fn fuzzed_frames_are_refused_or_give_no_yes_that_they_do_not_say() {
+        let settings = json!({"event": "settings", "settings": Settings::default()}).to_string();
+        let seeds = [
+            r#"{"id":1,"result":{"answer":"yes","choice":"session","tab":4,"read_only":true,"note":"a"}}"#,
+            r#"{"id":2,"result":{"answer":"no"}}"#,
+            r#"{"id":3,"error":"No tab with id: 4"}"#,
+            r#"{"event":"paused","session":"abcd","paused":true}"#,
+            r#"{"event":"site_taken_back","session":"abcd","site":"a.example"}"#,
+            r#"{"event":"capture","capture":"a","tab":4}"#,
+            &settings,
+        ];
+        crate::fuzz::fuzz(seeds, |text| match serde_json::from_str(text) {
+            Ok(Frame::Reply { result, .. }) => {
+                let is_yes = Decision::deserialize(&result).is_ok_and(|decision| decision.answer == Answer::Yes);
+                assert!(!is_yes || text.contains(r#""yes""#));
+                true
+            }
+            Ok(Frame::Notification(Notification::Settings { settings })) => {
+                assert_eq!(json!(Settings::deserialize(json!(settings)).unwrap()), json!(settings));
+                true
+            }
+            other => other.is_ok(),
+        });
+    }
+}

@@ -93,7 +93,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::verbs::Request;
+    use crate::verbs::{Request, Row, table};
 
     fn line_of(text: &str) -> String {
         let request = Request::parse(&["type", "--", text].map(String::from)).unwrap().encode().unwrap();
@@ -119,5 +119,38 @@ mod tests {
     fn deep_nesting_is_refused() {
         let deep = format!(r#"{{"run":{{"request":{{"arguments":{}"#, "[".repeat(1_000_000));
         assert_eq!(decode::<ToDaemon>(&deep).unwrap_err().code, Code::VersionSkew);
+    }
+
+    #[test]
+    fn fuzzed_lines_to_the_daemon_are_refused_or_are_commands() {
+        let run = |row: &Row| {
+            let request = Request::of_line(row.example).encode().unwrap();
+            ToDaemon::Run { protocol: PROTOCOL, request, environment: Environment::default() }
+        };
+        let others = [ToDaemon::Cancel, ToDaemon::Heard, ToDaemon::File(FileReply::Opened { size: 3 })];
+        let seeds = table().map(run).chain(others).map(|message| serde_json::to_string(&message).unwrap());
+        crate::fuzz::fuzz(seeds, |line| match decode(line) {
+            Ok(ToDaemon::Run { request, .. }) => request.decode().inspect(Request::assert_crosses_unchanged).is_ok(),
+            other => other.is_ok(),
+        });
+    }
+
+    #[test]
+    fn fuzzed_lines_to_the_client_are_refused_or_print_as_text() {
+        let seeds = [
+            r#"{"hello":{"protocol":2,"version":"0.1.0","pid":7}}"#.to_owned(),
+            r#"{"progress":{"step":{"what":"upload","done":1,"total":2}}}"#.to_owned(),
+            r#"{"file":{"create":{"path":"a.png","overwrite":false}}}"#.to_owned(),
+            r#"{"done":{"fields":{"url":"a"},"wording":"clicked","op_id":"a1","effect":"committed","news":{"meanwhile":"saved"}}}"#.to_owned(),
+            serde_json::to_string(&ToClient::Done(Box::new(Code::Timeout.because("late").into()))).unwrap(),
+        ];
+        crate::fuzz::fuzz(seeds, |line| match decode(line) {
+            Ok(ToClient::Done(outcome)) => {
+                assert_eq!(outcome.to_json()["ok"], outcome.is_ok());
+                assert!(!outcome.to_text().contains(['\u{1b}', '\u{202e}']));
+                true
+            }
+            other => other.is_ok(),
+        });
     }
 }

@@ -207,4 +207,30 @@ mod tests {
             assert_eq!(Target::from(text).meaning().unwrap_err().code, Code::InvalidSelector, "{text}");
         }
     }
+
+    #[test]
+    fn fuzzed_targets_are_refused_or_seek_something() {
+        let seeds = [
+            "@e4",
+            "e12",
+            r#"role=button[name="Say \"hi\""]"#,
+            "role=link[name*='Next']",
+            "label=Email",
+            "text=Sign in",
+            "#a > b",
+        ];
+        crate::fuzz::fuzz(seeds, |text| {
+            let meaning = Target::from(text).meaning();
+            match &meaning {
+                Ok(Meaning::Ref(number)) => assert!(text.contains(&number.to_string()) && !text.contains(['+', '-'])),
+                Ok(Meaning::Css(selector)) => assert_eq!(selector, text.trim()),
+                Ok(Meaning::Locator(Locator::Role { name: None, role })) => assert_ne!(role, ""),
+                Ok(Meaning::Locator(
+                    Locator::Role { name: Some(sought), .. } | Locator::Label { sought } | Locator::Text { sought },
+                )) => assert_ne!(sought.text.trim(), ""),
+                Err(error) => assert_eq!(error.code, Code::InvalidSelector),
+            }
+            meaning.is_ok()
+        });
+    }
 }

@@ -99,4 +99,18 @@ mod tests {
         }
         assert_eq!(read("wss://a.example/#2.S"), Err(Code::VersionSkew));
     }
+
+    #[test]
+    fn fuzzed_links_are_refused_without_their_secret_or_read_back() {
+        let secret = "s".repeat(SECRET_LENGTH);
+        let seeds =
+            [format!("wss://a.example:7443/b#1.{secret}.{}", "0".repeat(64)), format!("ws://[::1]:7/#1.{secret}")];
+        crate::fuzz::fuzz(seeds, |text| {
+            let link = text.parse::<Link>().inspect_err(|error| assert!(!error.message.contains(&secret)));
+            let Ok(link) = link else { return false };
+            assert!(link.url.scheme() == "wss" || net::is_loopback(&link.url));
+            assert_eq!(link.to_string().parse::<Link>().unwrap().to_string(), link.to_string());
+            true
+        });
+    }
 }

@@ -107,3 +107,45 @@ pub fn skew(message: impl Into<String>) -> Error {
 pub fn sanitize(text: &str) -> String {
     one_line(&printable(text), 200)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde::de::DeserializeOwned;
+
+    use super::*;
+    use crate::fuzz::fuzz;
+    use crate::verbs::Request;
+
+    /// What was accepted must be passed on as it is.
+    fn read<T: Serialize + DeserializeOwned>(text: &str) -> Option<T> {
+        let written = serde_json::to_string(&serde_json::from_str::<T>(text).ok()?).unwrap();
+        let message = serde_json::from_str(&written).unwrap();
+        assert_eq!(serde_json::to_string(&message).unwrap(), written);
+        Some(message)
+    }
+
+    #[test]
+    fn fuzzed_frames_are_refused_or_read_back() {
+        let request = Request::of_line("upload e7 --file a.pdf --timeout 9s").encode().unwrap();
+        let run =
+            serde_json::to_string(&ToDevice::Run(1, Run { request, environment: Environment::default() })).unwrap();
+        let seeds = [
+            r#"{"hello":{"protocols":[2],"version":"0.1.0","proof":{"credential":"a","next":"b"},"name":"desk","browser":"chrome","verbs":["click"],"sessions":[]}}"#,
+            r#"{"renew":{"credential":"a","next":"b"}}"#,
+            r#"{"call":[1,{"file":{"append":{"path":"a.png","base64":"AAAA"}}}]}"#,
+            r#"{"call":[1,{"done":{"fields":{"size":1.5},"wording":"saved"}}]}"#,
+            r#"{"welcome":{"protocol":2,"device_id":"a","renew_in_ms":1000}}"#,
+            r#"{"refused":{"code":"version_skew","message":"too \u001b old"}}"#,
+            r#"{"call":[1,{"file":{"opened":{"size":3}}}]}"#,
+            &run,
+        ];
+        fuzz(seeds, |text| match read(text) {
+            Some(ToDevice::Run(_, run)) => run.request.decode().inspect(Request::assert_crosses_unchanged).is_ok(),
+            Some(ToDevice::Refused { code, message }) => {
+                assert!(!refusal(&code, &message).message.contains(char::is_control));
+                true
+            }
+            other => other.is_some() || read::<ToGateway>(text).is_some(),
+        });
+    }
+}

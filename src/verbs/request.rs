@@ -136,6 +136,15 @@ impl Encoded {
 }
 
 #[cfg(test)]
+impl Request {
+    pub fn assert_crosses_unchanged(&self) {
+        let sent = |request: &Request| serde_json::to_string(&request.encode().unwrap()).unwrap();
+        let received = serde_json::from_str::<Encoded>(&sent(self)).unwrap().decode().unwrap();
+        assert_eq!((sent(&received), received.check().is_ok()), (sent(self), self.check().is_ok()));
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use proptest::prelude::*;
     use serde_json::json;
@@ -184,7 +193,7 @@ mod tests {
             more in prop::collection::vec(any_word(), 0..3),
         ) {
             match Request::parse(&[shlex::split(example).unwrap(), more].concat()) {
-                Ok(request) => prop_assert_eq!(sent(&received(&sent(&request)).unwrap()), sent(&request)),
+                Ok(request) => request.assert_crosses_unchanged(),
                 Err(error) => prop_assert_eq!(error.code, Code::InvalidArgument),
             }
         }

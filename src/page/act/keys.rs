@@ -235,4 +235,16 @@ mod tests {
         assert_eq!(keys, ["a", "Enter", "Tab"]);
         assert!(Chord::typing("\u{e006}").is_err());
     }
+
+    #[test]
+    fn fuzzed_chords_are_refused_or_read_back_as_they_are_shown() {
+        crate::fuzz::fuzz(
+            ["Enter", "ctrl+A", "Mod+KeyA", "Control++", "Shift+Digit1", "cmd+shift+z", "f12", "é", "space"],
+            |text| {
+                let Ok(chord) = text.parse::<Chord>() else { return false };
+                assert_eq!(chord.to_string().parse::<Chord>().unwrap(), chord);
+                true
+            },
+        );
+    }
 }

@@ -42,7 +42,7 @@ impl Domain {
 
 fn canonical(host: Host) -> Host {
     match host {
-        Host::Domain(name) => Host::Domain(name.trim_end_matches('.').to_owned()),
+        Host::Domain(name) => Host::Domain(name.trim_matches('.').to_owned()),
         Host::Ipv6(address) => address.to_ipv4_mapped().map_or(Host::Ipv6(address), Host::Ipv4),
         address => address,
     }
@@ -99,6 +99,7 @@ mod tests {
             ("XN--BCHER-KVA.example.", "https://www.BÜCHER.example/", true),
             ("https://bank.example/login", "wss://bank.example:8443/", true),
             ("*.bank.example", "blob:https://a.bank.example/1", true),
+            ("..bank.example", "https://bank.example/", true),
             ("127.0.0.1", "http://0x7f.1/", true),
             ("127.0.0.1", "http://[::ffff:127.0.0.1]/", true),
             ("bank.example:443", "https://bank.example/", true),
@@ -134,12 +135,25 @@ mod tests {
                 prop_assert!(!covers(&name, &url), "{}", url);
             }
         }
+    }
 
-        #[test]
-        fn any_text_parses_or_is_refused(text in "\\PC{0,30}") {
-            if let Ok(domain) = text.parse::<Domain>() {
-                prop_assert!(domain.covers(&domain));
-            }
-        }
+    #[test]
+    fn fuzzed_rules_are_refused_or_cover_their_own_host() {
+        let seeds = [
+            "*.bank.example",
+            "https://Bücher.example:8443/a?b",
+            "localhost:3000",
+            "127.0.0.1",
+            "[::ffff:10.0.0.1]:80",
+            "a.co.uk.",
+        ];
+        crate::fuzz::fuzz(seeds, |text| {
+            let Ok(rule) = text.parse::<Domain>() else { return false };
+            let url = format!("https://{}:{}/", rule.host, rule.port.unwrap_or(443));
+            assert!(covers(text, &url) && covers(&rule.to_string(), &url));
+            let site = crate::session::Site::at(&url).unwrap();
+            assert_eq!(site.to_string().parse(), Ok(site));
+            true
+        });
     }
 }

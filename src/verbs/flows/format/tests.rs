@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::*;
 use crate::session::EffectState;
-use crate::verbs::Outcome;
+use crate::verbs::{Outcome, table};
 
 const SAMPLE: &str = include_str!("../../../../fixtures/flows/order.flow");
 
@@ -106,4 +106,20 @@ fn a_reply_loses_the_secrets() {
     let mut playback = Playback::new(&flow, "chrome");
     let masked = playback.conclude(&flow.steps[0], reply(json!({"rows": [{"url": "/?k=opensesame"}]})));
     assert!(masked.is_ok() && !format!("{masked:?}").contains("opensesame"));
+}
+
+#[test]
+fn fuzzed_flows_are_refused_or_have_steps_that_parse() {
+    let examples = table().filter(|row| row.may_be_step).map(|row| row.example.replace('$', r"\$"));
+    let variables =
+        "flow 1\nvar A=\"b c\" # d\nsecret KEY=opensesame\nreload\nkeep URL url\nfill e1 \\\n --value \"${A}$KEY\"";
+    let sample = SAMPLE.replace("secret PASSWORD", "secret PASSWORD=p");
+    crate::fuzz::fuzz(examples.chain(std::iter::repeat_n([variables.to_owned(), sample], 20).flatten()), |text| {
+        let flow = Flow::parse("test", text.as_bytes(), Variables::default());
+        let Ok(flow) = flow.inspect_err(|error| assert_eq!(error.code, Code::InvalidFlow)) else { return false };
+        for step in flow.steps.iter().filter(|step| !step.source.contains('$')) {
+            Playback::new(&flow, "chrome").request(step).unwrap().assert_crosses_unchanged();
+        }
+        true
+    });
 }
