@@ -25,6 +25,8 @@ interface HeldTab {
   tab: number;
   since_ms: number;
   loan: { until_ms: number; read_only: boolean } | null;
+  /** It is the session's own, and the person has not worked in it. */
+  is_disposable: boolean;
 }
 
 interface Asker {

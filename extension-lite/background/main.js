@@ -98,10 +98,12 @@ function takeBack(isDue) {
 
 async function onLinkLost() {
   const returned = returnLoans(() => true);
+  // Nothing holds their requests any more, so their pages would reach every site with the person's cookies.
+  const closed = Promise.allSettled(currentSessions().flatMap(({ tabs }) => tabs.filter((tab) => tab.is_disposable).map(closeTab)));
   showSessions([]);
   failAllCaptures();
   lists = { servers: [], activity: [] };
-  await Promise.all([returned, closeAllMarkers(), closeSpareCovers([])]);
+  await Promise.all([returned, closed, closeAllMarkers(), closeSpareCovers([])]);
 }
 
 async function heartbeat() {

@@ -34,6 +34,10 @@ pub async fn open_socket(url: &str) -> Result<Socket, Box<tungstenite::Error>> {
 pub trait Framing: Send + 'static {
     fn wrap(&mut self, id: u64, method: &str, frame: String) -> String;
     fn unwrap(&mut self, message: &str) -> Unwrapped;
+    /// Whether the browser sends no frame until TCP has acknowledged the one before (Nagle's algorithm).
+    fn awaits_acknowledgement(&self) -> bool {
+        false
+    }
 }
 
 pub enum Unwrapped {
@@ -191,18 +195,24 @@ async fn run(
     // Closes the client even if a listener panics, so that no request is left waiting.
     let _closing = shared.closed.clone().drop_guard();
     let (mut sink, mut stream) = socket.split();
+    let mut owes_acknowledgement = false;
     let why = loop {
         tokio::select! {
+            biased;
             () = shared.closed.cancelled() => return,
             request = queue.recv() => {
                 let Some(Outgoing { id, method, frame }) = request else { return };
+                owes_acknowledgement = false;
                 if let Err(error) = sink.send(Message::text(framing.wrap(id, method, frame))).await {
                     break error.to_string();
                 }
             }
             message = stream.next() => match message {
                 Some(Ok(Message::Text(text))) => match framing.unwrap(&text) {
-                    Unwrapped::Frame(frame) => shared.receive(&json::mend_surrogates(&frame)),
+                    Unwrapped::Frame(frame) => {
+                        shared.receive(&json::mend_surrogates(&frame));
+                        owes_acknowledgement = framing.awaits_acknowledgement() && !shared.waiting.locked().is_empty();
+                    }
                     Unwrapped::Reply(id, frame) => shared.answer(id, Ok(json::mend_surrogates(&frame).into_owned())),
                     Unwrapped::Undelivered(id, why) => shared.answer(id, Err(Code::ProtocolError.because(why))),
                     Unwrapped::Nothing => {}
@@ -214,6 +224,11 @@ async fn run(
                 Some(Ok(_)) => {}
                 Some(Err(error)) => break error.to_string(),
             },
+            // TCP would wait 40 ms for data to carry the acknowledgement. A pong is data that needs no answer.
+            () = std::future::ready(()), if owes_acknowledgement => {
+                owes_acknowledgement = false;
+                let _ = sink.send(Message::Pong(Default::default())).await;
+            }
         }
     };
     shared.close(why);

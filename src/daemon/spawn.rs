@@ -56,6 +56,8 @@ async fn start(home: &Home) -> Result<Client> {
     if let Some(mapper) = std::env::var_os("TABVALET_MAPPER").and_then(|path| std::path::absolute(path).ok()) {
         command.env("TABVALET_MAPPER", mapper);
     }
+    // Otherwise glibc keeps the memory of one large reply for good.
+    command.env("MALLOC_MMAP_THRESHOLD_", "262144").env("MALLOC_TRIM_THRESHOLD_", "262144");
     command.current_dir(home.path()).stdin(Stdio::null()).stdout(Stdio::null());
     command.stderr(complaints.try_clone().or_code(Code::StorageFailed, cannot)?);
     #[cfg(windows)]

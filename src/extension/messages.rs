@@ -398,6 +398,8 @@ pub struct TabView {
     pub tab: TabNumber,
     pub since_ms: u64,
     pub loan: Option<LoanView>,
+    /// It is the session's own, and the person has not worked in it.
+    pub is_disposable: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize)]

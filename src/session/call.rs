@@ -19,6 +19,8 @@ pub struct Call {
     pub caller: Caller,
     /// `--timeout`, or the verb's default.
     pub timeout: Duration,
+    /// Whether the caller gave `--timeout`.
+    pub has_own_timeout: bool,
     pub effect: Effect,
     /// Whether it is a step of a command that is at the front of the session's queue already.
     pub is_step: bool,
@@ -38,6 +40,7 @@ impl Call {
             op_id,
             caller,
             timeout,
+            has_own_timeout: false,
             effect: Effect::default(),
             is_step: false,
             so_far,
@@ -46,6 +49,10 @@ impl Call {
             waiting_for,
             undo,
         }
+    }
+
+    pub fn with_own_timeout(self, timeout: Option<Duration>) -> Call {
+        Call { timeout: timeout.unwrap_or(self.timeout), has_own_timeout: timeout.is_some(), ..self }
     }
 
     pub fn into_step(self) -> Call {

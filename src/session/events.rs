@@ -58,11 +58,12 @@ impl Session {
         }
     }
 
-    /// Keeps a tab out of the journal while the person has worked in it, so that no later daemon closes it.
+    /// Keeps a tab out of the journal while the person has worked in it, so that neither the extension nor a later daemon closes it.
     async fn update_journal(self: Arc<Self>, tab: Arc<HeldTab>) {
         if tab.holding == Holding::Borrowed || self.tab_with(&tab.context).is_none() {
             return;
         }
+        self.host.roster.changed();
         self.journal.forget(&tab);
         if !tab.control.was_worked_in() {
             let _ = self.journal.record(&tab);

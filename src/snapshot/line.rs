@@ -68,6 +68,8 @@ pub struct Line {
     /// Why this frame's content is missing.
     pub unreadable: Option<String>,
     pub behind_modal: bool,
+    /// How many lines inside it are left out, because the last page had them too.
+    pub folded: usize,
 }
 
 impl From<Item> for Line {
@@ -132,6 +134,9 @@ impl Line {
         let url = self.details.url.as_ref().filter(|url| !url.is_empty());
         quote(out, " url=", url.filter(|_| with_url || self.unreadable.is_some()));
         quote(out, " unreadable=", self.unreadable.as_ref());
+        if self.folded > 0 {
+            write!(out, " … {} lines as on the last page", self.folded)?;
+        }
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 //! An [`Outline`] is one complete observation. A [`Listing`] is a view of it (all, a filter, a diff) that is handed out
 //! in parts that fit a budget. Nothing here does IO.
 
+mod bars;
 mod diff;
 mod fence;
 mod line;
@@ -14,6 +15,7 @@ mod tests;
 mod tidy;
 mod views;
 
+pub use bars::Bars;
 pub use fence::fence;
 pub use line::{Item, Line};
 pub use listing::{Listing, Part, characters_to_fill, cut_to_tokens};

@@ -160,8 +160,11 @@ impl Verb for Reload {
 }
 
 async fn go(tab: &InputTab, way: Move, checks: &Checks) -> Result<Acted> {
-    let address = if let Move::To(url, _) = &way { url.to_string() } else { String::new() };
-    let observer = checks.require(tab, address).await?;
+    let observer = match &way {
+        Move::To(url, _) if url.fragment().is_none() => checks.require_to_leave(tab, url.to_string()).await?,
+        Move::To(url, _) => checks.require(tab, url.to_string()).await?,
+        _ => checks.require(tab, String::new()).await?,
+    };
     let followed = navigation::go(tab, &way).await?;
     Ok(observer.conclude(Acted::new(""), followed).await)
 }

@@ -8,7 +8,7 @@ use crate::page::people::sight;
 use crate::secrets::{mask_fields, mask_known, mask_url};
 use crate::session::browser_ui::Notice;
 use crate::session::meanwhile::{Happening, Untold};
-use crate::session::{Moment, Tab};
+use crate::session::{EffectState, Moment, Tab};
 use crate::snapshot::fence;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -42,6 +42,9 @@ pub(super) async fn run_and_tell(
         tab.browser_ui().agent_acts();
     }
     let outcome = verb.await.unwrap_or_else(Outcome::from);
+    if tab.call().effect.state() != EffectState::None {
+        tab.recorder().note_stir();
+    }
     let meanwhile = take_happenings(tab);
     let sight::News { observation_id, new_page } = sight::conclude(tab, began, outcome.is_ok());
     // An action that reports where it led has told of that page itself.

@@ -160,14 +160,15 @@ impl Outcome {
         };
         let News { notices, meanwhile, new_page, .. } = &self.news;
         let new_page = new_page.as_ref().filter(|url| !head.contains(*url));
-        let receipt = self.effect.zip(self.op_id.as_ref());
+        // After a success there is nothing more to ask the receipt.
+        let op = self.op_id.as_ref().filter(|_| !self.is_ok()).map(|op_id| format!(", op {op_id}"));
         let lines = [
             Some(head).filter(|head| !head.is_empty()),
             (!notices.is_empty())
                 .then(|| Vec::from_iter(notices.iter().map(|notice| format!("[{notice}]"))).join("\n")),
             new_page.map(|url| format!("[a new page has loaded: {}]", one_line(url, 300))),
             meanwhile.as_ref().map(|told| format!("Meanwhile:\n{told}")),
-            receipt.map(|(effect, op_id)| format!("[effect_state {effect}, op {op_id}]")),
+            self.effect.map(|effect| format!("[effect_state {effect}{}]", op.unwrap_or_default())),
         ];
         printable(&Vec::from_iter(lines.into_iter().flatten()).join("\n"))
     }

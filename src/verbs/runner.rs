@@ -87,11 +87,8 @@ impl Runner {
     ) -> Finished {
         let Request { row, options, .. } = &request;
         let caller = caller.overwriting_if(options.overwrite);
-        let call = Arc::new(cast(Call::new(
-            request.op_id().to_string(),
-            caller,
-            options.timeout.map_or(row.timeout, Time::get),
-        )));
+        let call = Call::new(request.op_id().to_string(), caller, row.timeout);
+        let call = Arc::new(cast(call.with_own_timeout(options.timeout.map(Time::get))));
         let intent = Intent { verb: row.name, class: row.class, tab: options.tab_id };
         let daemon =
             Daemon { runner: self.clone(), call: call.clone(), options: options.clone(), intent, session: None };

@@ -8,6 +8,7 @@ mod acting;
 mod browser_ui;
 mod consent;
 mod core;
+mod faults;
 mod flows;
 mod front;
 mod remote;

@@ -232,6 +232,15 @@
     sendToMapper(message);
   };
 
+  // A page can put megabytes into an error, a logged object or an address. The daemon would keep only the start.
+  const [sendFrame, LARGEST_EVENT, LONGEST_TEXT] = [Reflect.get(window, 'sendBidiResponse'), 1 << 20, 50_000];
+  /** @type {(key: string, value: unknown) => unknown} */
+  const shortened = (_, value) => (typeof value === 'string' ? value.slice(0, LONGEST_TEXT) : Array.isArray(value) ? value.slice(0, 100) : value);
+  Reflect.set(window, 'sendBidiResponse', (/** @type {string} */ frame) => {
+    const large = frame.length > LARGEST_EVENT && JSON.parse(frame);
+    sendFrame(/^(log|network)\./.test(large.method) ? JSON.stringify(large, shortened) : frame);
+  });
+
   // Chrome delivers to `window.cdp.onmessage`, which the mapper is about to set.
   port.send = fromMapper;
   Object.defineProperty(port, 'onmessage', {

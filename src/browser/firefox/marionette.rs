@@ -1,4 +1,4 @@
-//! Just enough of Marionette to open and end a session: messages are `LENGTH:JSON`.
+//! Just enough of Marionette to open and end a session, and to answer a dialog: messages are `LENGTH:JSON`.
 
 use std::path::Path;
 
@@ -40,11 +40,11 @@ impl Marionette {
         Ok((session.session_id, session.capabilities))
     }
 
-    pub async fn end_session(mut self) {
+    pub async fn end_session(&mut self) {
         let _ = self.call("WebDriver:DeleteSession", json!({})).await;
     }
 
-    async fn call(&mut self, command: &str, params: Value) -> Result<Value> {
+    pub async fn call(&mut self, command: &str, params: Value) -> Result<Value> {
         let message = json!([0, 1, command, params]).to_string();
         let framed = format!("{}:{message}", message.len());
         self.0.write_all(framed.as_bytes()).await.or_code(Code::BrowserGone, "Firefox is gone")?;

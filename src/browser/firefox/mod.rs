@@ -6,17 +6,18 @@ pub(super) mod preferences;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::Arc;
 
 use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 pub(super) use preferences::lowered_protections;
 
 use super::profile::is_listening;
 use super::{Browser, Engine, Launch, Profile, Reach, capabilities, process};
-use crate::bidi::{self, Client, Plain, session};
-use crate::error::{Code, Error, Result};
-use crate::util::Locked;
+use crate::bidi::{self, Client, ContextId, Framing, Plain, Unwrapped, session};
+use crate::error::{Code, Context, Error, Result};
 use marionette::Marionette;
 
 const PORT_FILE: &str = "WebDriverBiDiServer.json";
@@ -33,9 +34,26 @@ pub(super) const HOW_TO_START: &str = "Ask the person to quit Firefox, and to st
 
 pub(super) struct Firefox {
     /// Firefox ends a session that was opened over Marionette when this connection drops, however it drops.
-    marionette: Mutex<Option<Marionette>>,
+    marionette: Option<Arc<Mutex<Marionette>>>,
     /// Opening a window waits for the focus to return to the last one, which a second opening could prevent.
-    pub opening_window: tokio::sync::Mutex<()>,
+    pub opening_window: Mutex<()>,
+}
+
+/// Plain frames, over a socket on which Firefox leaves Nagle's algorithm on.
+struct Frames;
+
+impl Framing for Frames {
+    fn wrap(&mut self, id: u64, method: &str, frame: String) -> String {
+        Plain.wrap(id, method, frame)
+    }
+
+    fn unwrap(&mut self, message: &str) -> Unwrapped {
+        Plain.unwrap(message)
+    }
+
+    fn awaits_acknowledgement(&self) -> bool {
+        true
+    }
 }
 
 #[derive(Deserialize)]
@@ -62,7 +80,7 @@ pub(super) fn endpoint(folder: &Path) -> Result<SocketAddr, Reach> {
 pub(super) async fn connect(profile: Profile) -> Result<Browser> {
     let address = endpoint(&profile.folder).map_err(|reach| profile.unreachable(reach))?;
     let open = async |path: &str| match bidi::open_socket(&format!("ws://{address}{path}")).await {
-        Ok(socket) => Ok(Client::new(socket, Plain)),
+        Ok(socket) => Ok(Client::new(socket, Frames)),
         Err(_) => Err(profile.unreachable(Reach::StalePortFile)),
     };
     let sessionless = open("/session").await?;
@@ -88,7 +106,10 @@ pub(super) async fn connect(profile: Profile) -> Result<Browser> {
         version: capabilities.browser_version,
         instance: format!("{pid}:{}", address.port()),
         client,
-        engine: Engine::Firefox(Firefox { marionette: Mutex::new(marionette), opening_window: Default::default() }),
+        engine: Engine::Firefox(Firefox {
+            marionette: marionette.map(|it| Arc::new(Mutex::new(it))),
+            opening_window: Default::default(),
+        }),
     })
 }
 
@@ -105,15 +126,30 @@ fn busy() -> Error {
 impl Firefox {
     /// Whether Firefox takes back all that the session has set up, also if the daemon is killed.
     pub(super) fn ends_session_with_client(&self) -> bool {
-        self.marionette.locked().is_some()
+        self.marionette.is_some()
     }
 
     pub(super) async fn end_session(&self, client: &Client) {
-        let marionette = self.marionette.locked().take();
-        match marionette {
-            Some(marionette) => marionette.end_session().await,
+        match &self.marionette {
+            Some(marionette) => marionette.lock().await.end_session().await,
             None => drop(client.send(&session::End {}).await),
         }
+    }
+
+    /// Sends Marionette a command that concerns one tab, which is neither selected nor focused for it.
+    pub(super) async fn call_marionette(&self, tab: &ContextId, command: &'static str) -> Result<Value> {
+        let marionette = self.marionette.clone().ok_or_else(|| Code::Unsupported.because("Marionette is off"))?;
+        let switch = json!({"handle": tab, "focus": false});
+        // A task, since a reply that was left unread would pass for the next.
+        let exchange = tokio::spawn(async move {
+            let mut marionette = marionette.lock().await;
+            // The first switch to a window goes to its selected tab, whichever was named.
+            for _ in 0..2 {
+                marionette.call("WebDriver:SwitchToWindow", switch.clone()).await?;
+            }
+            marionette.call(command, json!({})).await
+        });
+        exchange.await.or_code(Code::Cancelled, "the daemon is stopping")?
     }
 }
 

@@ -26,8 +26,7 @@ pub struct Abilities {
     pub sets_files: bool,
     /// Presses, keys and the wheel are lost until a new page has been painted.
     pub drops_input_before_paint: bool,
-    /// A dialog that opens this soon after another is neither reported nor can be answered. Firefox adds a "block
-    /// further dialogs" box to it, which makes it a kind that its BiDi does not know.
+    /// A dialog that opens this soon after another is neither reported nor can be answered; see `dialogs`.
     pub blind_after_dialog: Duration,
 }
 
@@ -41,7 +40,7 @@ impl Browser {
             drops: chrome,
             sets_files: chrome && self.profile.package().is_none(),
             drops_input_before_paint: chrome,
-            blind_after_dialog: Duration::from_millis(if chrome { 0 } else { 3200 }),
+            blind_after_dialog: if self.can_find_hidden_dialogs() { Duration::ZERO } else { self.hides_dialogs_for() },
         }
     }
 

@@ -4,6 +4,7 @@
 pub mod capture;
 mod challenges;
 mod closing;
+pub mod dialogs;
 pub mod emulation;
 pub mod input;
 mod listeners;

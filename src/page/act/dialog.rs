@@ -29,7 +29,7 @@ pub async fn answer(tab: &InputTab, accept: bool, text: Option<String>) -> Resul
     }
     let (aftermath, mut events) = (Aftermath::begin(tab), tab.events());
     tab.effect().dispatching();
-    let answered = tab.act(&HandleUserPrompt { context: dialog.context.clone(), accept, user_text }).await;
+    let answered = tab.answer_dialog(HandleUserPrompt { context: dialog.context.clone(), accept, user_text }).await;
     if answered.as_ref().is_err_and(|error| error.code == Code::NoDialog) {
         tab.effect().came_to_nothing();
     }

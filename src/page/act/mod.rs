@@ -27,6 +27,7 @@ mod routine;
 mod selection;
 mod settling;
 pub mod site_tools;
+mod stillness;
 mod upload;
 pub mod wait;
 
@@ -52,7 +53,7 @@ pub use settling::{LONGEST_SETTLING, Settled, Settling};
 pub use upload::UploadMode;
 
 use self::devices::Devices;
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::page::meaning::Shown;
 use crate::session::InputTab;
 use crate::util::Locked;
@@ -128,11 +129,11 @@ impl Actor {
         let mut pauses = PAUSES_MS.into_iter();
         loop {
             let refusal = match attempt().await {
-                Err(refusal) if may_pass(refusal.code, subject) && self.trail().deliveries == deliveries => refusal,
+                Err(refusal) if may_pass(&refusal, subject) && self.trail().deliveries == deliveries => refusal,
                 result => return result,
             };
             let pause = Duration::from_millis(pauses.next().unwrap_or(PAUSES_MS[PAUSES_MS.len() - 1]));
-            if pause + self.reserve >= call.remaining() {
+            if pause + self.reserve >= call.remaining() || stillness::has_outlasted_wait(&self.tab).await {
                 return Err(refusal);
             }
             if matches!(refusal.code, Code::TargetHidden | Code::TargetNotFound) {
@@ -144,14 +145,15 @@ impl Actor {
     }
 }
 
-fn may_pass(code: Code, subject: &Subject) -> bool {
-    match code {
+fn may_pass(refusal: &Error, subject: &Subject) -> bool {
+    match refusal.code {
+        // It is meant to be worked by another verb.
+        Code::TargetReadonly => !refusal.details.contains_key("verb"),
         Code::TargetNotFound
         | Code::TargetHidden
         | Code::TargetDisabled
         | Code::TargetCovered
         | Code::TargetMoving
-        | Code::TargetReadonly
         | Code::NoSuchOption
         | Code::StateMismatch
         | Code::FrameGone => true,

@@ -62,6 +62,7 @@ export interface Reads {
   showing: Implementation<WhatIsShown, Showing>;
   showsText: Implementation<ShowsText, boolean>;
   startRecording: Implementation<StartRecording, null>;
+  stillFor: Implementation<StillFor, number>;
   stopRecording: Implementation<StopRecording, null>;
   stopScrollingThrough: Implementation<StopScrollingThrough, null>;
   takePicks: Implementation<TakePicks, Array<Pick>>;
@@ -854,6 +855,11 @@ export type StartTool = { op: string, name: string,
  * A JSON object.
  */
 input: string, };
+
+/**
+ * The milliseconds since the document last changed or moved.
+ */
+export type StillFor = null;
 
 export type StopRecording = null;
 

@@ -3,7 +3,7 @@
 
 import { aim, pointerHasArrived } from './act/aim.js';
 import { arrival, hasSetOut, identifyWhenParsed, watchDepartures } from './act/arrival.js';
-import { awaitTransitions, reportNextChange } from './act/changes.js';
+import { awaitTransitions, reportNextChange, stillFor } from './act/changes.js';
 import { aimForSelect, guardSelect, requireChecked } from './act/choices.js';
 import { answerClipboardCalls, offerClipboard } from './act/clipboard.js';
 import { elementStates, requireExpectation, showsText } from './act/conditions.js';
@@ -115,6 +115,7 @@ const reads = {
   showing,
   showsText,
   startRecording,
+  stillFor,
   stopRecording,
   stopScrollingThrough,
   takePicks,

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::page::refs;
 use crate::session::Tab;
 use crate::session::state::{Observation, PendingObservation};
-use crate::snapshot::{DEFAULT_TOKENS, Line, fence};
+use crate::snapshot::{DEFAULT_TOKENS, Line, Part, fence};
 use crate::util::Locked;
 
 fn replace(tab: &Tab, is_scoped: bool, view: PendingObservation) -> Option<PendingObservation> {
@@ -67,16 +67,24 @@ pub async fn changes(tab: &Tab) -> Result<Changes> {
     let now = Arc::new(observe(tab, None, Wanted { hover: marks_hover(tab), ..Wanted::default() }).await?);
     let earlier = replace_with(tab, &now).await;
     let is_only_focus = earlier.as_ref().is_some_and(|earlier| now.outline.differs_only_in_focus(&earlier.outline));
-    let listing = match earlier {
-        Some(earlier) => now.outline.changes_since(&earlier.outline, false),
-        None => now.outline.usable(false, false),
+    let part = match earlier {
+        Some(earlier) => now.outline.changes_since(&earlier.outline, false).part(0, DEFAULT_TOKENS),
+        None => without_known_bars(tab, &now),
     };
-    let part = listing.part(0, DEFAULT_TOKENS);
     refs::note_shown(tab, part.refs);
     let text = match part.lines_left {
-        _ if listing.is_empty() => "Nothing has changed on the page.".to_owned(),
+        _ if part.text.is_empty() => "Nothing has changed on the page.".to_owned(),
         0 => fence(&part.text),
         left => format!("{}\n{left} more lines were cut; `tabvalet snapshot` pages through them.", fence(&part.text)),
     };
     Ok(Changes { text, is_only_focus })
+}
+
+fn without_known_bars(tab: &Tab, page: &Observation) -> Part {
+    let origin = page.page.url.parse::<url::Url>().ok().map(|url| url.origin());
+    let mut last = tab.state().views.bars.locked();
+    let known = last.take().filter(|(last, _)| Some(last) == origin.as_ref()).map(|(_, bars)| bars).unwrap_or_default();
+    let part = known.fold(&page.outline).usable(false, false).part(0, DEFAULT_TOKENS);
+    *last = origin.map(|origin| (origin, known.after_showing(&page.outline, &part.text)));
+    part
 }

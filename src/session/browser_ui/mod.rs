@@ -5,6 +5,7 @@
 mod auth;
 pub mod captcha;
 mod certificate;
+mod dialogs;
 mod downloads;
 mod held_calls;
 mod notice;

@@ -46,6 +46,10 @@ impl<T: Clone, const CAPACITY: usize> Buffer<T, CAPACITY> {
         Some(dropped.entry)
     }
 
+    pub fn has(&self, test: impl Fn(&T) -> bool) -> bool {
+        self.entries.iter().any(|numbered| test(&numbered.entry))
+    }
+
     /// The latest entry that passes the test, which then counts as changed.
     pub fn change(&mut self, test: impl Fn(&T) -> bool) -> Option<&mut T> {
         let found = self.entries.iter_mut().rev().find(|numbered| test(&numbered.entry))?;

@@ -5,6 +5,7 @@ mod console;
 mod network;
 
 use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 pub use buffer::{Numbered, Since};
 pub use console::{Level, Message};
@@ -30,6 +31,8 @@ pub struct Recorder {
     /// Set when recording starts. It holds nothing in a browser that cannot keep bodies.
     bodies: OnceLock<Option<Bodies>>,
     typed_secrets: Mutex<Vec<String>>,
+    /// When the tab last had an event, or an action that did something.
+    stirred_at: Mutex<Option<Instant>>,
 }
 
 /// The bodies stay in the browser until they are asked for.
@@ -74,6 +77,17 @@ impl Recorder {
         self.typed_secrets.locked().clone()
     }
 
+    pub fn note_stir(&self) {
+        *self.stirred_at.locked() = Some(Instant::now());
+    }
+
+    /// Nothing while a request is under way, and in a borrowed tab, whose requests are not known.
+    pub fn quiet_for(&self) -> Option<Duration> {
+        self.bodies.get()?;
+        let is_loading = self.requests.locked().has(|request| request.duration_ms.is_none());
+        self.stirred_at.locked().filter(|_| !is_loading).map(|at| at.elapsed())
+    }
+
     fn ensure_recording(&self) -> Result<()> {
         let refusal = || Code::NotRecorded.because("the console and network of a borrowed tab are not recorded");
         self.bodies.get().map(drop).ok_or_else(refusal)
@@ -82,6 +96,7 @@ impl Recorder {
     /// Runs on the connection's task, so it must not block.
     pub(super) fn observe(&self, event: &Event) {
         let Some(bodies) = self.bodies.get() else { return };
+        self.note_stir();
         match event {
             Event::LogEntry(entry) => drop(self.messages.locked().push(Message::from(entry))),
             Event::BeforeRequestSent(step) | Event::ResponseCompleted(step) | Event::FetchError(step) => {

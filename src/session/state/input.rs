@@ -32,6 +32,8 @@ pub struct Input {
     /// The tab's address when its last action began, and that moment.
     pub last_action_start: Mutex<Option<(String, Instant)>>,
     pub dialog_answered_at: Mutex<Option<Instant>>,
+    /// Dropping it ends the lookout for a dialog that follows the last one.
+    pub dialog_lookout: Mutex<Option<tokio_util::sync::DropGuard>>,
 }
 
 impl Input {

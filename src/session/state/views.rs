@@ -9,7 +9,7 @@ use ts_rs::TS;
 use super::{Node, Point};
 use crate::bidi::capture::Area;
 use crate::session::{Moment, TabId};
-use crate::snapshot::{Listing, Omitted, Outline};
+use crate::snapshot::{Bars, Listing, Omitted, Outline};
 use crate::util::Locked;
 
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Views {
     pub page_baseline: Mutex<Option<PendingObservation>>,
     /// Where the next diff of one element starts.
     pub element_baseline: Mutex<Option<PendingObservation>>,
+    /// The origin of the last new page that `--observe` showed, and its bars.
+    pub bars: Mutex<Option<(url::Origin, Bars)>>,
     pub last_cut: Mutex<Option<Arc<CutListing>>>,
     /// The text of the PDF that the tab shows, with its document's id.
     pub pdf: Mutex<Option<(String, Arc<crate::pdf::Pages>)>>,

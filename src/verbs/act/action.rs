@@ -127,10 +127,24 @@ impl Checks {
 
     /// Call just before an action that has no guard to check the conditions. The person may be shown `input`.
     pub async fn require(&self, tab: &InputTab, input: String) -> Result<Observer> {
+        self.require_before(tab, input, Observer::begin(tab, self.observe)).await
+    }
+
+    /// The same before an action that replaces the page.
+    pub async fn require_to_leave(&self, tab: &InputTab, input: String) -> Result<Observer> {
+        self.require_before(tab, input, Observer::begin_leaving(tab, self.observe)).await
+    }
+
+    async fn require_before(
+        &self,
+        tab: &InputTab,
+        input: String,
+        observer: impl Future<Output = Observer>,
+    ) -> Result<Observer> {
         let expectations = self.expectations()?;
         self.confirm.propose(tab, input);
         confirmation::on_page(tab).await?;
-        let observer = Observer::begin(tab, self.observe).await;
+        let observer = observer.await;
         expectations.check(tab).await.map(|()| observer)
     }
 }

@@ -129,7 +129,9 @@ impl Action for Fill {
             reformatted.then(|| "as the page formats it".to_owned()),
             partial.then(|| "checked as far as the editor draws it".to_owned()),
             invalid.as_ref().map(|why| format!("the form finds it invalid: {why:?}")),
-            chosen.map(|chosen| if chosen { "that option is chosen" } else { "no option is chosen" }.to_owned()),
+            chosen.map(|chosen| {
+                if chosen { "that option is chosen" } else { "no option is chosen; `select` chooses one" }.to_owned()
+            }),
         ];
         let acted = acted.saying(format_args!(": {value:?}")).with("value", value).with("invalid", invalid);
         let acted = acted.with("chosen", chosen);

@@ -28,6 +28,12 @@ impl Observer {
         observer
     }
 
+    /// For an action that replaces the page, which is then not worth reading first.
+    pub async fn begin_leaving(tab: &InputTab, observe: bool) -> Observer {
+        let settling = if observe { Some(Settling::begin(tab).await) } else { None };
+        Observer { tab: tab.clone(), before: None, settling }
+    }
+
     pub async fn conclude(self, acted: Acted, followed: Followed) -> Acted {
         self.before.into_iter().for_each(|before| baseline::start_from(&self.tab, before));
         let observation = match self.settling {

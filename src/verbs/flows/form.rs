@@ -56,6 +56,6 @@ impl Verb for FillForm {
                 break;
             }
         }
-        Ok(tally.into_outcome())
+        Ok(tally.into_unnumbered_outcome())
     }
 }

@@ -95,6 +95,13 @@ impl Tally {
         Map::from_iter(details.map(|(name, value)| (name.to_owned(), value)))
     }
 
+    /// For steps whose replies each name their target. Only a failure needs their numbers.
+    pub fn into_unnumbered_outcome(self) -> Outcome {
+        let lines = Vec::from_iter(self.outcomes.iter().map(briefly));
+        let outcome = self.into_outcome();
+        if outcome.is_ok() { Outcome { wording: lines.join("\n"), ..outcome } } else { outcome }
+    }
+
     /// A batch fails as its last step did.
     pub fn into_outcome(self) -> Outcome {
         let (completed, total) = (self.completed(), self.steps.len());

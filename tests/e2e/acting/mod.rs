@@ -5,6 +5,7 @@ mod background;
 mod cases;
 pub mod clipboard;
 mod cut;
+mod economy;
 mod files;
 mod frameworks;
 mod gitea;

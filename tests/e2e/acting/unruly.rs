@@ -8,6 +8,8 @@ on_both_browsers!(
     a_flood_of_logs_and_a_huge_value_are_bounded,
     a_page_that_keeps_reloading_is_closed,
     a_page_that_hangs_is_named_and_can_be_left,
+    a_run_of_alerts_is_dismissed_by_one_command,
+    a_dialog_that_follows_another_gets_its_own_answer,
 );
 
 fn a_flood_of_logs_and_a_huge_value_are_bounded(browser: Browser) {
@@ -20,6 +22,14 @@ fn a_flood_of_logs_and_a_huge_value_are_bounded(browser: Browser) {
         Some(session.text(&["console", "--limit", "60"])).filter(|told| told.contains("line 40000"))
     });
     assert!(told.contains("tabvalet left out 38"), "{told}");
+
+    session.navigate(&desk.server.page("errors", Page::html("<title>Errors</title>")));
+    let throw = "for (let n = 0; n < 5000; n++) reportError(new Error(n)); console.log('long', 'x'.repeat(3e6))";
+    session.ok(&["evaluate", throw, "--timeout", "80s"]);
+    let told = eventually("the long message", || {
+        Some(session.text(&["console", "--limit", "3"])).filter(|told| told.contains("long xxx"))
+    });
+    assert!(told.contains("tabvalet left out 3"), "{told}");
 
     let huge = "'x'.repeat(3e6)";
     let cut = session.ok(&["evaluate", huge]);
@@ -59,10 +69,8 @@ fn a_page_that_hangs_is_named_and_can_be_left(browser: Browser) {
     assert!(session.text(&["snapshot"]).contains("Calm"));
 }
 
-/// Firefox does not tell of a dialog that follows another.
-#[test]
-fn a_run_of_alerts_is_dismissed_by_one_command() {
-    let desk = Desk::shared(Browser::Chrome);
+fn a_run_of_alerts_is_dismissed_by_one_command(browser: Browser) {
+    let desk = Desk::shared(browser);
     let session = desk.session();
     let page = r#"<button onclick="for (let n = 0; n < 50; n++) alert(n); report('through')">Nag</button>"#;
     session.navigate(&desk.server.page("alerts", Page::html(page)));
@@ -70,4 +78,20 @@ fn a_run_of_alerts_is_dismissed_by_one_command() {
     assert_eq!(session.ok(&["dialog", "dismiss"])["dialog"]["message"], "1");
     assert_eq!(session.ok(&["dialog", "dismiss", "--all", "--timeout", "80s"])["dismissed"], 49);
     desk.server.await_report("through");
+}
+
+fn a_dialog_that_follows_another_gets_its_own_answer(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let page =
+        r#"<button onclick="report(['Sure?', 'Sure?', 'Really?'].map((text) => confirm(text)))">Delete</button>"#;
+    session.navigate(&desk.server.page("confirms", Page::html(page)));
+    for _ in 0..2 {
+        assert_eq!(session.ok(&["click", "button"])["dialog"]["message"], "Sure?");
+        assert_eq!(session.ok(&["dialog", "accept"])["dialog"]["message"], "Sure?");
+        assert_eq!(session.ok(&["dialog", "dismiss"])["dialog"]["message"], "Really?");
+        assert_eq!(session.ok(&["dialog", "accept"]).get("dialog"), None);
+        desk.server.await_report("true,false,true");
+    }
+    desk.assert_person_has_focus();
 }

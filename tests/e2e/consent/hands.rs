@@ -9,7 +9,10 @@ use tokio_tungstenite::tungstenite::{Message, WebSocket, accept, connect};
 
 use crate::support::{Browser, Desk, PATIENCE, eventually};
 
-pub struct Hands(RefCell<WebSocket<TcpStream>>);
+pub struct Hands {
+    socket: RefCell<WebSocket<TcpStream>>,
+    listener: TcpListener,
+}
 
 impl Hands {
     /// Before the daemon connects, since Firefox serves one client at a time.
@@ -30,15 +33,12 @@ impl Hands {
             }
             Browser::Firefox => install_in_firefox(&desk.bidi_endpoint(), &desk.path("hands")),
         }
-        // Firefox restarts an extension that it lets into private windows, so the first caller may be gone.
-        eventually("the second extension to call in", || {
-            let (stream, _) = listener.accept().ok()?;
-            stream.set_read_timeout(Some(PATIENCE)).unwrap();
-            let mut socket = accept(stream).ok()?;
-            socket.send(Message::text(json!({"name": "windows.getAll", "args": []}).to_string())).ok()?;
-            socket.read().ok().filter(Message::is_text)?;
-            Some(Hands(RefCell::new(socket)))
-        })
+        Hands { socket: RefCell::new(await_call(&listener)), listener }
+    }
+
+    /// After the extension has been restarted.
+    pub fn reconnect(&self) {
+        self.socket.replace(await_call(&self.listener));
     }
 
     /// Calls a WebExtension function, such as `tabs.move`.
@@ -51,11 +51,23 @@ impl Hands {
     }
 
     pub fn try_call(&self, name: &str, args: Value) -> Result<Value, Value> {
-        let mut socket = self.0.borrow_mut();
+        let mut socket = self.socket.borrow_mut();
         socket.send(Message::text(json!({"name": name, "args": args}).to_string())).unwrap();
         let mut reply: Value = serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap();
         if reply["error"].is_null() { Ok(reply["result"].take()) } else { Err(reply["error"].take()) }
     }
+}
+
+fn await_call(listener: &TcpListener) -> WebSocket<TcpStream> {
+    // Firefox restarts an extension that it lets into private windows, so the first caller may be gone.
+    eventually("the second extension to call in", || {
+        let (stream, _) = listener.accept().ok()?;
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let mut socket = accept(stream).ok()?;
+        socket.send(Message::text(json!({"name": "windows.getAll", "args": []}).to_string())).ok()?;
+        socket.read().ok().filter(Message::is_text)?;
+        Some(socket)
+    })
 }
 
 fn install_in_firefox(endpoint: &str, folder: &Path) {

@@ -116,6 +116,13 @@ impl Person {
         self.hands = Hands::install(&self.desk);
     }
 
+    pub fn kill_extension(&self) {
+        self.end_extension_script();
+        if self.browser == Browser::Firefox {
+            self.hands.reconnect();
+        }
+    }
+
     pub fn page(&self, name: &str) -> String {
         self.server.url(&format!("consent/page.html?name={name}"))
     }

@@ -6,18 +6,8 @@ use serde_json::json;
 
 use super::{number_from_env, token_lasting};
 use crate::consent::person::{Person, ask_for};
+use crate::faults::Dice;
 use crate::support::{Browser, Running, until};
-
-/// A linear congruential generator, so that a seed means the same run everywhere.
-struct Dice(u64);
-
-impl Dice {
-    /// In `0.0..1.0`.
-    fn roll(&mut self) -> f64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 11) as f64 / (1u64 << 53) as f64
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Step {
@@ -43,7 +33,7 @@ fn no_kill_leaves_a_window_or_loses_a_tab(browser: Browser) {
     // What a daemon leaves that dies early in a borrow. The first round's end finds it gone.
     let witness = json!([{"windowId": person.window, "url": "about:blank#tabvalet-witness-0", "active": false}]);
     person.hands.call("tabs.create", witness);
-    let mut dice = Dice(seed);
+    let mut dice = Dice::new(seed);
     let mut usual_lengths = [std::time::Duration::ZERO; 4];
 
     // The first two rounds are not cut short: they warm up, and measure how long each step takes.

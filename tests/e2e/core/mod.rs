@@ -29,6 +29,6 @@ fn token_lasting(ms: u64) -> String {
     format!("{}:67e55044-10b1-426f-9247-{:012x}", tabvalet::util::unix_ms() + ms, MADE.fetch_add(1, Ordering::Relaxed))
 }
 
-fn number_from_env(name: &str, default: u64) -> u64 {
+pub fn number_from_env(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect(name))
 }

@@ -15,8 +15,14 @@ pub struct Desk {
     /// The window in which the person signed in, on `fixtures/core/person.html`.
     pub person_window: String,
     pub setup: Setup,
-    browser_pid: u32,
+    pub browser_pid: u32,
     home: Arc<ScratchHome>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Process {
+    Renderer,
+    Extension,
 }
 
 static IDLE_DESKS: Mutex<Vec<Desk>> = Mutex::new(Vec::new());
@@ -97,12 +103,40 @@ impl Desk {
             cdp.call(attached["sessionId"].as_str(), "Page.navigate", json!({"url": "chrome://kill"}));
             return;
         }
-        for process in std::fs::read_dir("/proc").unwrap().flatten() {
-            let stat = std::fs::read_to_string(process.path().join("stat")).unwrap_or_default();
+        self.processes(Process::Renderer).into_iter().for_each(|pid| signal("KILL", pid));
+    }
+
+    /// The browser's processes of one kind, oldest first.
+    pub fn processes(&self, kind: Process) -> Vec<u32> {
+        let is_wanted = |pid: &u32| {
+            let read = |file| std::fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
+            let stat = read("stat");
             let group = stat.rsplit(") ").next().and_then(|rest| rest.split(' ').nth(2)?.parse().ok());
-            if group == Some(self.browser_pid) && stat.contains("(Isolated Web") {
-                signal("KILL", process.file_name().display());
+            group == Some(self.browser_pid) && {
+                let described = stat + &read("cmdline");
+                let has = |marks: [&str; 2]| marks.iter().any(|mark| described.contains(mark));
+                let is_extension = has(["(WebExtensions)", "--extension-process"]);
+                if kind == Process::Extension {
+                    is_extension
+                } else {
+                    has(["(Isolated Web", "--type=renderer"]) && !is_extension
+                }
             }
+        };
+        let pids = std::fs::read_dir("/proc").unwrap().flatten().filter_map(|it| it.file_name().to_str()?.parse().ok());
+        pids.filter(is_wanted).collect()
+    }
+
+    /// Ends the extension's background script without warning. In Firefox every extension's goes, and all start again.
+    pub fn end_extension_script(&self) {
+        if self.browser == Browser::Firefox {
+            return self.processes(Process::Extension).into_iter().for_each(|pid| signal("KILL", pid));
+        }
+        let mut cdp = self.cdp();
+        let targets = cdp.call(None, "Target.getTargets", json!({}))["targetInfos"].take();
+        for worker in targets.as_array().unwrap().iter().filter(|it| it["url"].to_string().contains("background/main"))
+        {
+            cdp.call(None, "Target.closeTarget", json!({"targetId": worker["targetId"]}));
         }
     }
 

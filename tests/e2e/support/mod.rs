@@ -18,7 +18,7 @@ pub use api::Api;
 pub use browser::{Browser, FIREFOX_PREFERENCES, Setup};
 pub use cdp::Cdp;
 pub use cli::{Reply, Running, Session};
-pub use desk::{Desk, SharedDesk};
+pub use desk::{Desk, Process, SharedDesk};
 pub use home::{BINARY, MAPPER, ScratchHome, mapper_archive, signal};
 pub use relay::Relay;
 pub use screen::Screen;

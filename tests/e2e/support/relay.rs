@@ -74,6 +74,9 @@ async fn relay(daemon: TcpStream, upstream: String, wire: Arc<Mutex<Wire>>) {
             frame = browser.next() => (frame, false),
         };
         let Some(Ok(frame)) = frame else { return };
+        if frame.is_pong() {
+            continue;
+        }
         {
             let mut wire = wire.lock().unwrap();
             match wire.fuse.take() {

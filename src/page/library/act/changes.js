@@ -2,6 +2,7 @@
 
 import { lifetime, notify } from '../core.js';
 import { allElements, shadowRootOf } from '../dom/tree.js';
+import { lastChangeTime } from '../see/announcements.js';
 import { pauseFor } from './turns.js';
 
 /** What changes a page's look or state without changing its tree. */
@@ -44,4 +45,10 @@ export function reportNextChange() {
     watch.abort();
     notify('changed');
   }, watch.signal);
+}
+
+/** @returns {number} the milliseconds since the document last changed or moved */
+export function stillFor() {
+  const isMoving = document.readyState !== 'complete' || document.getAnimations().some(({ playState }) => playState === 'running');
+  return isMoving ? 0 : Math.min(Math.round(performance.now() - lastChangeTime()), 2 ** 31);
 }

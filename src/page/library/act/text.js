@@ -55,6 +55,7 @@ export function fieldOf(element) {
 export function requireWritable(field) {
   requireEnabled(field);
   const readOnly = (isTextField(field) && field.readOnly) || field.getAttribute('aria-readonly') === 'true';
+  if (readOnly && field.role === 'combobox') throw new Refusal('target_readonly', `${describe(field)} takes no text: use \`select\``, { verb: 'select' });
   if (readOnly) throw new Refusal('target_readonly', `${describe(field)} is read-only`);
 }
 

@@ -38,6 +38,8 @@ const changedElements = new Map();
 /** Plain texts that came in answer to input. One that goes again by itself was a message. @type {{ element: Element, text: string, input: number }[]} */
 let possibleMessages = [];
 let isCheckDue = false;
+let changedAt = performance.now();
+let isNarrationMuted = false;
 
 const announcementObserver = new MutationObserver(noteChanges);
 
@@ -55,8 +57,22 @@ export function watchAnnouncementsIn(root) {
   announcementObserver.observe(root, { subtree: true, childList: true, characterData: true, characterDataOldValue: true, attributeFilter, attributeOldValue: true });
 }
 
+/** @returns {number} when the observer last saw the page change */
+export function lastChangeTime() {
+  return changedAt;
+}
+
+/**
+ * A widget tells screen readers of each step that a routine takes in it. The reply gives the result instead.
+ * @param {boolean} isMuted
+ */
+export function muteNarration(isMuted) {
+  isNarrationMuted = isMuted;
+}
+
 /** @param {MutationRecord[]} records */
 function noteChanges(records) {
+  changedAt = performance.now();
   for (const record of records) {
     for (const element of elementsRevealedBy(record)) {
       const mayBeMessage = () => element.closest(LIVE_REGION) !== null || MESSAGE_NAME.test(element.getAttribute('class') ?? '');
@@ -131,7 +147,7 @@ function messageKindOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const describes = element.id && `[aria-invalid=true]:is([aria-errormessage~="${CSS.escape(element.id)}"], [aria-describedby~="${CSS.escape(element.id)}"])`;
   if (describes && root.querySelector(describes)) return 'invalid';
-  if (element.querySelector('input, select, textarea') || element.closest('a[href], button, dialog:modal') === element) return '';
+  if (element.querySelector('input, select, textarea, [role=listbox], [role=menu]') || element.closest('a[href], button, dialog:modal') === element) return '';
   if ([element, element.parentElement].some((own) => own && MESSAGE_NAME.test(`${own.getAttribute('class')} ${own.id}`) && own.textContent.length <= LONGEST_MESSAGE)) return 'toast';
   const layer = flatClosest(element, isFixed) ?? [...element.children].find(isFixed);
   // A bar or a dialog is fixed too, and holds much beside this text.
@@ -178,6 +194,7 @@ function noteMessage(source, { kind, text, earlier, input }) {
  * @param {boolean} [isSeen]
  */
 function announce(source, kind, text, isSeen = true) {
+  if (isNarrationMuted && !isSeen && kind === 'status') return;
   notify('announcement', { source: idOf(source), kind: isSeen ? kind : `${kind} (unseen)`, text });
 }
 

@@ -8,9 +8,10 @@ import { armGuard } from '../act/guard.js';
 import { keysWatch, putCaretAtEnd } from '../act/keys.js';
 import { armScriptGuard } from '../act/stand-in.js';
 import { armTextGuard } from '../act/text.js';
-import { nextFrame, pauseFor } from '../act/turns.js';
+import { nextFrame, nextTask, pauseFor } from '../act/turns.js';
 import { isTextField } from '../act/values.js';
 import { handleOf, Refusal } from '../core.js';
+import { muteNarration } from '../see/announcements.js';
 
 /** @import * as Calls from '../calls.js' */
 /** @import { Condition } from '../act/conditions.js' */
@@ -59,7 +60,8 @@ export class Routine {
     this.#deadline = performance.now() + remainingMs;
     this.#step = Promise.withResolvers();
     if (!this.#pending) {
-      this.#work(this).then((outcome) => this.#step.resolve({ kind: 'done', outcome }), (thrown) => this.#step.reject(thrown));
+      muteNarration(true);
+      this.#work(this).finally(() => nextTask().then(() => muteNarration(false))).then((outcome) => this.#step.resolve({ kind: 'done', outcome }), (thrown) => this.#step.reject(thrown));
     } else if (failure) this.#pending.reject(new GestureFailure(failure));
     else this.#pending.resolve();
     return this.#step.promise;

@@ -96,7 +96,7 @@ fn sites_of(session: &Session) -> Value {
 }
 
 /// The bank counts as secure, and cookies go with other sites' requests wherever a site asks for that.
-fn setup(browser: Browser) -> Setup {
+pub fn setup(browser: Browser) -> Setup {
     let flags = vec!["--unsafely-treat-insecure-origin-as-secure=*.bank.test".to_owned()];
     let preferences = r#"user_pref("dom.securecontext.allowlist", "bank.test,www.bank.test");
         user_pref("dom.serviceWorkers.testing.enabled", true);
