@@ -119,7 +119,7 @@ pub struct NavigationInfo {
 pub struct WhichDownload {
     download: Option<String>,
     navigation: Option<String>,
-    url: String,
+    pub url: String,
 }
 
 impl WhichDownload {

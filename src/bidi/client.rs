@@ -166,6 +166,11 @@ impl Client {
         self.shared.closed.is_cancelled()
     }
 
+    /// Ends with the connection, which it does not keep open.
+    pub fn closing(&self) -> impl Future<Output = ()> + use<> {
+        self.shared.closed.clone().cancelled_owned()
+    }
+
     /// Waits for the connection to end, and says why it did.
     pub async fn closed(&self) -> Error {
         self.shared.closed.cancelled().await;

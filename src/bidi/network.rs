@@ -23,6 +23,13 @@ pub struct Exchange {
     pub error_text: Option<String>,
 }
 
+impl Exchange {
+    /// When a navigation's request is failed on purpose, Firefox announces nothing but this error.
+    pub fn ends_navigation(&self, id: Option<&String>) -> bool {
+        id.is_some() && self.navigation.as_ref() == id && self.error_text.as_deref() == Some("NS_ERROR_ABORT")
+    }
+}
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Request {

@@ -30,6 +30,7 @@ pub use discover::{choose, discover, none_found};
 pub use firefox::everyday::start_firefox;
 pub use grid::Grid;
 pub use launch::{Launch, Launched, find_program};
+pub use opening::crashed_as_it_opened;
 pub use package::{Package, readable_by};
 pub use profile::{Kind, Profile, Reach};
 
@@ -99,9 +100,10 @@ impl Browser {
     }
 
     /// Returns once the process of the tab's page has died, where the browser would leave commands unanswered.
-    pub async fn crash_of(&self, tab: &ContextId) {
+    /// With `anew`, a crash that has already happened does not count.
+    pub async fn crash_of(&self, tab: &ContextId, anew: bool) {
         match &self.engine {
-            Engine::Chrome(chrome) => chrome.tabs.crash_of(tab).await,
+            Engine::Chrome(chrome) => chrome.tabs.crash_of(tab, anew).await,
             Engine::Firefox(_) | Engine::Grid(_) => std::future::pending().await,
         }
     }

@@ -6,7 +6,7 @@ use super::{Browser, Engine};
 use crate::bidi::browsing_context::{Create, CreateType};
 use crate::bidi::user_context::{CreateUserContext, DownloadBehavior, RemoveUserContext, SetDownloadBehavior};
 use crate::bidi::{ContextId, UserContext};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 impl Browser {
     /// Whether a new window is private when the one that the person used last is.
@@ -38,6 +38,7 @@ impl Browser {
         let create = Create { r#type: CreateType::Window, reference_context: None, user_context, background: true };
         match (self.client.send(&create).await, pin) {
             (Err(error), Some(pin)) if names_no_user_context(&error) => Err(pin.profile.not_active()),
+            (Err(error), _) if error.message.ends_with("navigation canceled") => Err(crashed_as_it_opened()),
             (created, _) => Ok(created?.context),
         }
     }
@@ -70,6 +71,10 @@ impl Browser {
             _ => Ok(()),
         }
     }
+}
+
+pub fn crashed_as_it_opened() -> Error {
+    Code::TabCrashed.because("the new tab crashed or was closed as it opened").with_hint("Run the command again.")
 }
 
 fn names_no_user_context(error: &Error) -> bool {

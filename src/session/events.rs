@@ -45,7 +45,7 @@ impl Session {
         };
         let Some(tab) = context.and_then(|context| self.tab_with(context)) else { return };
         match &**event {
-            Event::ContextDestroyed(info) if info.context == tab.context => self.lose(tab),
+            Event::ContextDestroyed(info) if info.context == tab.context => self.lose_context(tab),
             _ => {
                 let was_worked_in = tab.control.was_worked_in();
                 let told = tab.apply(event);

@@ -151,6 +151,11 @@ impl HeldTab {
         }
     }
 
+    /// Whether it is the session's own, and the person has not worked in it.
+    pub(super) fn is_disposable(&self) -> bool {
+        self.holding != Holding::Borrowed && !self.control.was_worked_in()
+    }
+
     pub fn url(&self) -> String {
         self.page.borrow().frames.get(&self.context).map(|frame| frame.url.clone()).unwrap_or_default()
     }
@@ -260,6 +265,9 @@ impl PageState {
                 self.departure = Some(info.clone());
             }
             Event::NavigationFailed(info) => drop(self.departure.take_if(|own| own.navigation == info.navigation)),
+            Event::FetchError(exchange) => {
+                return self.departure.take_if(|own| exchange.ends_navigation(own.navigation.as_ref())).is_some();
+            }
             Event::NavigationCommitted(info) | Event::FragmentNavigated(info) | Event::HistoryUpdated(info) => {
                 self.departure
                     .take_if(|own| own.context == info.context && matches!(event, Event::NavigationCommitted(_)));

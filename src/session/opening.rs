@@ -7,6 +7,7 @@ use super::tabs::MAX_TABS;
 use super::{HeldTab, Holding, Session, TabId};
 use crate::bidi::ContextId;
 use crate::bidi::browsing_context::Activate;
+use crate::browser::crashed_as_it_opened;
 use crate::error::{Code, Result};
 use crate::extension::TabNumber;
 use crate::extension::messages::{CloseTab, OpenWindow, OpenWindowIfAway};
@@ -71,8 +72,10 @@ impl Session {
             opened => opened?,
         };
         let tab = self.hold_tab(HeldTab::new(TabId::next(), context, Holding::Created, signed_out, self.loans.clone()));
-        self.set_up(&tab).await?;
-        Ok(tab)
+        tokio::select! {
+            set_up = self.set_up(&tab) => set_up.map(|()| tab.clone()),
+            () = browser.crash_of(&tab.context, false) => Err(crashed_as_it_opened()),
+        }
     }
 
     async fn open_window_quietly(&self) -> Result<ContextId> {

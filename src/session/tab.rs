@@ -244,7 +244,8 @@ impl Tab {
             biased;
             reply = exchange => reply.inspect_err(note_if_gone),
             error = obstructed => Err(error),
-            () = self.session().host.browser.crash_of(self.context()), if self.turn.intent.class != Class::Navigate => {
+            // A navigation is the way out of an earlier crash.
+            () = self.session().host.browser.crash_of(self.context(), self.turn.intent.class == Class::Navigate) => {
                 Err(Code::TabCrashed.because(format!("the page in tab {} has crashed", self.id())))
             }
         }

@@ -10,6 +10,7 @@ use super::loans::Event;
 use super::{HeldTab, Holding, Return, Session, TabId};
 use crate::bidi::ContextId;
 use crate::error::{Code, Error, Result};
+use crate::extension::messages::{CloseTab, GiveBack};
 use crate::util::Locked;
 
 pub const MAX_TABS: usize = 64;
@@ -139,6 +140,20 @@ impl Session {
             self.end(Code::SessionEnded.because("the Agent Window was closed"));
         }
         true
+    }
+
+    /// Lets go of a tab whose browsing context has gone. In Firefox the tab itself outlives a crash of its page.
+    pub(super) fn lose_context(self: &Arc<Self>, tab: Arc<HeldTab>) {
+        let (extension, lease) = (self.host.extension.clone(), tab.lease());
+        let disposable = tab.number.get().copied().filter(|_| tab.is_disposable());
+        self.lose(tab);
+        tokio::spawn(async move {
+            match (lease, disposable) {
+                (Some(lease), _) => drop(extension.call(&GiveBack(&lease.loan)).await),
+                (None, Some(tab)) => drop(extension.call(&CloseTab { tab }).await),
+                (None, None) => {}
+            }
+        });
     }
 
     /// Lets go of a tab that has closed.

@@ -14,7 +14,7 @@ use crate::error::{Code, Context, Result};
 const SCOPE: &str = concat!(
     "(id) => (", include_str!("scope.js"), ")(id, ",
     include_str!("restore.js"), ",", include_str!("intercept.js"), ",", include_str!("site-data.js"), ",",
-    include_str!("downloads.js"), ",", include_str!("responses.js"), ")",
+    include_str!("downloads.js"), ",", include_str!("responses.js"), ",", include_str!("crashes.js"), ")",
 );
 
 /// Plain CDP, one command at a time, until the mapper runs.

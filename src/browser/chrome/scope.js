@@ -7,8 +7,9 @@
  * @param {(ask: any) => Record<string, (...args: any[]) => any>} makeSiteData site-data.js
  * @param {(ask: any, sessionOf: any) => Record<string, (...args: any[]) => any>} makeDownloads downloads.js
  * @param {unknown} makeResponses responses.js
+ * @param {(ask: any, answerMapper: any) => Record<string, (...args: any[]) => any>} makeCrashes crashes.js
  */
-(mapperTargetId, mendRestores, makeIntercept, makeSiteData, makeDownloads, makeResponses) => {
+(mapperTargetId, mendRestores, makeIntercept, makeSiteData, makeDownloads, makeResponses, makeCrashes) => {
   /** @typedef {{ id?: number, method?: string, params?: any, result?: any, error?: unknown, sessionId?: string }} Message */
   /** @typedef {{ send(message: any): void, onmessage?: (text: string) => void }} Port */
 
@@ -67,6 +68,7 @@
 
   const intercept = makeIntercept({ ask, attached, admit, makeResponses });
   const siteData = makeSiteData(ask);
+  const crashes = makeCrashes(ask, (/** @type {Message} */ reply) => sendToMapper(reply));
 
   /** @param {string} targetId */
   const sessionOf = async (targetId) => (await admitted.get(targetId))?.result?.sessionId;
@@ -132,6 +134,7 @@
     'Tabvalet.shownFile': intercept.shownFile,
     'Tabvalet.cookieHosts': async ({ targetId }) => siteData.cookieHosts(await sessionOf(targetId)),
     'Tabvalet.hasSiteData': siteData.hasSiteData,
+    'Tabvalet.isHeldBack': downloads.isHeldBack,
   };
 
   /** @param {Message & { id: number }} command */
@@ -139,6 +142,7 @@
     if (command.method === 'Target.setDiscoverTargets') browserSession = command.sessionId;
     if (command.method === 'Target.setAutoAttach' && command.sessionId === browserSession) return void answer(command);
     if (command.method?.startsWith('Tabvalet.')) return void answer(command, COMMANDS[command.method](command.params));
+    crashes.onCommand(command);
     if (command.method === 'Network.emulateNetworkConditionsByRule') {
       return sendToChrome({ ...command, params: intercept.mendConditions(command.params, command.sessionId) });
     }
@@ -149,7 +153,9 @@
     if (command.method === 'Target.createTarget') {
       awaited.set(command.id, (reply) => {
         sendToMapper(reply);
-        if (reply.result) void admit(reply.result.targetId);
+        if (!reply.result) return;
+        crashes.onOpened(reply.result.targetId);
+        void admit(reply.result.targetId);
       });
     }
     sendToChrome(command);
@@ -195,6 +201,7 @@
     /** @type {Message} */
     const message = JSON.parse(text);
     const { id = -1, method, params, sessionId } = message;
+    crashes.onMessage(message, attached.get(sessionId ?? '')?.targetId);
     const waiting = awaited.get(id);
     if (waiting) {
       awaited.delete(id);
@@ -208,6 +215,9 @@
       case 'Browser.downloadWillBegin':
       case 'Browser.downloadProgress':
         return downloads.onEvent(message, sendToMapper);
+      case 'Inspector.targetCrashed':
+        siteData.onCrashed(sessionId);
+        break;
       case 'Runtime.consoleAPICalled':
         return sendToMapper(plainConsoleCall(message));
       case 'Page.frameRequestedNavigation': {

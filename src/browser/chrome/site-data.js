@@ -3,8 +3,8 @@
  * @param {(method: string, params: object, to?: { sessionId?: string }) => Promise<{ result?: any, error?: unknown }>} ask
  */
 (ask) => {
-  /** The sessions of the hidden pages that are looking at an origin. @type {Set<string | undefined>} */
-  const probes = new Set();
+  /** The hidden pages that are looking at an origin, by session, each with what ends the wait for it. @type {Map<string | undefined, (why: Error) => void>} */
+  const probes = new Map();
 
   /**
    * Chrome shows local storage only to a page of its origin. This one is empty, and nothing is fetched for it.
@@ -24,6 +24,21 @@
     return (await call('Runtime.evaluate', { expression: 'localStorage.length' })).result.value > 0;
   };
 
+  /** @param {{ origin: string, browserContextId?: string }} params */
+  const probe = async ({ origin, browserContextId }) => {
+    const hidden = { url: 'about:blank', hidden: true, background: true, browserContextId: browserContextId ?? undefined };
+    const { result: target, error } = await ask('Target.createTarget', hidden, {});
+    if (error) throw new Error(JSON.stringify(error));
+    const { result: page } = await ask('Target.attachToTarget', { ...target, flatten: true }, {});
+    try {
+      const crash = new Promise((_, reject) => probes.set(page.sessionId, reject));
+      void ask('Inspector.enable', {}, page);
+      return await Promise.race([lookAt(page.sessionId, origin), crash]);
+    } finally {
+      void ask('Target.closeTarget', target, {}).then(() => probes.delete(page?.sessionId));
+    }
+  };
+
   return {
     /** @param {string} sessionId of any tab of the profile */
     async cookieHosts(sessionId) {
@@ -34,21 +49,17 @@
       return { error, result: { cookies: hosts } };
     },
 
-    /** @param {{ origin: string, browserContextId?: string }} params */
-    async hasSiteData({ origin, browserContextId }) {
-      const hidden = { url: 'about:blank', hidden: true, background: true, browserContextId: browserContextId ?? undefined };
-      const { result: target, error } = await ask('Target.createTarget', hidden, {});
-      if (error) return { error };
-      const { result: page } = await ask('Target.attachToTarget', { ...target, flatten: true }, {});
+    /** A second look is for a page that crashed. @param {{ origin: string, browserContextId?: string }} params */
+    async hasSiteData(params) {
       try {
-        probes.add(page.sessionId);
-        return { result: { found: await lookAt(page.sessionId, origin) } };
+        return { result: { found: await probe(params).catch(() => probe(params)) } };
       } catch (failure) {
         return { error: { message: String(failure) } };
-      } finally {
-        void ask('Target.closeTarget', target, {}).then(() => probes.delete(page?.sessionId));
       }
     },
+
+    /** @param {string | undefined} sessionId */
+    onCrashed: (sessionId) => probes.get(sessionId)?.(new Error('the page crashed')),
 
     /**
      * Returns whether the request was a probe's.

@@ -65,10 +65,11 @@ impl TabSessions {
         }
     }
 
-    /// Returns once the process of the tab's page has died.
-    pub(in crate::browser) async fn crash_of(&self, tab: &ContextId) {
+    /// Returns once the process of the tab's page has died, or with `anew` once it dies from now on.
+    pub(in crate::browser) async fn crash_of(&self, tab: &ContextId, anew: bool) {
         let crashes = self.0.locked().get(tab).map(|entry| entry.crashed.subscribe());
         if let Some(mut crashes) = crashes
+            && (!anew || crashes.changed().await.is_ok())
             && crashes.wait_for(|&crashed| crashed).await.is_ok()
         {
             return;

@@ -44,6 +44,10 @@ impl Marionette {
         let _ = self.call("WebDriver:DeleteSession", json!({})).await;
     }
 
+    pub async fn hang_up(&mut self) {
+        let _ = self.0.shutdown().await;
+    }
+
     pub async fn call(&mut self, command: &str, params: Value) -> Result<Value> {
         let message = json!([0, 1, command, params]).to_string();
         let framed = format!("{}:{message}", message.len());

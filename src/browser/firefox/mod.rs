@@ -7,6 +7,7 @@ pub(super) mod preferences;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -21,6 +22,8 @@ use crate::error::{Code, Context, Error, Result};
 use marionette::Marionette;
 
 const PORT_FILE: &str = "WebDriverBiDiServer.json";
+/// How long Firefox may take to end the session of a client that has gone.
+const SESSION_ENDS_WITHIN: Duration = Duration::from_secs(2);
 
 pub(super) const PROFILE_FILES: &[&str] = &[PORT_FILE, "prefs.js", "times.json", "compatibility.ini"];
 pub(super) const PROGRAMS: &[&str] = &[
@@ -85,8 +88,12 @@ pub(super) async fn connect(profile: Profile) -> Result<Browser> {
     };
     let sessionless = open("/session").await?;
     // Asked first, since hanging up on Marionette ends Firefox's session even if it is another tool's.
-    if !sessionless.send(&session::Status {}).await?.ready {
-        return Err(busy());
+    let asked = Instant::now();
+    while !sessionless.send(&session::Status {}).await?.ready {
+        if asked.elapsed() > SESSION_ENDS_WITHIN {
+            return Err(busy());
+        }
+        tokio::time::sleep(SESSION_ENDS_WITHIN / 20).await;
     }
     let mut marionette = Marionette::connect(&profile.folder).await;
     let (client, capabilities) = match &mut marionette {
@@ -101,15 +108,21 @@ pub(super) async fn connect(profile: Profile) -> Result<Browser> {
         }
     };
     let pid = capabilities.extensions.get("moz:processID").cloned().unwrap_or_default();
+    let marionette = marionette.map(|marionette| Arc::new(Mutex::new(marionette)));
+    if let Some(marionette) = marionette.clone() {
+        let closed = client.closing();
+        // Otherwise the session would outlive its socket, and keep every new one out.
+        tokio::spawn(async move {
+            closed.await;
+            marionette.lock().await.hang_up().await;
+        });
+    }
     Ok(Browser {
         profile,
         version: capabilities.browser_version,
         instance: format!("{pid}:{}", address.port()),
         client,
-        engine: Engine::Firefox(Firefox {
-            marionette: marionette.map(|it| Arc::new(Mutex::new(it))),
-            opening_window: Default::default(),
-        }),
+        engine: Engine::Firefox(Firefox { marionette, opening_window: Default::default() }),
     })
 }
 

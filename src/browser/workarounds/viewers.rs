@@ -33,6 +33,16 @@ impl Workaround for ViewedFile {
 impl ReadingWorkaround for ViewedFile {}
 
 impl Browser {
+    /// Whether it has all of the file from this address, and waits for the person to keep or discard it.
+    pub async fn holds_back_download(&self, url: &str) -> bool {
+        matches!(self.engine, Engine::Chrome(_))
+            && self
+                .cdp()
+                .get(Recipient::Scope, "Tabvalet.isHeldBack", json!({"url": url}), "held")
+                .await
+                .unwrap_or(false)
+    }
+
     /// Whether the person has set it to ask where each download goes.
     pub fn asks_where_to_save(&self) -> bool {
         match &self.engine {

@@ -276,6 +276,9 @@ impl Aftermath {
             Event::FetchError(exchange) if of_tab && exchange.error_text.as_deref() == Some(UNKNOWN_PROTOCOL) => {
                 self.under_way = false;
             }
+            Event::FetchError(exchange) if exchange.ends_navigation(self.started.last().and_then(Option::as_ref)) => {
+                self.under_way = false
+            }
             Event::NavigationStarted(info) if of_tab => {
                 self.under_way = true;
                 self.started.push(info.navigation.clone());

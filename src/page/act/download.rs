@@ -147,7 +147,18 @@ fn name_of(address: &str, media_type: &str) -> String {
 async fn finish(tab: &InputTab, aftermath: &mut Aftermath, place: Place<'_>) -> Result<Downloaded> {
     let call = tab.call();
     call.waiting_for("the download to finish");
-    let download = aftermath.download(call.deadline(), true).await.ok_or_else(|| call.timed_out())?;
+    let begun = aftermath.download(call.deadline(), false).await.ok_or_else(|| call.timed_out())?;
+    let tell_if_held_back = async {
+        tab.download_held_back(&begun.which).await;
+        call.waiting_for_person(
+            "The browser holds the file back until the person chooses Keep in its list of downloads.",
+        );
+        std::future::pending().await
+    };
+    let download = tokio::select! {
+        ended = aftermath.download(call.deadline(), true) => ended.unwrap_or_else(|| begun.clone()),
+        never = tell_if_held_back => never,
+    };
     let Download { name, state, path, which } = &download;
     let saved = match (state, path) {
         (DownloadState::Complete, Some(path)) => path,

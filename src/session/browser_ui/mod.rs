@@ -23,6 +23,7 @@ pub use print::PrintJob;
 
 use super::{HeldTab, Holding, Session, Tab, TabEvent};
 use crate::bidi::Event;
+use crate::bidi::browsing_context::WhichDownload;
 use crate::bidi::network::Exchange;
 use crate::secrets::mask_url;
 use crate::util::Locked;
@@ -113,6 +114,16 @@ impl Tab {
     /// Whether a download from this tab brings up a Save dialog, by the person's own setting.
     pub fn downloads_ask_the_person(&self) -> bool {
         !self.session().is_hidden_from_extension(&self.held) && self.session().host.browser.asks_where_to_save()
+    }
+
+    /// Returns once the browser asks the person whether to keep the file.
+    pub async fn download_held_back(&self, which: &WhichDownload) {
+        loop {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            if self.session().host.browser.holds_back_download(&which.url).await {
+                return;
+            }
+        }
     }
 }
 

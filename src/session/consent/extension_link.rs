@@ -7,7 +7,7 @@ use tokio::sync::broadcast::error::RecvError;
 use crate::error::Code;
 use crate::extension::Event;
 use crate::extension::messages::{LoanView, SessionView, ShowSessions, SiteView, TabView};
-use crate::session::{HeldTab, Holding, Host, Session, loans};
+use crate::session::{HeldTab, Host, Session, loans};
 
 const NOT_MOVED_BACK: &str = "A tab that you lent could not be moved back. The agent has no access to it.";
 
@@ -93,8 +93,7 @@ async fn show_sessions(host: &Host) {
 fn view_of(session: &Session) -> SessionView {
     let tab_view = |tab: &Arc<HeldTab>| {
         let loan = tab.lease().map(|lease| LoanView { until_ms: lease.loan.until_ms, read_only: lease.read_only });
-        let is_disposable = tab.holding != Holding::Borrowed && !tab.control.was_worked_in();
-        Some(TabView { tab: *tab.number.get()?, since_ms: tab.since_ms, loan, is_disposable })
+        Some(TabView { tab: *tab.number.get()?, since_ms: tab.since_ms, loan, is_disposable: tab.is_disposable() })
     };
     SessionView {
         asker: session.asker(),

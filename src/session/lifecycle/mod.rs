@@ -14,6 +14,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
+use tokio::sync::broadcast::error::RecvError;
 
 pub use journal::{Journal, set_aside as damaged_journals};
 pub use queue::{Queue, Ticket};
@@ -24,6 +25,7 @@ pub use token::Token;
 use super::{Host, Library, PREFIX_LENGTH, Session, WoundDown, audit, policy};
 use crate::caller::{Principal, Written};
 use crate::error::{Code, Context, Error, Result};
+use crate::extension::Event;
 use crate::home::Home;
 use crate::util::Locked;
 use hosts::Hosts;
@@ -195,8 +197,15 @@ impl Sessions {
             why = session.host.browser.client.closed() => why,
             never = follow_rules => never,
         };
-        if let Err(error) = self.stop(&session, why).await {
+        let mut events = session.host.extension.events();
+        while let Err(error) = self.stop(&session, why.clone()).await {
             tracing::warn!(session = session.prefix(), %error, "the session could not be cleaned up");
+            // A tab that is still owed can go back once the extension has.
+            let linked = async { while !matches!(events.recv().await, Ok(Event::Linked) | Err(RecvError::Closed)) {} };
+            tokio::select! {
+                () = linked => {}
+                () = session.host.closed() => return,
+            }
         }
     }
 

@@ -99,6 +99,17 @@ fn a_late_download_is_told(browser: Browser) {
     assert_eq!(session.ok(&["session", "stop"])["stopped"][0]["left_downloads"], serde_json::json!(["late.bin"]));
 }
 
+#[test]
+fn the_agent_is_told_that_chrome_holds_back_an_insecure_file() {
+    let desk = Desk::private(Browser::Chrome);
+    desk.server.page("tool.bin", Page::new("application/octet-stream", vec![7; 1000]));
+    desk.server.page("tools", Page::html("<a id=file href=/tool.bin download>File</a>"));
+    let session = desk.session();
+    session.navigate(&format!("http://news.test:{}/tools", desk.server.port));
+    let reply = session.run(&["download", "#file", "--timeout", "10s"]);
+    assert!(reply.json["message"].to_string().contains("chooses Keep"), "{reply:?}");
+}
+
 fn the_person_is_asked_before_a_save_dialog(browser: Browser) {
     let preferences = match browser {
         Browser::Chrome => r#"{"download": {"prompt_for_download": true}}"#,

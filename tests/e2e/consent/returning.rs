@@ -3,9 +3,13 @@
 use serde_json::{Value, json};
 
 use super::person::*;
-use crate::support::{Browser, Session, until};
+use crate::support::{Browser, Session, Setup, until};
 
-on_both_browsers!(a_tab_returns_to_its_exact_seat, a_loan_ends_in_every_way);
+on_both_browsers!(
+    a_tab_returns_to_its_exact_seat,
+    a_loan_ends_in_every_way,
+    a_crashed_tab_stays_in_its_seat_and_holds_up_no_session
+);
 
 /// For a person who has switched confirmation off.
 #[track_caller]
@@ -176,4 +180,23 @@ fn a_failed_return_keeps_the_session_until_the_tab_is_back() {
     person.await_strip(&strip);
     person.run(&["session", "stop", &session.id]).ok();
     until("the late session's tab to be known", || !late.text(&["tab", "list", "--scope", "user"]).contains("late"));
+}
+
+fn a_crashed_tab_stays_in_its_seat_and_holds_up_no_session(browser: Browser) {
+    let person = Person::with(browser, Setup::default());
+    person.keep_settings(json!({"confirm_borrows": false, "show_titles": true}));
+    let url = person.server.other_origin_url("consent/page.html?name=fragile");
+    let tab = person.hands.call("tabs.create", json!([{"url": url, "active": false}]))["id"].take();
+    until("their tab to load", || person.title(&tab).starts_with("fragile"));
+    let (strip, session) = (person.strip(), person.session());
+    let id = take(&person, &session, &tab);
+    session.ok(&["tab", "select", &session.first_tab]);
+    person.crash_page(&url);
+    session.run(&["tab", "return", &id]);
+    person.await_strip(&strip);
+
+    ask_for(&session, &id, &[]).finish();
+    person.session().navigate(&person.page("other"));
+    person.run(&["session", "stop", &session.id]).ok();
+    person.await_strip(&strip);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Browser, Desk, Page, Relay, Running, until};
+use crate::support::{Browser, Desk, Page, Process, Relay, Running, Setup, signal, until};
 
 on_both_browsers!(
     stop_works_whatever_the_page_is_doing,
@@ -122,4 +122,27 @@ fn a_closed_tab_leaves_nothing_registered_in_firefox() {
         assert!(successes(add) >= 2, "{add}");
         until(&format!("a {remove} for each {add}"), || successes(remove) == successes(add));
     }
+}
+
+/// Chrome keeps a spare renderer for the next tab. Here it dies after it has been given that tab.
+#[test]
+fn a_tab_that_crashes_as_it_opens_holds_up_no_other_session() {
+    let with_spare = vec!["--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup".to_owned()];
+    let desk = Desk::with(Browser::Chrome, Setup { flags: with_spare, ..Setup::default() });
+    let session = desk.session();
+    session.navigate(&desk.server.url("core/form.html"));
+    until("the newest renderer to be the spare", || {
+        let newest = desk.processes(Process::Renderer).pop().unwrap();
+        signal("STOP", newest);
+        let starting = desk.spawn(&["session", "start"]);
+        desk.screen.await_window_count(3);
+        signal("KILL", newest);
+        let started = starting.finish().json;
+        if let Some(id) = started["session_id"].as_str() {
+            desk.run(&["session", "stop", id]).ok();
+        }
+        session.navigate(&desk.server.url("core/contact.html"));
+        desk.screen.await_window_count(2);
+        started["code"] == "tab_crashed"
+    });
 }

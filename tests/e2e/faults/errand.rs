@@ -121,9 +121,10 @@ impl<'a> Worker<'a> {
                 reply["blocked"].is_string().then_some(())
             }
             Errand::Download => {
-                self.ok(&["navigate", &plain])?;
+                // Chrome holds back a file from any other host without TLS.
+                self.ok(&["navigate", &work("localhost")])?;
                 let (name, path) = (format!("{mark}.bin"), self.desk.path(format!("work/{mark}.bin")));
-                let downloaded = self.ok(&["download", "#file", "--out", &name]);
+                let downloaded = self.ok(&["download", "#file", "--out", &name, "--timeout", "20s"]);
                 let size = std::fs::read(&path).map(|file| file.len()).ok();
                 assert!(size == Some(FILE_BYTES) || (size, &downloaded) == (None, &None), "{size:?}: {downloaded:?}");
                 let _ = std::fs::remove_file(path);

@@ -56,15 +56,15 @@ impl Fault {
         };
         let renderer = || {
             let all = person.processes(Process::Renderer);
-            all[plan.victim % all.len()]
+            Vec::from_iter(all.get(plan.victim % all.len().max(1)).copied())
         };
         match self {
             KillCommand => command.lock().unwrap().iter().for_each(|&pid| send(Signal::KILL, pid)),
             StallCommand => stall(command.lock().unwrap().as_slice()),
             KillDaemon => person.kill_daemon_with_pid(daemon),
             StallDaemon => stall(&[daemon as u32]),
-            KillRenderer => send(Signal::KILL, renderer()),
-            StallRenderer => stall(&[renderer()]),
+            KillRenderer => renderer().into_iter().for_each(|pid| send(Signal::KILL, pid)),
+            StallRenderer => stall(&renderer()),
             KillExtension => person.kill_extension(),
             StallExtension => stall(&person.processes(Process::Extension)),
             CutConnection => cut_connection(&person.desk),

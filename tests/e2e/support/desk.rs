@@ -124,7 +124,13 @@ impl Desk {
             }
         };
         let pids = std::fs::read_dir("/proc").unwrap().flatten().filter_map(|it| it.file_name().to_str()?.parse().ok());
-        pids.filter(is_wanted).collect()
+        let started_at = |pid: &u32| -> Option<u64> {
+            let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+            stat.rsplit(") ").next()?.split(' ').nth(19)?.parse().ok()
+        };
+        let mut wanted = Vec::from_iter(pids.filter(is_wanted));
+        wanted.sort_by_cached_key(started_at);
+        wanted
     }
 
     /// Ends the extension's background script without warning. In Firefox every extension's goes, and all start again.

@@ -108,6 +108,7 @@ fn the_domain_rules_hold_for_popups_and_sockets(browser: Browser) {
         }
         let reply = session.ok(&["click", "button"]);
         assert!(reply["blocked"].as_str().is_some_and(|why| why.contains("without access")), "{reply}");
+        assert!(reply["loading"] != true, "{reply}");
         let requests = customer.server.take_requests();
         assert!(
             requests.contains(&"news.test/home".into()) && requests.contains(&"127.0.0.1/detour".into()),
