@@ -8,10 +8,18 @@ const LINGER_MS = 2000;
 /** The cover is lifted after this long, even if the daemon never says that the command has ended. */
 const LONGEST_MS = 60_000;
 
+const ADDRESS = api.runtime.getURL('ui/cover.html');
+
 /** @typedef {{ tab: Promise<number>, covered?: number, timer?: number }} Cover */
 
 /** A cover stays open between presses: each one closed would join the person's recently closed tabs. */
 const covers = /** @type {Map<number, Cover>} */ (new Map());
+
+/** Those that this script had before the browser ended it would keep their windows open for good. */
+const earlierCoversClosed = api.tabs.query({ pinned: true }).then((tabs) => {
+  const earlier = tabs.filter((tab) => (tab.pendingUrl ?? tab.url) === ADDRESS);
+  return Promise.allSettled(earlier.map(({ id }) => api.tabs.remove(Number(id))));
+});
 
 /** @param {{ window: number, launched: boolean }} params an Agent Window */
 export async function cover({ window: windowId, launched }) {
@@ -43,8 +51,8 @@ export async function keepBehindPerson({ window: windowId }) {
 
 /** @param {number} windowId */
 async function openCover(windowId) {
-  const url = api.runtime.getURL('ui/cover.html');
-  return Number((await api.tabs.create({ windowId, url, pinned: true, active: false })).id);
+  await earlierCoversClosed;
+  return Number((await api.tabs.create({ windowId, url: ADDRESS, pinned: true, active: false })).id);
 }
 
 /** @param {number} windowId */

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use serde::Serialize;
 
 use super::loans::Event;
-use super::{HeldTab, Holding, Return, Session, TabId};
+use super::{HeldTab, Holding, Return, Session, TabId, policy};
 use crate::bidi::ContextId;
 use crate::error::{Code, Error, Result};
 use crate::extension::messages::{CloseTab, GiveBack};
@@ -189,6 +189,7 @@ impl Session {
 
     /// Closes a tab of the session's own, whatever its page is doing.
     pub(super) async fn close(self: &Arc<Self>, tab: &Arc<HeldTab>) -> Result<()> {
+        policy::unload(self, tab).await;
         match tokio::time::timeout(CLOSE_TIMEOUT, self.host.browser.close_tab(&tab.context)).await {
             Ok(Err(error)) if error.code != Code::FrameGone => return Err(error),
             Err(_) => return Err(Code::Timeout.because(format!("the browser did not close tab {}", tab.id))),

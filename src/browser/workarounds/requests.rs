@@ -142,12 +142,16 @@ impl Browser {
         Ok(Some(self.client.send(&add).await?.intercept))
     }
 
-    /// Removes a released tab's intercept. Requests that it holds meanwhile are let through, as no one else would answer them.
-    pub async fn remove_intercept(&self, intercept: String) {
+    /// Removes a released tab's intercept. No one else would answer what it holds meanwhile: that goes on if the tab does.
+    pub async fn remove_intercept(&self, intercept: String, is_closed: bool) {
         let (client, own) = (self.client.clone(), intercept.clone());
-        let _letting_through = self.client.listen(move |event, _| match &**event {
+        let _answering = self.client.listen(move |event, _| match &**event {
             Event::BeforeRequestSent(exchange) if exchange.is_blocked && exchange.intercepts.contains(&own) => {
-                client.send_and_forget(&ContinueRequest { request: exchange.request.request.clone() });
+                let request = exchange.request.request.clone();
+                match is_closed {
+                    true => client.send_and_forget(&FailRequest { request }),
+                    false => client.send_and_forget(&ContinueRequest { request }),
+                }
             }
             _ => {}
         });

@@ -94,7 +94,8 @@ pub async fn guard_all(session: &Arc<Session>) {
 pub async fn unguard(session: &Session, tab: &HeldTab) {
     let mut applied = tab.guards.applied.lock().await;
     if let Some(intercept) = tab.guards.intercept.get() {
-        session.host.browser.remove_intercept(intercept.clone()).await;
+        let is_closed = tab.page.borrow().gone.as_ref().is_some_and(|why| why.code == Code::TabClosed);
+        session.host.browser.remove_intercept(intercept.clone(), is_closed).await;
     }
     applied.remove_popup_script(&session.host.browser.client).await;
 }

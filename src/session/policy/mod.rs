@@ -7,6 +7,7 @@ mod popups;
 mod private_files;
 mod requests;
 mod sites;
+mod unloading;
 mod uploads;
 
 use url::Url;
@@ -18,6 +19,7 @@ pub(super) use popups::{Popups, Watching, watch_for_popups};
 pub use private_files::{ask_about_upload, is_hidden};
 pub(super) use requests::answer_request;
 pub use requests::refusal_of_navigation;
+pub(super) use unloading::unload;
 pub use uploads::{Upload, check_upload, permit_upload};
 
 use super::{Class, Intent, Session, Site, Tab, Turn};

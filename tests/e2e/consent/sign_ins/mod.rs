@@ -1,6 +1,7 @@
 //! Lending sign-ins. The sites are names under `.test`, which the browser resolves to the desk's own server.
 
 mod answers;
+mod leaving;
 mod pages;
 mod routes;
 

@@ -1,0 +1,66 @@
+//! A browser stops holding a tab's requests as it closes, while the page is still running and sending its last beacons.
+//! So the page is unloaded first.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use super::guards::is_restricted;
+use crate::bidi::browsing_context::HandleUserPrompt;
+use crate::bidi::script::{CallFunction, SANDBOX, Target};
+use crate::session::{HeldTab, Session};
+
+/// A page that hangs, or will not be left, is closed as it is.
+const PATIENCE: Duration = Duration::from_secs(2);
+const BLANK: &str = "about:blank";
+
+pub async fn unload(session: &Session, tab: &HeldTab) {
+    if tab.url() == BLANK || !is_restricted(session, tab) {
+        return;
+    }
+    let unloaded = async {
+        tokio::select! {
+            () = leave(session, tab) => {}
+            () = answer_dialogs(session, tab) => {}
+            () = session.host.browser.crash_of(&tab.context, false) => {}
+        }
+        // The reply comes after the announcement of each request that the page has sent.
+        let _ = session.host.browser.tree_of(&tab.context).await;
+        tab.guards.refusals.until_all_answered().await;
+    };
+    let _ = timeout(PATIENCE, unloaded).await;
+}
+
+/// By a script, since only then does the page hear `pagehide` before the next one comes.
+async fn leave(session: &Session, tab: &HeldTab) {
+    let replace = CallFunction {
+        function_declaration: "() => location.replace('about:blank')",
+        target: Target { context: tab.context.clone(), sandbox: Some(SANDBOX.to_owned()) },
+        arguments: &[],
+        await_promise: false,
+    };
+    let mut changes = tab.page.subscribe();
+    if session.host.browser.client.send(&replace).await.is_ok() {
+        while tab.url() != BLANK && changes.borrow().gone.is_none() && changes.changed().await.is_ok() {}
+    }
+}
+
+/// As closing the tab would.
+async fn answer_dialogs(session: &Session, tab: &HeldTab) {
+    let mut changes = tab.page.subscribe();
+    loop {
+        let dialog = changes.borrow_and_update().dialog.clone();
+        if let Some(dialog) = dialog {
+            let accept = dialog.r#type == "beforeunload";
+            let _ = session
+                .host
+                .browser
+                .client
+                .send(&HandleUserPrompt { context: dialog.context, accept, user_text: None })
+                .await;
+        }
+        if changes.changed().await.is_err() {
+            return;
+        }
+    }
+}
