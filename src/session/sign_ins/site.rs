@@ -24,8 +24,10 @@ impl Site {
 
     pub fn around(domain: &Domain) -> Site {
         Site(match domain.host() {
-            // A name that is a suffix itself, such as `localhost`, is its own site.
-            Host::Domain(name) => psl::domain_str(name).unwrap_or(name).to_owned(),
+            // A name that is a suffix itself, such as `localhost`, is its own site. So is one with an empty label.
+            Host::Domain(name) => {
+                psl::domain_str(name).filter(|site| !site.starts_with('.')).unwrap_or(name).to_owned()
+            }
             address => address.to_string(),
         })
     }
@@ -72,6 +74,7 @@ mod tests {
             ("blob:https://a.example.com/1", "example.com"),
             ("https://example.com@evil.example/", "evil.example"),
             ("http://intranet/", "intranet"),
+            ("http://bank..example/", "bank..example"),
             ("http://0xa.1/", "10.0.0.1"),
             ("http://[::ffff:10.0.0.1]/", "10.0.0.1"),
         ] {

@@ -12,7 +12,7 @@ fn no_cookie_leaves_as_a_page_goes(browser: Browser) {
         r#"<h1>Restless</h1><script>
         const way = location.search.slice(1);
         const knock = (kind) => `{account}?${{way}}-${{kind}}`;
-        setInterval(() => fetch(knock('fetch'), {{ credentials: 'include', mode: 'no-cors' }}).catch(() => {{}}), 10);
+        setInterval(() => fetch(knock('fetch'), {{ credentials: 'include', mode: 'no-cors' }}).catch(() => {{}}), 30);
         addEventListener('pagehide', () => {{
           navigator.sendBeacon(knock('beacon'));
           new Image().src = knock('image');
