@@ -6,7 +6,7 @@ import { commands } from './commands.mjs';
 import { daemon } from './daemon.mjs';
 import { pages, scaling } from './pages.mjs';
 import { Stage } from './stage.mjs';
-import { tasks } from './tasks.mjs';
+import { tasks } from './tasks/run.mjs';
 import { startPeers, startTabvalet } from './tools.mjs';
 import { traps } from './traps.mjs';
 import { unseen } from './unseen.mjs';

@@ -47,9 +47,9 @@ export class Stage {
   static async with(work) {
     const stage = new Stage(await serve());
     try {
-      const xvfb = stage.#keepRunning('Xvfb', ['-displayfd', '1', '-screen', '0', '1400x1000x24', '-nolisten', 'tcp', '-noreset'], 'pipe');
+      const xvfb = stage.keepRunning('Xvfb', ['-displayfd', '1', '-screen', '0', '1400x1000x24', '-nolisten', 'tcp', '-noreset'], 'pipe');
       stage.#env.DISPLAY = `:${String((await once(xvfb.stdout, 'data'))[0]).trim()}`;
-      stage.#keepRunning('openbox', []);
+      stage.keepRunning('openbox', []);
       await work(stage);
     } finally {
       for (const cleanup of stage.#cleanups.reverse()) await Promise.resolve().then(cleanup).catch(console.error);
@@ -69,9 +69,9 @@ export class Stage {
   async chromium(tabs = ['about:blank']) {
     const profile = mkdtempSync(join(this.home, 'chromium-'));
     const flags = [...CHROMIUM_FLAGS, `--user-data-dir=${profile}`];
-    this.#keepRunning('chromium', [...flags, ...tabs]);
+    this.keepRunning('chromium', [...flags, ...tabs]);
     const [port] = (await settled(join(profile, 'DevToolsActivePort'))).split('\n');
-    const openWindow = (/** @type {string} */ url) => once(this.#keepRunning('chromium', [...flags, '--new-window', url]), 'exit');
+    const openWindow = (/** @type {string} */ url) => once(this.keepRunning('chromium', [...flags, '--new-window', url]), 'exit');
     return { profile, port, openWindow };
   }
 
@@ -80,7 +80,7 @@ export class Stage {
     const profile = join(this.home, 'firefox');
     mkdirSync(profile);
     copyFileSync(join(REPOSITORY, 'tests/e2e/support/firefox-user.prefs'), join(profile, 'user.js'));
-    this.#keepRunning('firefox-esr', ['--no-remote', '--profile', profile, '--marionette', '--remote-debugging-port', '0', 'about:blank']);
+    this.keepRunning('firefox-esr', ['--no-remote', '--profile', profile, '--marionette', '--remote-debugging-port', '0', 'about:blank']);
     await settled(join(profile, 'WebDriverBiDiServer.json'));
     return { profile };
   }
@@ -95,7 +95,7 @@ export class Stage {
    * @param {string[]} words
    * @param {'pipe' | 'ignore'} output
    */
-  #keepRunning(program, words, output = 'ignore') {
+  keepRunning(program, words, output = 'ignore') {
     const child = spawn(program, words, { env: this.#env, stdio: ['ignore', output, 'ignore'] });
     this.defer(() => child.kill() && once(child, 'exit'));
     return child;

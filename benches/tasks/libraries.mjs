@@ -1,15 +1,12 @@
-// The tasks, and the shortest script that each tool's skill teaches for them. Every script starts by opening the page.
+// Tasks on real libraries. The library's own model says whether one ended right.
 
-/**
- * @typedef {(string | RegExp)[]} Step a command's words, where a pattern stands for a ref
- * @typedef {Step[][]} Script its calls; steps share one, as with `&&`, while none needs what another shows
- * @typedef {{ title: string, page: string, model: object, tabvalet: Script, peers: Script } & Record<string, any>} Task
- */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 
-const CODE = 'def total(items):\n    if items:\n        return sum(items)\n\n    return 0';
+export const CODE = 'def total(items):\n    if items:\n        return sum(items)\n\n    return 0';
 
-/** @type {Task[]} */
-export const TASKS = [
+/** @type {(import('./run.mjs').Scripts & { page: string, model: object })[]} */
+const TASKS = [
   {
     title: 'A React form',
     page: 'react-form',
@@ -24,17 +21,17 @@ export const TASKS = [
     model: { country: 'Guinea', store: 'Store 150' },
     tabvalet: [[['fill-form', /combobox "Country/, 'Guinea', /combobox "Store/, 'Store 150']]],
     peers: [
-      [['click', /combobox "Country/], ['look']],
-      [['click', /option "Guinea"/], ['pause', '500'], ['look']],
-      [['fill', /combobox "Store/, 'Store 150'], ['press', 'ArrowDown'], ['press', 'Enter']],
+      [['fill', /combobox "Store/, 'Store 150'], ['press', 'ArrowDown'], ['press', 'Enter'], ['click', /combobox "Country/], ['look']],
+      [['click', /option "Guinea"/]],
     ],
   },
   {
     title: 'A long list and a number in Ant Design',
     page: 'antd',
     model: { depot: 150, seats: 7 },
-    tabvalet: [[['fill-form', /combobox "Depot/, 'Depot 150', /"Seats"/, '7']]],
-    peers: [[['fill', /combobox "Depot/, 'Depot 150'], ['pause', '200'], ['press', 'Enter'], ['fill', /"Seats"/, '7']]],
+    tabvalet: [[['select', /combobox "Depot/, '--value', 'Depot 150'], ['fill', /"Seats"/, '--value', '7']]],
+    // The list is searched by value. The peers are spared the calls that it takes to find that out.
+    peers: [[['fill', /combobox "Depot/, '150'], ['pause', '200'], ['press', 'Enter'], ['fill', /"Seats"/, '7']]],
   },
   {
     title: 'Tags and a search in react-select',
@@ -90,3 +87,20 @@ export const TASKS = [
     peers: [[['fill', /textbox "Due"/, '2027-03-04'], ['press', 'Enter']]],
   },
 ];
+
+/**
+ * @param {import('../stage.mjs').Stage} stage
+ * @returns {import('./run.mjs').Task[]}
+ */
+export function libraryTasks({ server }) {
+  return TASKS.map(({ page, model, ...scripts }) => ({
+    ...scripts,
+    prepare: async () => server.url(`widgets/${page}`),
+    async isRight(tool) {
+      // A list that is still closing would take the click.
+      await sleep(500);
+      const found = await server.askForModel(() => tool.act('click', '#done'));
+      return Object.entries(model).every(([name, value]) => isDeepStrictEqual(found[name], value));
+    },
+  }));
+}
