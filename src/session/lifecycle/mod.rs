@@ -12,6 +12,7 @@ mod token;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde::Serialize;
 use tokio::sync::broadcast::error::RecvError;
@@ -32,6 +33,8 @@ use hosts::Hosts;
 
 /// How many ended sessions can still say why they ended.
 const REMEMBERED: usize = 256;
+/// A caller whose stop has failed may repeat it, and gets an error once the session is gone.
+const TIME_TO_STOP_AGAIN: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -203,7 +206,7 @@ impl Sessions {
             // A tab that is still owed can go back once the extension has.
             let linked = async { while !matches!(events.recv().await, Ok(Event::Linked) | Err(RecvError::Closed)) {} };
             tokio::select! {
-                () = linked => {}
+                () = linked => tokio::time::sleep(TIME_TO_STOP_AGAIN).await,
                 () = session.host.closed() => return,
             }
         }

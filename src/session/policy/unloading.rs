@@ -34,13 +34,15 @@ pub async fn unload(session: &Session, tab: &HeldTab) {
 /// By a script, since only then does the page hear `pagehide` before the next one comes.
 async fn leave(session: &Session, tab: &HeldTab) {
     let replace = CallFunction {
-        function_declaration: "() => location.replace('about:blank')",
+        // Chrome's error page sends nothing, and the whole browser crashes if one in a popup goes to a blank page.
+        function_declaration: "() => location.protocol !== 'chrome-error:' && !location.replace('about:blank')",
         target: Target { context: tab.context.clone(), sandbox: Some(SANDBOX.to_owned()) },
         arguments: &[],
         await_promise: false,
     };
     let mut changes = tab.page.subscribe();
-    if session.host.browser.client.send(&replace).await.is_ok() {
+    let reply = session.host.browser.client.send(&replace).await;
+    if reply.is_ok_and(|reply| reply.result.is_none_or(|is_leaving| is_leaving.value != false)) {
         while tab.url() != BLANK && changes.borrow().gone.is_none() && changes.changed().await.is_ok() {}
     }
 }

@@ -81,6 +81,10 @@ fn a_request_for_help_has_five_outcomes(browser: Browser) {
     use_popup(&person, ALLOW_HELP, || await_setting(&person, "allow_help", json!(true)));
     let asking = ask(&session, &[]);
     is_up();
+    // A tab that they have worked in outlives the daemon.
+    person.click_into_field("again");
+    person.screen.xdotool(&["type", "7"]);
+    person.server.await_report("typed 7");
     person.kill_daemon();
     assert_ne!(asking.finish().status, 0);
     person.server.await_report("plain");

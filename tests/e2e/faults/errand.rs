@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use serde_json::Value;
 
 use super::site::{FILE_BYTES, LENT, Site, WITHHELD};
-use crate::support::{Desk, Running};
+use crate::support::{Desk, Running, until};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Errand {
@@ -83,7 +83,7 @@ impl<'a> Worker<'a> {
         if went_well {
             self.report.session = Some(self.session);
         } else {
-            self.desk.run(&["session", "stop", &self.session.0]);
+            until("the stop", || self.desk.run(&["session", "stop", &self.session.0]).json["code"] != "return_failed");
         }
         self.report
     }

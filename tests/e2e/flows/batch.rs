@@ -147,7 +147,7 @@ fn one_command_fills_fields_of_any_kind(browser: Browser) {
         "-5",
     ];
     let said = session.text(&[&["fill-form"][..], &fields].concat());
-    assert_eq!(said.lines().count(), 7, "a line for each field, the count and one receipt: {said}");
+    assert_eq!(said.lines().count(), 6, "a line for each field, and one receipt: {said}");
     session.ok(&["click", "button"]);
     desk.server.await_report("who=true&size=Large&gift=on&day=2027-03-04&change=-5");
 
