@@ -102,14 +102,15 @@ const TASKS = [
       [['click', /link "Edit File"/, '--observe']],
       [['fill-form', /textbox "Editor content/, CODE, /textbox "Update total.py"/, 'Add up the prices'], ['click', /button "Commit Changes"/]],
     ],
+    // The editor indents what is typed or inserted. The peers are spared the calls that it takes to find that out.
     'agent-browser': [
       [['click', /link "Edit File"/], ['arrive', '/_edit/main/total.py'], ['await', 'pass'], ['look']],
-      [['focus', /textbox "Editor content/], ['press', 'Control+a'], ['insert', CODE], ['fill', /textbox "Update total.py"/, 'Add up the prices'], ['click', /button "Commit Changes"/], ['arrive', '/src/branch/main/total.py']],
+      [['focus', /textbox "Editor content/], ['press', 'Control+a'], ['paste', CODE], ['fill', /textbox "Update total.py"/, 'Add up the prices'], ['click', /button "Commit Changes"/], ['arrive', '/src/branch/main/total.py']],
     ],
     // It gives a disabled button no ref.
     'playwright-cli': [
       [['click', /link "Edit File"/], ['look']],
-      [['click', /: pass/], ['press', 'Control+a'], ['insert', CODE], ['fill', /textbox "Update total.py"/, 'Add up the prices'], ['click', "getByRole('button', { name: 'Commit Changes' })"]],
+      [['click', /: pass/], ['press', 'Control+a'], ['paste', CODE], ['fill', /textbox "Update total.py"/, 'Add up the prices'], ['click', "getByRole('button', { name: 'Commit Changes' })"]],
     ],
   },
 ];
@@ -139,7 +140,9 @@ export async function giteaTasks(stage, tabvalet) {
       async isRight(tool) {
         // A form that was sent by the last command may not have been stored yet.
         await sleep(1500);
-        return isDeepStrictEqual(await state(repositoryOf(tool)), right);
+        const found = await state(repositoryOf(tool));
+        if (!isDeepStrictEqual(found, right)) console.error(`${scripts.title}, ${tool.name}: it stored ${JSON.stringify(found)}`);
+        return isDeepStrictEqual(found, right);
       },
     };
   });

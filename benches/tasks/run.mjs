@@ -26,6 +26,7 @@ const WORDS = {
     look: () => [['snapshot', '-i']],
     keys: (text) => [['keyboard', 'type', text]],
     insert: (text) => [['keyboard', 'inserttext', text]],
+    paste: (text) => [['clipboard', 'write', text], ['press', 'Control+v']],
     await: (text) => [['wait', '--text', text]],
     pause: (ms) => [['wait', ms]],
     arrive: (path) => [['wait', '--url', `**${path}`]],
@@ -35,6 +36,7 @@ const WORDS = {
     look: () => [['snapshot']],
     keys: (text) => [['type', text]],
     insert: (text) => [['run-code', `page => page.keyboard.insertText(${JSON.stringify(text)})`]],
+    paste: (text) => [['run-code', `page => page.evaluate(text => navigator.clipboard.writeText(text), ${JSON.stringify(text)})`], ['press', 'Control+v']],
     // Each of its actions waits for the page to settle.
     await: () => [],
     pause: () => [],
