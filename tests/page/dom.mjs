@@ -9,7 +9,7 @@ const { window } = new JSDOM('<!doctype html><html lang="en"><body>');
 const names = Object.getOwnPropertyNames(window).filter((name) => /^(HTML|SVG|CSS|Element$|Event$|Node$|ShadowRoot$|MutationObserver$)/.test(name));
 for (const name of [...names, 'window', 'top', 'document']) globalThis[name] = window[name];
 // No hook in a page's realm answers the library's questions here.
-globalThis.performance = new window.EventTarget();
+globalThis.performance = Object.assign(new window.EventTarget(), { now: performance.now.bind(performance) });
 
 /** The inherited properties that the library reads and jsdom does not pass down, with their initial values. */
 const INHERITED = { 'white-space': 'normal', 'white-space-collapse': 'collapse', 'text-wrap-mode': 'wrap', 'font-family': 'serif' };

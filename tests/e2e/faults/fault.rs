@@ -91,5 +91,6 @@ fn cut_connection(desk: &Desk) {
         })
         .map(TcpStream::from)
         .filter(|socket| socket.local_addr().is_ok_and(|own| Some(own.port()) == port) && socket.peer_addr().is_ok());
-    assert_ne!(sockets.map(|socket| socket.shutdown(Shutdown::Both)).count(), 0, "the browser has no connection");
+    let cut = sockets.filter(|socket| socket.shutdown(Shutdown::Both).is_ok()).count();
+    assert_ne!(cut, 0, "the browser has no connection");
 }
