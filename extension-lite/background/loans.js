@@ -90,6 +90,9 @@ export function lend(loan) {
  */
 export function giveBack(loan, agentWindows) {
   return queueMove(loan.seat.tab, async () => {
+    // Overdue from here on, so that each heartbeat tries again if the move fails.
+    loans.set(loan.seat.tab, { ...loan, until_ms: 0 });
+    await save();
     const returned = await moveBack(loan, agentWindows);
     await forgetLoan(loan.seat.tab);
     return returned;

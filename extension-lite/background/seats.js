@@ -81,7 +81,8 @@ async function showAwakeNeighbour({ windowId, index }) {
   const collapsed = (await api.tabGroups.query({ windowId, collapsed: true })).map(({ id }) => id);
   const inSight = awake.filter((tab) => !collapsed.includes(tab.groupId) && !Reflect.get(tab, 'hidden'));
   const [nearest] = inSight.sort((a, b) => Math.abs(a.index - index) - Math.abs(b.index - index));
-  if (nearest) await api.tabs.update(Number(nearest.id), { active: true });
+  // It may be closing at this moment, which must not hold up the move.
+  if (nearest) await api.tabs.update(Number(nearest.id), { active: true }).catch(() => {});
 }
 
 /**

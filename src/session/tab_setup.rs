@@ -74,7 +74,10 @@ impl Session {
 
     /// Undoes `set_up`, even for a closed tab: Firefox keeps its scripts, and copies them whenever a tab is set up.
     pub(super) async fn tear_down(&self, tab: &HeldTab) {
-        self.journal.forget(tab);
+        // An owed tab stays in it until it has moved back: a new daemon reloads the extension, which then forgets its loans.
+        if !self.loans.owed_tabs().contains(&tab.id) {
+            self.journal.forget(tab);
+        }
         let client = &self.host.browser.client;
         // These fail if the browser dropped them with the tab, which is as good.
         let stop_hearing = async {

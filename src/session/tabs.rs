@@ -10,7 +10,7 @@ use super::loans::Event;
 use super::{HeldTab, Holding, Return, Session, TabId, policy};
 use crate::bidi::ContextId;
 use crate::error::{Code, Error, Result};
-use crate::extension::messages::{CloseTab, GiveBack};
+use crate::extension::messages::CloseTab;
 use crate::util::Locked;
 
 pub const MAX_TABS: usize = 64;
@@ -144,13 +144,13 @@ impl Session {
 
     /// Lets go of a tab whose browsing context has gone. In Firefox the tab itself outlives a crash of its page.
     pub(super) fn lose_context(self: &Arc<Self>, tab: Arc<HeldTab>) {
-        let (extension, lease) = (self.host.extension.clone(), tab.lease());
+        let (session, lease) = (self.clone(), tab.lease());
         let disposable = tab.number.get().copied().filter(|_| tab.is_disposable());
         self.lose(tab);
         tokio::spawn(async move {
             match (lease, disposable) {
-                (Some(lease), _) => drop(extension.call(&GiveBack(&lease.loan)).await),
-                (None, Some(tab)) => drop(extension.call(&CloseTab { tab }).await),
+                (Some(lease), _) => session.move_lost_tab_back(&lease.loan).await,
+                (None, Some(tab)) => drop(session.host.extension.call(&CloseTab { tab }).await),
                 (None, None) => {}
             }
         });

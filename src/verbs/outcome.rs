@@ -88,7 +88,11 @@ impl Outcome {
             let is_untold =
                 |failure: &&mut Failure| failure.exit != Exit::EffectUnknown && failure.code != Code::Pending;
             if let Some(failure) = self.failure.as_mut().filter(is_untold) {
-                (failure.exit, failure.hint) = (Exit::EffectUnknown, Code::EffectUnknown.hint().to_owned());
+                failure.exit = Exit::EffectUnknown;
+                // Moving a tab back is safe to repeat, and has to be.
+                if failure.code != Code::ReturnFailed {
+                    failure.hint = Code::EffectUnknown.hint().to_owned();
+                }
             }
         }
         Outcome { op_id: Some(op_id.to_owned()), effect: Some(effect), ..self }

@@ -231,7 +231,12 @@ impl Session {
     async fn start_lease(self: &Arc<Self>, tab: &Arc<HeldTab>, loan: &Loan) -> Result<()> {
         self.host.roster.changed();
         tokio::spawn(self.clone().return_when_due(tab.clone(), loan.until_ms));
-        self.host.extension.call(&Lend(loan)).await.map(drop)
+        let _in_order = self.consent.moving.lock().await;
+        // A loan that has ended meanwhile has had its move back, so nothing would undo this move.
+        if tab.lease().is_some() {
+            self.host.extension.call(&Lend(loan)).await?;
+        }
+        Ok(())
     }
 }
 

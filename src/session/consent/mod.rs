@@ -37,8 +37,8 @@ pub(super) struct Consent {
     paused: watch::Sender<bool>,
     /// Held while a question is before the person.
     asking: tokio::sync::Mutex<()>,
-    /// Held while a tab is being moved back.
-    moving_back: tokio::sync::Mutex<()>,
+    /// Held while a tab is being moved, out or back.
+    moving: tokio::sync::Mutex<()>,
     /// The person has denied the session the upload of a hidden file or a key.
     pub(super) denied_private_upload: AtomicBool,
     /// How many commands have gone to whichever tab was current.
@@ -47,8 +47,8 @@ pub(super) struct Consent {
 
 impl Default for Consent {
     fn default() -> Self {
-        let (window, paused, asking, moving_back, denied_private_upload, visits) = Default::default();
-        Consent { since_ms: unix_ms(), window, paused, asking, moving_back, denied_private_upload, visits }
+        let (window, paused, asking, moving, denied_private_upload, visits) = Default::default();
+        Consent { since_ms: unix_ms(), window, paused, asking, moving, denied_private_upload, visits }
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::error::{Code, Error, Result};
-use crate::extension::messages::{GiveBack, Returned};
+use crate::extension::messages::{GiveBack, Loan, Returned};
 use crate::session::loans::{Event, State};
 use crate::session::{HeldTab, Session, TabId, Turn};
 use crate::util::unix_ms;
@@ -109,8 +109,14 @@ impl Session {
         }
     }
 
+    /// For a tab whose browsing context has gone, and which nothing waits for.
+    pub(in crate::session) async fn move_lost_tab_back(&self, loan: &Loan) {
+        let _one_at_a_time = self.consent.moving.lock().await;
+        let _ = self.host.extension.call(&GiveBack(loan)).await;
+    }
+
     async fn move_back(&self, id: TabId) -> Result<Return> {
-        let _one_at_a_time = self.consent.moving_back.lock().await;
+        let _one_at_a_time = self.consent.moving.lock().await;
         let State::Owed { terms, since_ms, .. } = self.loans.of_tab(id).state().clone() else {
             // The lease ran out at the same moment, and its timer has moved the tab.
             return Ok(Return { tab_id: id, returned: Returned::InPlace });
@@ -121,6 +127,9 @@ impl Session {
             Err(error) if error.code == Code::CannotAsk && may_stay => Ok(Returned::InPlace),
             moved => moved,
         };
+        if moved.is_ok() {
+            self.journal.forget_loan(&terms.loan);
+        }
         self.loans.apply(id, if moved.is_ok() { Event::MovedBack } else { Event::MoveFailed });
         self.host.roster.changed();
         let failed =

@@ -129,6 +129,10 @@ impl Journal {
         });
     }
 
+    pub(in crate::session) fn forget_loan(&self, loan: &Loan) {
+        self.update_or_warn(|entry| entry.loans.retain(|(_, other)| other.seat.tab != loan.seat.tab));
+    }
+
     pub(super) async fn after_openings(&self) -> MutexGuard<'_, ()> {
         self.opening.lock().await
     }

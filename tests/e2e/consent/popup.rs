@@ -1,6 +1,6 @@
 //! The popup's controls, and settings that outlast the browser and the extension.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::person::*;
 use crate::support::{Browser, Desk, Page};
@@ -89,24 +89,13 @@ fn set_policies(desk: &Desk) {
 fn the_extensions_settings_of_version_1_open_whole() {
     let desk = Desk::private(Browser::Chrome);
     drop(desk.session());
-    let mut cdp = desk.cdp();
-    let targets = cdp.call(None, "Target.getTargets", json!({}))["targetInfos"].take();
-    let is_ours = |target: &&Value| target["url"].as_str().unwrap().ends_with("/background/main.js");
-    let worker = &targets.as_array().unwrap().iter().find(is_ours).unwrap()["targetId"];
-    let attached = cdp.call(None, "Target.attachToTarget", json!({"targetId": worker, "flatten": true}));
     let mut stored = json!({
         "version": 1, "confirm_borrows": false, "allow_help": false, "show_titles": true, "stopped": false,
         "allowed_domains": ["a.example"], "denied_domains": ["b.example"], "ask_before_new_site": true,
         "disabled_verbs": ["evaluate"], "allow_file_urls": true, "upload_folders": ["/out"], "allow_launch": false,
         "audit": true, "activity": true,
     });
-    let expression = format!("chrome.storage.local.clear().then(() => chrome.storage.local.set({stored}))");
-    cdp.call(
-        attached["sessionId"].as_str(),
-        "Runtime.evaluate",
-        json!({"expression": expression, "awaitPromise": true}),
-    );
-    drop(cdp);
+    desk.cdp().in_extension(&format!("chrome.storage.local.clear().then(() => chrome.storage.local.set({stored}))"));
     desk.run(&["daemon", "stop"]).ok();
     std::fs::remove_file(extension_folder(&desk).join("settings.json")).unwrap();
 

@@ -182,6 +182,39 @@ fn a_failed_return_keeps_the_session_until_the_tab_is_back() {
     until("the late session's tab to be known", || !late.text(&["tab", "list", "--scope", "user"]).contains("late"));
 }
 
+/// The browser refuses a call when a tab closes or is dragged at that very moment, which no test can time.
+#[test]
+fn a_tab_comes_back_although_the_browser_refuses_a_step() {
+    let person = Person::with(Browser::Chrome, Setup::default());
+    person.keep_settings(json!({"confirm_borrows": false, "show_titles": true}));
+    let [tab, _] = ["lent", "beside"].map(|name| person.open(name));
+    let (strip, session) = (person.strip(), person.session());
+    let id = take(&person, &session, &tab);
+    person.cdp().in_extension(
+        "var tabs = (globalThis.browser ?? chrome).tabs, real = { ...tabs };
+         tabs.update = () => (tabs.update = real.update, Promise.reject(new Error('No tab with that id')))",
+    );
+    assert_eq!(session.ok(&["tab", "return", &id])["returned"], "to_seat");
+
+    let fail_to_return = || {
+        let id = take(&person, &session, &tab);
+        person.cdp().in_extension("tabs.move = () => Promise.reject(new Error('Tabs cannot be edited right now'))");
+        let failed = session.run(&["tab", "return", &id]).fails("return_failed", 6);
+        assert!(failed["hint"].as_str().unwrap().contains("tab return"), "{failed}");
+        assert_ne!(person.strip(), strip);
+    };
+    fail_to_return();
+    person.cdp().in_extension("tabs.move = real.move");
+    person.await_strip(&strip);
+
+    // The next daemon reloads the extension, so only the journal still knows of the loan.
+    session.ok(&["tab", "return", &id]);
+    fail_to_return();
+    person.kill_daemon();
+    let _next = person.session();
+    person.await_strip(&strip);
+}
+
 fn a_crashed_tab_stays_in_its_seat_and_holds_up_no_session(browser: Browser) {
     let person = Person::with(browser, Setup::default());
     person.keep_settings(json!({"confirm_borrows": false, "show_titles": true}));

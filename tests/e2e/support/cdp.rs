@@ -39,4 +39,15 @@ impl Cdp {
         let targets = self.call(None, "Target.getTargets", json!({}));
         targets["targetInfos"].as_array().unwrap().iter().filter(|target| target["type"] == "page").cloned().collect()
     }
+
+    /// Runs a script in the background of tabvalet's extension, and waits for its promise.
+    pub fn in_extension(&mut self, script: &str) {
+        let targets = self.call(None, "Target.getTargets", json!({}))["targetInfos"].take();
+        let is_ours = |target: &&Value| target["url"].as_str().unwrap().ends_with("/background/main.js");
+        let worker = &targets.as_array().unwrap().iter().find(is_ours).unwrap()["targetId"];
+        let attached = self.call(None, "Target.attachToTarget", json!({"targetId": worker, "flatten": true}));
+        let params = json!({"expression": script, "awaitPromise": true});
+        let ran = self.call(attached["sessionId"].as_str(), "Runtime.evaluate", params);
+        assert!(ran["exceptionDetails"].is_null(), "{ran}");
+    }
 }
