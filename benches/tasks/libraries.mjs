@@ -100,7 +100,9 @@ export function libraryTasks({ server }) {
       // A list that is still closing would take the click.
       await sleep(500);
       const found = await server.askForModel(() => tool.act('click', '#done'));
-      return Object.entries(model).every(([name, value]) => isDeepStrictEqual(found[name], value));
+      const isRight = Object.entries(model).every(([name, value]) => isDeepStrictEqual(found[name], value));
+      if (!isRight) console.error(`${scripts.title}, ${tool.name}: it holds ${JSON.stringify(found)}`);
+      return isRight;
     },
   }));
 }
