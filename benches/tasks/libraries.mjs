@@ -20,8 +20,9 @@ const TASKS = [
     page: 'mui',
     model: { country: 'Guinea', store: 'Store 150' },
     tabvalet: [[['fill-form', /combobox "Country/, 'Guinea', /combobox "Store/, 'Store 150']]],
+    // The options move while the list opens.
     peers: [
-      [['fill', /combobox "Store/, 'Store 150'], ['press', 'ArrowDown'], ['press', 'Enter'], ['click', /combobox "Country/], ['look']],
+      [['fill', /combobox "Store/, 'Store 150'], ['press', 'ArrowDown'], ['press', 'Enter'], ['click', /combobox "Country/], ['pause', '300'], ['look']],
       [['click', /option "Guinea"/]],
     ],
   },
