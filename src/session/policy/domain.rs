@@ -42,7 +42,8 @@ impl Domain {
 
 fn canonical(host: Host) -> Host {
     match host {
-        Host::Domain(name) => Host::Domain(name.trim_matches('.').to_owned()),
+        // Without its dots a name may be an address.
+        Host::Domain(name) => Host::parse(name.trim_matches('.')).unwrap_or(Host::Domain(name)),
         Host::Ipv6(address) => address.to_ipv4_mapped().map_or(Host::Ipv6(address), Host::Ipv4),
         address => address,
     }
@@ -60,7 +61,7 @@ impl FromStr for Domain {
         let [http, https] = ["http", "https"].map(|scheme| Url::parse(&format!("{scheme}://{rest}")));
         let (http, https) = http.ok().zip(https.ok()).ok_or_else(invalid)?;
         let host = canonical(http.host().ok_or_else(invalid)?.to_owned());
-        if matches!(&host, Host::Domain(name) if name.is_empty() || name.contains('*')) {
+        if matches!(&host, Host::Domain(name) if name.starts_with('.') || name.contains('*')) {
             return Err(invalid());
         }
         Ok(Domain { host, port: http.port().or(https.port()) })
@@ -101,6 +102,7 @@ mod tests {
             ("*.bank.example", "blob:https://a.bank.example/1", true),
             ("..bank.example", "https://bank.example/", true),
             ("127.0.0.1", "http://0x7f.1/", true),
+            ("127.0.0.1..", "http://127.0.0.1/", true),
             ("127.0.0.1", "http://[::ffff:127.0.0.1]/", true),
             ("bank.example:443", "https://bank.example/", true),
             ("bank.example:80", "https://bank.example/", false),

@@ -26,7 +26,7 @@ impl Site {
         Site(match domain.host() {
             // A name that is a suffix itself, such as `localhost`, is its own site. So is one with an empty label.
             Host::Domain(name) => {
-                psl::domain_str(name).filter(|site| !site.starts_with('.')).unwrap_or(name).to_owned()
+                psl::domain_str(name).filter(|site| !site.split('.').any(str::is_empty)).unwrap_or(name).to_owned()
             }
             address => address.to_string(),
         })
@@ -75,6 +75,7 @@ mod tests {
             ("https://example.com@evil.example/", "evil.example"),
             ("http://intranet/", "intranet"),
             ("http://bank..example/", "bank..example"),
+            ("http://bank.0.1../", "bank.0.1.."),
             ("http://0xa.1/", "10.0.0.1"),
             ("http://[::ffff:10.0.0.1]/", "10.0.0.1"),
         ] {
