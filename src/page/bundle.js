@@ -772,7 +772,7 @@ some(([other,was])=>other!==element&&was.role===now.role&&was.name===now.name&&n
 const current=now.owners.find(({box})=>box===owner.box);const rest=({own},name)=>withoutRelativeTimes(own.texts).filter(text=>!name.includes(text)).join("\n");return current!==void 0&&rest(owner,shown.
 name)!==""&&rest(owner,shown.name)===rest(current,now.name)}var LIVE_REGION="[role=alert], [role=status], [role=log], [aria-live]:not([aria-live=off]), output";var NEVER_ANNOUNCED=`[role=timer], [role=marquee], [role=progressbar], [role=menu], [role=listbox], \
 [role=tooltip],
-  [contenteditable], script, style, svg, select, textarea`;var MESSAGE_NAME=/toast|snack|notif|flash|growl|alert|error|invalid|danger|warning/i;var SHOWING_NAME=/(^|[\s_-])(show|shown|visible|open|active|in)(\s|$)/;
+  [contenteditable], [data-tabvalet-sign], script, style, svg, select, textarea`;var MESSAGE_NAME=/toast|snack|notif|flash|growl|alert|error|invalid|danger|warning/i;var SHOWING_NAME=/(^|[\s_-])(show|shown|visible|open|active|in)(\s|$)/;
 var HIDING_NAME=/(^|[\s_-])(hide|hidden|none|invisible)(\s|$)/;var HIDING_STYLE=/display: ?none|visibility: ?hidden|opacity: ?0(;|$)/;var BUSY_TEXT=/^(loading|saving|sending|searching|please wait)\b|(…|\.\.\.)$/i;
 var LONGEST_MESSAGE=300;var MOST_CHANGES_EXAMINED=40;var ANSWER_MS=5e3;var TICKS=3;var TICKING_MS=1e4;var lastMessages=new WeakMap;var changedElements=new Map;var possibleMessages=[];var isCheckDue=false;
 var changedAt=performance.now();var isNarrationMuted=false;var announcementObserver=new MutationObserver(noteChanges);function watchAnnouncements(){lifetime.signal.addEventListener("abort",()=>announcementObserver.
@@ -1423,8 +1423,8 @@ const focused=originOf(event);const when=event.isComposing?"never":whenToRecord(
 all.length>1||event.key.length>1);const key=[...modifiers,event.key===" "?"Space":event.key].join("+");const interaction={subject:focused===document.body?null:subjectOf(focused),key};if(when==="always")
 record("press",interaction);else setTimeout(()=>event.defaultPrevented&&record("press",interaction))}function recordLeaving({navigationType,userInitiated,destination,target}){const isBackOrForward=navigationType===
 "traverse"&&userInitiated;if(!isBackOrForward&&!destination.sameDocument)record("leave");if(isBackOrForward&&destination.sameDocument)record("traverse",{back:destination.index<target.currentEntry.index})}
-function showRecordingSign(){const sign=document.createElement("div");sign.textContent="● Recording";sign.popover="manual";sign.ariaHidden="true";sign.style.cssText=`all: initial; position: fixed; i\
-nset: auto 12px 12px auto; padding: 6px 12px; border-radius: 16px;
+function showRecordingSign(){const sign=document.createElement("div");sign.textContent="● Recording";sign.popover="manual";sign.ariaHidden="true";sign.toggleAttribute("data-tabvalet-sign");sign.style.
+cssText=`all: initial; position: fixed; inset: auto 12px 12px auto; padding: 6px 12px; border-radius: 16px;
     font: 600 13px system-ui, sans-serif; color: #fff; background: #c92a2a; pointer-events: none`;document.documentElement.append(sign);sign.showPopover();recordingEnd.signal.addEventListener("abort",
 ()=>sign.remove())}function startRecording(){recordingEnd.abort();const{signal}=recordingEnd=new AbortController;const on=(types,listener)=>{const ifTrusted=event=>event.isTrusted&&listener(event);for(const type of types.
 split(" "))addEventListener(type,ifTrusted,{capture:true,passive:true,signal})};mutePresence(signal);on("pointerdown click keydown beforeinput paste drop",recordPresence);on("pointerover",recordPassing);

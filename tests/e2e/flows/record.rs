@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::base_of;
 use crate::support::{Browser, Desk, Page, Session, Setup, eventually, until};
 
-on_both_browsers!(what_a_person_does_runs_in_the_other_browser);
+on_both_browsers!(what_a_person_does_runs_in_the_other_browser, the_sign_is_no_message_of_the_page);
 
 /// The person's hands, which find elements through `fixtures/flows/places.js`.
 struct Hands<'a> {
@@ -69,6 +69,15 @@ impl Hands<'_> {
 
 fn await_sign(session: &Session, tab: &str) {
     until("the sign", || session.run(&["get-html", "html", "--tab-id", tab]).stdout.contains("● Recording"));
+}
+
+fn the_sign_is_no_message_of_the_page(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let started = session.ok(&["record", "start", &desk.server.url("core/form.html")]);
+    let (clicked, page) = (session.ok(&["click", "#who"]), session.run(&["get-html", "html"]));
+    assert!(page.stdout.contains("● Recording"));
+    assert_eq!([started, clicked, page.ok()].map(|reply| reply["meanwhile"].is_null()), [true; 3]);
 }
 
 const NOTES: &str = r#"["Tom's list","open-sesame","one\ntwo $x","l",true]"#;

@@ -271,6 +271,7 @@ function showRecordingSign() {
   sign.textContent = '● Recording';
   sign.popover = 'manual';
   sign.ariaHidden = 'true';
+  sign.toggleAttribute('data-tabvalet-sign');
   sign.style.cssText = `all: initial; position: fixed; inset: auto 12px 12px auto; padding: 6px 12px; border-radius: 16px;
     font: 600 13px system-ui, sans-serif; color: #fff; background: #c92a2a; pointer-events: none`;
   document.documentElement.append(sign);

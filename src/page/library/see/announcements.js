@@ -14,7 +14,7 @@ import { Legibility } from './legibility.js';
 
 const LIVE_REGION = '[role=alert], [role=status], [role=log], [aria-live]:not([aria-live=off]), output';
 const NEVER_ANNOUNCED = `[role=timer], [role=marquee], [role=progressbar], [role=menu], [role=listbox], [role=tooltip],
-  [contenteditable], script, style, svg, select, textarea`;
+  [contenteditable], [data-tabvalet-sign], script, style, svg, select, textarea`;
 /** What authors call a message that has no role. */
 const MESSAGE_NAME = /toast|snack|notif|flash|growl|alert|error|invalid|danger|warning/i;
 const SHOWING_NAME = /(^|[\s_-])(show|shown|visible|open|active|in)(\s|$)/;
