@@ -10,8 +10,8 @@ use tokio::sync::watch;
 
 use super::{Addressee, Class, Daemon, Outcome, Row};
 use crate::caller::Principal;
-use crate::error::{Code, Result};
-use crate::session::{Call, Session};
+use crate::error::{Code, Error, Result};
+use crate::session::{Call, EffectState, Session};
 use crate::util::{Locked, one_line};
 
 const MAX_RECEIPTS: usize = 2000;
@@ -26,6 +26,8 @@ pub struct Operation {
     id: String,
     /// Whose it is. An id that a caller chose can be guessed, so only its session may ask for it.
     owner: Option<String>,
+    /// Of its command, if the caller chose the id.
+    fingerprint: Option<Vec<u8>>,
     principal: Principal,
     is_action: bool,
     call: std::sync::Weak<Call>,
@@ -61,7 +63,7 @@ impl Operations {
     /// `own` is the session and the command's fingerprint, if the caller chose the id.
     pub fn begin(&self, call: &Arc<Call>, class: Class, own: Option<(&Session, Vec<u8>)>) -> Result<Begun> {
         let mut operations = self.0.locked();
-        let owner = own.as_ref().map(|(session, _)| session.id().to_owned());
+        let (owner, fingerprint) = own.clone().map(|(session, asked)| (session.id().to_owned(), asked)).unzip();
         if let Some((session, fingerprint)) = own {
             let mut own_ids = session.state.op_ids.locked();
             match own_ids.get(&call.op_id) {
@@ -87,6 +89,7 @@ impl Operations {
         let operation = Operation {
             id,
             owner,
+            fingerprint,
             principal: call.caller.principal.clone(),
             is_action,
             call: Arc::downgrade(call),
@@ -98,6 +101,16 @@ impl Operations {
         }
         operations.push_back(operation.clone());
         Ok(Begun::New(operation, Receipt(receipt)))
+    }
+
+    /// Answers an action with the caller's own id, whose session is gone. It may be a repeat, and must not deny the first.
+    pub async fn recall(&self, call: &Call, session: &str, fingerprint: Vec<u8>, why_gone: Error) -> Result<Outcome> {
+        let may_be_forgotten = why_gone.code == Code::UnknownSession || self.0.locked().len() >= MAX_RECEIPTS;
+        match self.find(&call.op_id, Some(session), &call.caller.principal) {
+            Some(earlier) if earlier.fingerprint == Some(fingerprint) => Ok(earlier.wait(None).await),
+            None if may_be_forgotten => Ok(Outcome::from(why_gone).of_action(&call.op_id, EffectState::Unknown)),
+            _ => Err(why_gone),
+        }
     }
 
     fn find(&self, id: &str, session: Option<&str>, principal: &Principal) -> Option<Operation> {

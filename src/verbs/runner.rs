@@ -103,7 +103,12 @@ impl Runner {
         request.check()?;
         if row.reach != Reach::Daemon {
             let id = daemon.session_id().ok_or_else(|| session_required(row.name))?;
-            daemon.session = Some(self.sessions.get(id, &call.caller.principal)?);
+            match self.sessions.get(id, &call.caller.principal) {
+                Err(why) if row.class.is_action() && daemon.options.op_id.is_some() => {
+                    return self.operations.recall(&call, id, request.fingerprint()?, why).await;
+                }
+                session => daemon.session = Some(session?),
+            }
         }
         let trace_file = match &daemon.options.trace {
             Some(path) => Some(call.caller.destination(path).await?),

@@ -68,6 +68,24 @@ async fn an_op_id_acts_once_and_only_for_the_command_and_session_that_it_named()
 }
 
 #[tokio::test]
+async fn a_repeat_does_not_deny_the_first_once_its_session_or_daemon_is_gone() {
+    let fixture = Fixture::new();
+    let session = fixture.session().await;
+    let create = format!("tab create --op-id a -s {session}");
+    let first = fixture.run(&create).await;
+    assert!(fixture.run(&format!("session stop {session}")).await.is_ok());
+    assert_eq!(fixture.run(&create).await.to_json(), first.to_json());
+    for new in [format!("{create} --no-active"), format!("tab create --op-id b -s {session}")] {
+        let outcome = fixture.run(&new).await;
+        assert_eq!((outcome.code(), outcome.effect), (Some(Code::SessionEnded), Some(EffectState::None)), "{new}");
+    }
+    let restarted = Fixture::new().run(&create).await;
+    assert_eq!((restarted.code(), restarted.effect), (Some(Code::UnknownSession), Some(EffectState::Unknown)));
+    let unsent = |line: &str| Request::of_line(line).failed(Code::DaemonUnreachable.because(""), EffectState::None);
+    assert_eq!([&create, "tab create"].map(|line| unsent(line).effect.unwrap().to_string()), ["unknown", "none"]);
+}
+
+#[tokio::test]
 async fn a_command_waits_for_its_sessions_earlier_ones_and_for_no_others() {
     let fixture = Fixture::new();
     let (session, other) = (fixture.session().await, fixture.session().await);

@@ -153,7 +153,9 @@ impl<'a> Worker<'a> {
             replies.push(self.reply(&words));
         }
         let effects = Vec::from_iter(replies.iter().flatten().map(|reply| reply["effect_state"].as_str().unwrap()));
-        let claim = if effects.iter().all(|effect| *effect == "none") { Claim::Never } else { Claim::AtMostOnce };
+        // A `none` from the repeat speaks for the first try too.
+        let is_denied = effects.contains(&"none") && effects.last() != Some(&"committed");
+        let claim = if is_denied { Claim::Never } else { Claim::AtMostOnce };
         self.report.claims.push((format!("paid {id}"), claim));
         self.report.counts.push(format!("click: {}", effects.join(", then ")));
         replies.pop()?.filter(|reply| reply["ok"] == true).map(drop)
