@@ -22,9 +22,11 @@ impl Session {
         self.host.library.show_start_page(self, &tab.context, page).await?;
         self.locate_window(&tab).await;
         if browser.may_open_private_windows() && self.host.extension.check().is_ok() && tab.number.get().is_none() {
-            // The extension is barred from private windows, so that is what a window that it cannot see must be.
+            // The extension is barred from private windows, which is the usual reason why it does not see one.
             return Err(Code::BrowserError
-                .because("the Agent Window opened as a private window, like the one that the person used last")
+                .because(
+                    "the extension cannot see the Agent Window; it opens as a private one if the person used one last",
+                )
                 .with_hint("Ask the person to click into a normal window, then start again."));
         }
         if focus {

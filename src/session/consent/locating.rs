@@ -19,6 +19,7 @@ use crate::util::random_id;
 
 /// How long a page that has been given a title may take to show it. One that sets its own never does.
 const TITLE_TIMEOUT: Duration = Duration::from_secs(5);
+const FURTHER_TITLES: usize = 5;
 
 /// Sets the document's title, and returns the one before.
 #[derive(Serialize, TS)]
@@ -36,7 +37,14 @@ impl Session {
             return;
         }
         let title = format!("Agent Window {}", self.prefix());
-        if let Ok(found) = self.host.extension.call(&FindTab { title: &title }).await {
+        let mut found = self.await_title(first, &title).await;
+        // A window that is still opening can miss a title, so it is given others.
+        for _ in 0..FURTHER_TITLES {
+            if found.as_ref().is_err_and(|error| error.code == Code::TabNotIdentified) {
+                found = self.find_by_title(first).await;
+            }
+        }
+        if let Ok(found) = found {
             self.consent.window.get_or_init(|| found.window);
             self.identify(first, found.id);
         }
@@ -139,8 +147,13 @@ impl Session {
         }
         let mark = random_id(16);
         let title = self.retitle(tab, &mark, None).await?;
-        let found = tokio::time::timeout(TITLE_TIMEOUT, self.host.extension.call(&FindTab { title: &mark })).await;
+        let found = self.await_title(tab, &mark).await;
         self.retitle(tab, &title, Some(&mark)).await?;
+        found
+    }
+
+    async fn await_title(&self, tab: &HeldTab, title: &str) -> Result<TabInfo> {
+        let found = tokio::time::timeout(TITLE_TIMEOUT, self.host.extension.call(&FindTab { title })).await;
         found.or_code(Code::TabNotIdentified, format_args!("the extension did not find tab {}", tab.id))?
     }
 

@@ -7,6 +7,7 @@ pub mod hands;
 mod help;
 mod layouts;
 mod listeners;
+mod locating;
 pub mod person;
 mod popup;
 mod returning;
