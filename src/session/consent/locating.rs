@@ -38,7 +38,7 @@ impl Session {
         }
         let title = format!("Agent Window {}", self.prefix());
         let mut found = self.await_title(first, &title).await;
-        // A window that is still opening can miss a title, so it is given others.
+        // On rare occasions the extension never sees that title, so the tab is given others.
         for _ in 0..FURTHER_TITLES {
             if found.as_ref().is_err_and(|error| error.code == Code::TabNotIdentified) {
                 found = self.find_by_title(first).await;
