@@ -149,7 +149,7 @@ pub struct DownloadEnd {
     pub filepath: Option<String>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UserPrompt {
     pub context: ContextId,

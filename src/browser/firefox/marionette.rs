@@ -55,6 +55,9 @@ impl Marionette {
         let reply = self.read().await.ok_or_else(|| Code::BrowserGone.because("Firefox closed the connection"))?;
         match (&reply[2], &reply[3]) {
             (Value::Null, result) => Ok(result.clone()),
+            (error, _) if error["error"] == "unexpected alert open" => Err(Code::DialogOpen
+                .because(error["message"].as_str().unwrap_or_default())
+                .with_detail("text", &error["data"]["text"])),
             (error, _) => Err(Code::BrowserError
                 .because(format!("{command}: {}", error["message"]))
                 .with_detail("bidi_error", &error["error"])),

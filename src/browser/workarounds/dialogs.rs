@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use super::Workaround;
 use crate::bidi::ContextId;
-use crate::bidi::browsing_context::HandleUserPrompt;
+use crate::bidi::browsing_context::{HandleUserPrompt, UserPrompt};
 use crate::browser::{Browser, Engine};
 use crate::error::{Code, Result};
 
 /// How closely, with a margin.
 const SUCCESSIVE_WITHIN: Duration = Duration::from_millis(3200);
+/// Firefox's name for each kind with the box, and the standard's for the same without it.
+const HIDDEN_KINDS: [(&str, &str); 2] = [("alertCheck", "alert"), ("confirmCheck", "confirm")];
 
 impl Browser {
     /// For how long after a dialog the next may go unannounced.
@@ -22,11 +24,14 @@ impl Browser {
         matches!(&self.engine, Engine::Firefox(firefox) if firefox.ends_session_with_client())
     }
 
-    /// The text of the tab's dialog, announced or not.
-    pub async fn text_of_dialog(&self, tab: &ContextId) -> Option<String> {
+    /// The tab's dialog, if it is of a hidden kind. Marionette sees the other kinds too, and sooner than BiDi tells of them.
+    pub async fn hidden_dialog(&self, tab: &ContextId) -> Option<UserPrompt> {
         let Engine::Firefox(firefox) = &self.engine else { return None };
-        let reply = firefox.call_marionette(tab, "WebDriver:GetAlertText").await.ok()?;
-        Some(reply["value"].as_str().unwrap_or_default().to_owned())
+        // No command returns a dialog's kind, but the error of one that it blocks names it.
+        let blocked = firefox.call_marionette(tab, "WebDriver:GetWindowRect").await.err()?;
+        let (_, r#type) = HIDDEN_KINDS.into_iter().find(|(kind, _)| blocked.message.contains(kind))?;
+        let message = blocked.details.get("text")?.as_str()?.to_owned();
+        Some(UserPrompt { context: tab.clone(), r#type: r#type.to_owned(), message, default_value: None })
     }
 }
 

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::bidi::Event;
-use crate::bidi::browsing_context::{HandleUserPrompt, UserPrompt, UserPromptClosed};
+use crate::bidi::browsing_context::{HandleUserPrompt, UserPromptClosed};
 use crate::browser::workarounds::Workaround;
 use crate::browser::workarounds::dialogs::AnswerDialog;
 use crate::error::Result;
@@ -15,8 +15,6 @@ use crate::session::{InputTab, Tab};
 use crate::util::Locked;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
-/// Marionette gives a dialog's text, but not whether it is an alert or a confirm.
-const UNKNOWN_TYPE: &str = "unknown";
 
 impl InputTab {
     /// The dialog's closing is then among the tab's events.
@@ -38,19 +36,19 @@ impl InputTab {
 impl Tab {
     async fn look_out_for_dialogs(self) {
         let browser = &self.session().host.browser;
-        let mut last_seen = Instant::now();
+        let (mut last_seen, mut last_found) = (Instant::now(), None);
         while last_seen.elapsed() < browser.hides_dialogs_for() && self.held.page.borrow().gone.is_none() {
             sleep(BETWEEN_LOOKS).await;
-            match (browser.text_of_dialog(self.context()).await, self.dialog()) {
-                (Some(message), None) => {
-                    let (context, r#type) = (self.context().clone(), UNKNOWN_TYPE.to_owned());
-                    let dialog = UserPrompt { context, r#type, message, default_value: None };
-                    self.held.apply(&Arc::new(Event::UserPromptOpened(dialog)));
+            let hidden = browser.hidden_dialog(self.context()).await;
+            let before = std::mem::replace(&mut last_found, hidden.clone());
+            match (hidden, self.dialog()) {
+                (Some(hidden), known) if known.as_ref() != Some(&hidden) => {
+                    self.held.apply(&Arc::new(Event::UserPromptOpened(hidden)));
                 }
+                (Some(_), _) => {}
                 // The person has answered it, or the page was left.
-                (None, Some(dialog)) if dialog.r#type == UNKNOWN_TYPE => self.note_dialog_closed(false),
-                (Some(_), Some(dialog)) if dialog.r#type == UNKNOWN_TYPE => {}
-                _ => continue,
+                (None, known) if known.is_some() && known == before => self.note_dialog_closed(false),
+                (None, _) => continue,
             }
             last_seen = Instant::now();
         }

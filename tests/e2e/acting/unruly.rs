@@ -89,9 +89,20 @@ fn a_dialog_that_follows_another_gets_its_own_answer(browser: Browser) {
     for _ in 0..2 {
         assert_eq!(session.ok(&["click", "button"])["dialog"]["message"], "Sure?");
         assert_eq!(session.ok(&["dialog", "accept"])["dialog"]["message"], "Sure?");
-        assert_eq!(session.ok(&["dialog", "dismiss"])["dialog"]["message"], "Really?");
+        assert_eq!(session.ok(&["dialog", "dismiss"])["dialog"], json!({"type": "confirm", "message": "Really?"}));
         assert_eq!(session.ok(&["dialog", "accept"]).get("dialog"), None);
         desk.server.await_report("true,false,true");
     }
+
+    // Firefox hides some of these types when they follow another dialog, and announces the rest.
+    let page =
+        r#"<button onclick="report([confirm('1'), prompt('2', 'kept'), alert('3'), prompt('4', 'too')])">Go</button>"#;
+    session.navigate(&desk.server.page("mixed", Page::html(page)));
+    let mut reply = session.ok(&["click", "button"]);
+    for r#type in ["confirm", "prompt", "alert", "prompt"] {
+        assert_eq!(reply["dialog"]["type"], r#type);
+        reply = session.ok(&["dialog", "accept"]);
+    }
+    desk.server.await_report("true,kept,,too");
     desk.assert_person_has_focus();
 }
