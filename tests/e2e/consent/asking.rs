@@ -85,6 +85,7 @@ fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
     let question = person.screen.window(LOAN);
     person.hands.call("tabs.move", json!([second, {"index": 1}]));
     let strip = person.strip();
+    person.await_buttons(&question);
     person.click(&question, READ_ONLY);
     person.click(&question, IN_PLACE);
     person.answer(LOAN, YES);
@@ -106,12 +107,9 @@ fn the_loan_is_of_the_approved_tab_on_the_persons_terms(browser: Browser) {
     // The other twin, from the keyboard.
     let id = person.id_of(&rival, &second);
     let asking = ask_for(&rival, &id, &[]);
-    person.screen.activate(&person.screen.window(LOAN));
-    person.screen.xdotool(&["key", "Tab", "Tab", "Tab", "Tab"]);
-    until("Allow to take the key", || {
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        !person.has_question() || person.screen.try_xdotool(&["key", "Return"]).is_none()
-    });
+    person.await_buttons(&person.screen.window(LOAN));
+    person.screen.xdotool(&["key", "Tab", "Tab", "Tab", "Tab", "Return"]);
+    until("Allow to take the key", || !person.has_question());
     assert_eq!(asking.finish().ok()["moved"], true);
     assert_eq!(title_read_by(&rival, &id), person.title(&second));
 }

@@ -1,8 +1,6 @@
 //! `--confirm`: an answer that the agent cannot give itself.
 
 use std::sync::{Arc, Mutex};
-use std::thread::sleep;
-use std::time::Duration;
 
 use super::person::*;
 use crate::support::{Browser, Page, Running, Session, until};
@@ -49,14 +47,10 @@ fn an_action_waits_for_the_persons_allow(browser: Browser) {
     assert_eq!(paying.finish().fails("consent_denied", 1)["effect_state"], "none");
 
     let script = confirmed(&session, &["evaluate", "report('ran')"]);
-    // By keyboard alone. A key that comes too early is ignored.
-    person.screen.activate(&person.screen.window(QUESTION));
-    person.screen.press("Tab");
-    until("Deny to take the key", || {
-        sleep(Duration::from_secs(1));
-        let is_open = person.has_question();
-        is_open.then(|| person.screen.press("space")).is_none()
-    });
+    // By keyboard alone.
+    person.await_buttons(&person.screen.window(QUESTION));
+    person.screen.xdotool(&["key", "Tab", "space"]);
+    until("Deny to take the key", || !person.has_question());
     assert_eq!(script.finish().fails("consent_denied", 1)["effect_state"], "none");
     assert_eq!(person.server.take_reports(), [""; 0]);
 

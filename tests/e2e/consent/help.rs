@@ -43,7 +43,7 @@ fn a_request_for_help_has_five_outcomes(browser: Browser) {
     session.run(&["cooperate", "sync"]).fails("person_has_control", 1);
     let listed = session.ok(&["tab", "list"])["tabs"][0].take();
     assert_eq!([&listed["title"], &listed["url"]], ["", ""]);
-    person.screen.activate(&question);
+    person.await_buttons(&question);
     person.click(&question, NOTE);
     person.screen.xdotool(&["type", "All done"]);
     person.answer(HELP, YES);

@@ -98,6 +98,7 @@ fn a_frozen_tab_works_where_it_is_lent() {
     let id = person.id_of(&session, &tab);
     let asking = ask_for(&session, &id, &[]);
     let question = person.screen.window(LOAN);
+    person.await_buttons(&question);
     person.click(&question, IN_PLACE);
     person.answer(LOAN, YES);
     assert_eq!(asking.finish().ok()["moved"], false);

@@ -210,6 +210,19 @@ impl Person {
         });
     }
 
+    /// Waits until a question's buttons light up. Firefox drops keys and clicks until it has painted a new window.
+    #[track_caller]
+    pub fn await_buttons(&self, question: &str) {
+        self.screen.activate(question);
+        // Not one exact colour, since the pointer darkens a button.
+        let is_deep_blue = |pixel: &u32| matches!(pixel.to_be_bytes(), [_, ..0x50, _, 0xc0..=0xff]);
+        until("the buttons to work", || {
+            let rows = self.screen.pixels(question);
+            let row_of_buttons = rows.iter().nth_back(YES.1 as usize);
+            row_of_buttons.is_some_and(|row| row.iter().any(is_deep_blue))
+        });
+    }
+
     pub fn has_question(&self) -> bool {
         self.screen.windows().iter().any(|(_, title)| title.contains("– tabvalet"))
     }

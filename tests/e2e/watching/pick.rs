@@ -45,7 +45,7 @@ fn the_agent_gets_what_the_person_points_at_and_the_page_gets_no_click(browser: 
     until("the picks to be outlined", || count_on(screen, &window, PICKED) > 2000);
     screen.keep_picture(&window, &format!("pick-{}", browser.name()));
     assert_eq!(person.server.take_reports(), [""; 0]);
-    screen.activate(&question);
+    person.await_buttons(&question);
     person.click(&question, NOTE);
     screen.xdotool(&["type", "These two"]);
     person.answer(QUESTION, YES);
