@@ -14,7 +14,7 @@ use crate::error::{Code, Error, Result};
 use crate::session::{Call, EffectState, Session};
 use crate::util::{Locked, one_line};
 
-const MAX_RECEIPTS: usize = 2000;
+pub(super) const MAX_RECEIPTS: usize = 2000;
 /// A larger receipt is kept without what the page showed.
 const MAX_RECEIPT_BYTES: usize = 4096;
 const MAX_OWN_IDS: usize = 100_000;
@@ -40,6 +40,8 @@ pub struct Operations(Mutex<VecDeque<Operation>>);
 pub enum Begun {
     New(Operation, Receipt),
     Earlier(Operation),
+    /// It ran before, and its receipt has made room for newer ones.
+    Forgotten,
 }
 
 /// The writing end of an operation.
@@ -72,9 +74,7 @@ impl Operations {
                 }
                 Some(_) => {
                     let earlier = operations.iter().find(|known| known.id == call.op_id && known.owner == owner);
-                    let forgotten =
-                        || Code::OpIdReused.because(format!("{} ran so long ago that its receipt is gone", call.op_id));
-                    return earlier.cloned().map(Begun::Earlier).ok_or_else(forgotten);
+                    return Ok(earlier.cloned().map_or(Begun::Forgotten, Begun::Earlier));
                 }
                 None if own_ids.len() >= MAX_OWN_IDS => {
                     return Err(
@@ -118,6 +118,12 @@ impl Operations {
             |known: &&Operation| known.id == id && (known.owner.is_none() || known.owner.as_deref() == session);
         self.0.locked().iter().rev().filter(|known| known.principal == *principal).find(is_meant).cloned()
     }
+}
+
+/// The answer to a repeat whose first try may have had its effect.
+pub fn forgotten(op_id: &str) -> Outcome {
+    let error = Code::OpIdReused.because(format!("{op_id} ran so long ago that its receipt is gone"));
+    Outcome::from(error).of_action(op_id, EffectState::Unknown)
 }
 
 impl Operation {

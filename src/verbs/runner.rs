@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::operations::{Begun, Operations};
+use super::operations::{Begun, Operations, forgotten};
 use super::row::AnyVerb;
 use super::scope::session_required;
 use super::{Class, Daemon, Outcome, Reach, Request, Row, hang, remote};
@@ -122,6 +122,7 @@ impl Runner {
                 own.transpose()?.map(|session| request.fingerprint().map(|asked| (session, asked))).transpose()?;
             match self.operations.begin(&call, row.class, own)? {
                 Begun::Earlier(operation) => return Ok(operation.wait(None).await),
+                Begun::Forgotten => return Ok(forgotten(&call.op_id)),
                 Begun::New(operation, receipt) => kept = Some((operation, receipt)),
             }
         }

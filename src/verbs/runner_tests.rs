@@ -86,6 +86,20 @@ async fn a_repeat_does_not_deny_the_first_once_its_session_or_daemon_is_gone() {
 }
 
 #[tokio::test]
+async fn a_repeat_does_not_deny_the_first_once_its_receipt_is_dropped() {
+    let fixture = Fixture::new();
+    let session = fixture.session().await;
+    let create = format!("tab create --op-id a -s {session}");
+    assert!(fixture.run(&create).await.is_ok());
+    for _ in 0..crate::verbs::operations::MAX_RECEIPTS {
+        fixture.run(&format!("tab close 999 -s {session}")).await;
+    }
+    let again = fixture.run(&create).await;
+    assert_eq!((again.code(), again.effect), (Some(Code::OpIdReused), Some(EffectState::Unknown)));
+    assert_eq!(fixture.count_tabs(&session).await, 2);
+}
+
+#[tokio::test]
 async fn a_command_waits_for_its_sessions_earlier_ones_and_for_no_others() {
     let fixture = Fixture::new();
     let (session, other) = (fixture.session().await, fixture.session().await);
