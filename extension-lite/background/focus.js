@@ -8,8 +8,9 @@ const WITHIN_MS = 1500;
 /** On its way between two windows the focus is briefly in none. For longer, it is in another application. */
 const IN_PASSING_MS = 300;
 
-/** @type {{ window: number, leftAt: number } | undefined} */
+/** The window that has the focus; none while the person is in another application. @type {number | undefined} */
 let focused;
+let leaving = 0;
 /** @type {{ from: number, to: number, at: number } | undefined} */
 let lastMove;
 /** @type {{ window: number, at: number } | undefined} */
@@ -35,12 +36,17 @@ async function handBack() {
 
 /** @param {number} window */
 function noteFocus(window) {
-  if (window === api.windows.WINDOW_ID_NONE) return void (focused &&= { ...focused, leftAt: Math.min(focused.leftAt, Date.now()) });
-  if (focused && focused.window !== window && Date.now() - focused.leftAt < IN_PASSING_MS) {
-    lastMove = { from: focused.window, to: window, at: Date.now() };
-  }
-  focused = { window, leftAt: Infinity };
+  clearTimeout(leaving);
+  if (window === api.windows.WINDOW_ID_NONE) return void (leaving = setTimeout(checkIfLeft, IN_PASSING_MS));
+  if (focused !== undefined && focused !== window) lastMove = { from: focused, to: window, at: Date.now() };
+  focused = window;
   void handBack();
+}
+
+/** Chrome can report the old window's loss of the focus after the new one's gain, so the event alone proves nothing. */
+async function checkIfLeft() {
+  const window = await api.windows.getLastFocused().catch(() => undefined);
+  if (!window?.focused) focused = undefined;
 }
 
 api.windows.onFocusChanged.addListener(noteFocus);
