@@ -10,7 +10,7 @@ const LONGEST_MS = 60_000;
 
 const ADDRESS = api.runtime.getURL('ui/cover.html');
 
-/** @typedef {{ tab: Promise<number>, covered?: number, timer?: number }} Cover */
+/** @typedef {{ tab: Promise<number>, covered?: number, timer?: number, lifted?: Promise<unknown> }} Cover */
 
 /** A cover stays open between presses: each one closed would join the person's recently closed tabs. */
 const covers = /** @type {Map<number, Cover>} */ (new Map());
@@ -23,7 +23,9 @@ const earlierCoversClosed = api.tabs.query({ pinned: true }).then((tabs) => {
 
 /** @param {{ window: number, launched: boolean }} params an Agent Window */
 export async function cover({ window: windowId, launched }) {
-  const focused = await api.windows.getLastFocused();
+  // The last command's cover must not be lifted during this press.
+  uncoverSoon({ window: windowId }, LONGEST_MS);
+  const [focused] = await Promise.all([api.windows.getLastFocused(), covers.get(windowId)?.lifted]);
   if (focused.focused ? focused.id === windowId : launched) return;
   const entry = covers.get(windowId) ?? { tab: openCover(windowId) };
   covers.set(windowId, entry);
@@ -56,9 +58,17 @@ async function openCover(windowId) {
 }
 
 /** @param {number} windowId */
-async function uncover(windowId) {
+function uncover(windowId) {
   const entry = covers.get(windowId);
-  if (entry?.covered === undefined) return;
+  if (entry) entry.lifted = Promise.allSettled([entry.lifted, selectCovered(entry, windowId)]);
+}
+
+/**
+ * @param {Cover} entry
+ * @param {number} windowId
+ */
+async function selectCovered(entry, windowId) {
+  if (entry.covered === undefined) return;
   const [own, covered] = await Promise.all([tabById(await entry.tab), tabById(entry.covered)]);
   if (own?.active && covered?.windowId === windowId) await api.tabs.update(entry.covered, { active: true });
 }

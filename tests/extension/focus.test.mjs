@@ -2,10 +2,10 @@
 
 import assert from 'node:assert/strict';
 import test from 'node:test';
+import { event } from './event.mjs';
 
 const [PERSONS, AGENTS, NONE] = [1, 2, -1];
 
-const event = () => ({ addListener(listener) { this.send = listener; } });
 const raised = [];
 let hasFocus = true;
 const windows = {
