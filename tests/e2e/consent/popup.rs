@@ -71,8 +71,7 @@ fn restrictions_outlast_the_browser_and_the_extension(browser: Browser) {
 /// On the options page, from the keyboard, while a session runs.
 fn set_policies(desk: &Desk) {
     let session = desk.session();
-    let options = use_popup(desk, MORE_SETTINGS, || desk.screen.window("tabvalet settings"));
-    desk.screen.activate(&options);
+    open_settings(desk);
     desk.screen.xdotool(&["type", "\thttp://LocalHost.:80/path"]);
     await_setting(desk, "denied_domains", json!(["localhost"]));
     session.run(&["navigate", &desk.server.other_origin_url("whoami")]).fails("site_not_allowed", 1);

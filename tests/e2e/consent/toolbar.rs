@@ -12,7 +12,7 @@ pub const STOP_ALL: i32 = 1;
 pub const WATCH: i32 = 2;
 pub const CAPTURE: i32 = 3;
 pub const PAUSE: i32 = 4;
-pub const MORE_SETTINGS: i32 = -1;
+const MORE_SETTINGS: i32 = -1;
 pub const ALLOW_HELP: i32 = -2;
 pub const CONFIRM_BORROWS: i32 = -3;
 /// Of the last denial.
@@ -20,6 +20,7 @@ pub const LIFT: i32 = -4;
 
 // As in the extension's style sheet.
 const ACCENT: u32 = 0x3b5bdb;
+const CARD: u32 = 0xf4f5f8;
 const DANGER: u32 = 0xc92a2a;
 
 /// Opens the popup, tabs to a control and operates it. Closing it before the effect shows could cut the effect off.
@@ -41,6 +42,14 @@ pub fn use_popup<T>(desk: &Desk, control: i32, await_effect: impl FnOnce() -> T)
         find_popup(desk, &before).inspect(|_| desk.screen.press("Escape")).is_none()
     });
     effect
+}
+
+/// Opens the options page, ready for keys. Firefox titles a page before it is painted, and drops input until then.
+pub fn open_settings(desk: &Desk) {
+    let window = use_popup(desk, MORE_SETTINGS, || desk.screen.window("tabvalet settings"));
+    desk.screen.activate(&window);
+    let card_pixels = || desk.screen.pixels(&window).concat().into_iter().filter(|pixel| *pixel == CARD).count();
+    until("the settings to be painted", || card_pixels() > 20_000);
 }
 
 /// Its id: a page's in Chrome, a surface's in Firefox.

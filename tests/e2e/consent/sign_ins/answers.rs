@@ -97,8 +97,7 @@ fn answers_for_every_session(browser: Browser) {
     // The settings change an answer, also for a session that is running.
     let session = customer.session();
     session.navigate(&bank);
-    let options = use_popup(&customer, MORE_SETTINGS, || customer.screen.window("tabvalet settings"));
-    customer.screen.activate(&options);
+    open_settings(&customer);
     customer.screen.xdotool(&["type", "\t\t\t\t\tL"]);
     await_setting(&customer, "sign_ins", json!({"bank.test": "look", "mail.test": "never"}));
     session.run(&["click", "button"]).fails("read_only", 1);
