@@ -33,7 +33,7 @@ impl Session {
             Event::ContextCreated(info) => info.parent.as_ref(),
             Event::BeforeRequestSent(exchange) if exchange.is_blocked => {
                 if let Some(tab) = self.tabs().into_iter().find(|tab| tab.has_sent(exchange)) {
-                    tokio::spawn(policy::answer_request(self.clone(), tab, exchange.clone()));
+                    policy::answer_request(self.clone(), tab, exchange);
                 }
                 exchange.context.as_ref().filter(|_| !self.host.browser.has_own_intercept())
             }

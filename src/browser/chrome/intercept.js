@@ -143,6 +143,12 @@
       return letThrough(paused, to);
     },
 
+    /**
+     * Chrome looks up a request's cookies before it tells of the request, so a later lookup ends after that.
+     * @param {string | undefined} sessionId
+     */
+    awaitAnnounced: (sessionId) => ask('Network.getCookies', { urls: ['http://tabvalet.invalid/'] }, { sessionId }),
+
     /** @type {(paused: any, sessionId: string | undefined) => void} */
     onPaused(paused, sessionId) {
       const tab = tabOf(sessionId);

@@ -130,6 +130,7 @@
     'Tabvalet.intercept': intercept.intercept,
     'Tabvalet.watch': intercept.watch,
     'Tabvalet.answer': intercept.answer,
+    'Tabvalet.awaitAnnounced': async ({ targetId }) => intercept.awaitAnnounced(await sessionOf(targetId)),
     'Tabvalet.answerChallenge': intercept.answerChallenge,
     'Tabvalet.shownFile': intercept.shownFile,
     'Tabvalet.cookieHosts': async ({ targetId }) => siteData.cookieHosts(await sessionOf(targetId)),

@@ -158,6 +158,15 @@ impl Browser {
         let _ = self.client.send(&RemoveIntercept { intercept }).await;
     }
 
+    /// Returns once each request that the tab's page has sent so far has been announced.
+    pub async fn await_announced(&self, tab: &ContextId) {
+        if self.has_own_intercept() {
+            let _ = self.cdp().send(Recipient::Scope, "Tabvalet.awaitAnnounced", json!({"targetId": tab})).await;
+        } else {
+            let _ = self.tree_of(tab).await;
+        }
+    }
+
     /// The page may have given the request up meanwhile, which is no error.
     pub async fn answer_request(&self, request: String, answer: Answer) {
         let _ = match answer {

@@ -82,7 +82,7 @@ async fn answer_if_popup(host: Arc<Host>, exchange: Exchange) {
         host.roster.sessions().iter().for_each(|session| session.adopt_popup(&tab));
     }
     match sender_of(&host, &exchange) {
-        Some((session, tab)) => answer_request(session, tab, exchange).await,
+        Some((session, tab)) => answer_request(session, tab, &exchange),
         None => host.browser.answer_request(exchange.request.request, Answer::Continue).await,
     }
 }

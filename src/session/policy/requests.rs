@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::OptionFuture;
+use tokio::sync::watch;
 use url::Url;
 
 use super::{permit_address, sites};
@@ -19,21 +19,28 @@ pub struct Refusals {
     navigation: Mutex<Option<Error>>,
     /// Those whose frames and resources were refused for want of a loan. The agent is told of each once.
     sites: Mutex<HashSet<String>>,
-    /// Read while a request is being decided on.
-    deciding: tokio::sync::RwLock<()>,
+    /// Has a receiver for each request that is being decided on.
+    deciding: watch::Sender<()>,
 }
 
 impl Refusals {
     pub(super) async fn until_all_answered(&self) {
-        drop(self.deciding.write().await);
+        self.deciding.closed().await;
     }
 }
 
-pub async fn answer_request(session: Arc<Session>, tab: Arc<HeldTab>, exchange: Exchange) {
-    let request = HeldRequest::of(&exchange, &tab.context);
+/// The request counts as unanswered from this call on, and not only once its task has started.
+pub fn answer_request(session: Arc<Session>, tab: Arc<HeldTab>, exchange: &Exchange) {
+    let request = HeldRequest::of(exchange, &tab.context);
     // A navigation may be waiting for the person, and ends with its page anyway.
-    let _deciding =
-        OptionFuture::from((request.purpose != Purpose::Tab).then(|| tab.guards.refusals.deciding.read())).await;
+    let deciding = (request.purpose != Purpose::Tab).then(|| tab.guards.refusals.deciding.subscribe());
+    tokio::spawn(async move {
+        decide(session, tab, request).await;
+        drop(deciding);
+    });
+}
+
+async fn decide(session: Arc<Session>, tab: Arc<HeldTab>, request: HeldRequest) {
     // A popup's redirects may come before its own intercept does.
     let _watching = (!tab.setup.is_complete()).then(|| session.host.popups.prolong());
     let verdict = tokio::select! {

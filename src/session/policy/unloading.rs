@@ -20,12 +20,13 @@ pub async fn unload(session: &Session, tab: &HeldTab) {
     }
     let unloaded = async {
         tokio::select! {
-            () = leave(session, tab) => {}
+            () = async {
+                leave(session, tab).await;
+                session.host.browser.await_announced(&tab.context).await;
+            } => {}
             () = answer_dialogs(session, tab) => {}
             () = session.host.browser.crash_of(&tab.context, false) => {}
         }
-        // The reply comes after the announcement of each request that the page has sent.
-        let _ = session.host.browser.tree_of(&tab.context).await;
         tab.guards.refusals.until_all_answered().await;
     };
     let _ = timeout(PATIENCE, unloaded).await;

@@ -40,6 +40,10 @@ fn no_cookie_leaves_as_a_page_goes(browser: Browser) {
         close(path, script);
         customer.server.await_report(saved);
     }
+    // A page's last request and its tab's closing are only moments apart, so one try proves little.
+    for _ in 0..10 {
+        close("restless?again", "1");
+    }
     customer.run(&["session", "stop", &session.id]).ok();
     customer.server.await_report("saved-stop");
     // A beacon of the page's would be at the server before this later request.
