@@ -45,12 +45,6 @@ export function uncoverSoon({ window: windowId }, delay = LINGER_MS) {
   entry.timer = setTimeout(() => uncover(windowId), delay);
 }
 
-/** @param {{ window: number | null }} params a new Agent Window */
-export async function keepBehindPerson({ window: windowId }) {
-  const { id, focused } = await api.windows.getLastFocused();
-  if (focused && id !== windowId) await api.windows.update(Number(id), { focused: true });
-}
-
 /** @param {number} windowId */
 async function openCover(windowId) {
   await earlierCoversClosed;

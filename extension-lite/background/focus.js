@@ -1,4 +1,4 @@
-// A popup takes the focus as it opens, and no browser can be told not to give it. So it is handed straight back.
+// A popup or a new window takes the focus as it opens, and no browser can be told not to give it. So it is handed straight back.
 
 import { api } from '../api.js';
 import { lastQuestionAt } from './questions.js';
@@ -22,6 +22,16 @@ let lastPopup;
 export function returnFocus({ window: agentWindow }) {
   lastPopup = { agentWindow, at: Date.now() };
   return handBack();
+}
+
+/**
+ * Raises the person's window. Firefox gives it the focus back itself, but sometimes before the new window has taken it.
+ * @param {{ window: number | null }} params a new Agent Window
+ */
+export async function keepBehindPerson({ window: agentWindow }) {
+  const { id, focused: hasFocus } = await api.windows.getLastFocused();
+  const persons = id !== agentWindow ? id : lastMove?.to === id ? lastMove?.from : undefined;
+  if (hasFocus && persons !== undefined) await api.windows.update(persons, { focused: true });
 }
 
 async function handBack() {

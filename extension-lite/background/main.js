@@ -3,8 +3,8 @@
 import { api, bringForward } from '../api.js';
 import { changeSettings, onSettings, readSettings, restoreSettings } from '../settings.js';
 import { failAllCaptures, openCapture, showCapture } from './capture.js';
-import { closeSpareCovers, cover, keepBehindPerson, uncoverSoon } from './cover.js';
-import { returnFocus } from './focus.js';
+import { closeSpareCovers, cover, uncoverSoon } from './cover.js';
+import { keepBehindPerson, returnFocus } from './focus.js';
 import { agentWindows, currentSessions, holderOf, showSessions, showStopped } from './sessions.js';
 import { dial, isLinked, tell } from './link.js';
 import { currentLoans, forgetLoan, moveToAgentWindow, giveBack, inTransit, lend, prepareLoan } from './loans.js';

@@ -337,7 +337,7 @@ pub struct Uncover {
     pub window: WindowNumber,
 }
 
-/// Raises the window that has the focus above this new Agent Window.
+/// Raises the window that the person is in above this new Agent Window.
 #[derive(Serialize)]
 pub struct KeepBehindPerson {
     /// Absent for one that the extension cannot see.

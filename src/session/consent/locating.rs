@@ -52,8 +52,9 @@ impl Session {
 
     /// Raises the person's window again. A new window opens on top of it, even though it leaves them the focus.
     pub(in crate::session) async fn keep_behind_person(&self, opened: &HeldTab) {
-        let window = self.consent.window.get().copied();
-        if window.is_some() || self.is_hidden_from_extension(opened) {
+        let is_hidden = self.is_hidden_from_extension(opened);
+        let window = self.consent.window.get().copied().filter(|_| !is_hidden);
+        if window.is_some() || is_hidden {
             let _ = self.host.extension.call(&KeepBehindPerson { window }).await;
         }
     }
