@@ -5,6 +5,7 @@ pub mod capture;
 mod challenges;
 mod closing;
 pub mod dialogs;
+mod download_viewer;
 pub mod emulation;
 pub mod input;
 mod listeners;

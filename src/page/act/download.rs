@@ -179,6 +179,7 @@ async fn finish(tab: &InputTab, aftermath: &mut Aftermath, place: Place<'_>) -> 
         error
     };
     let downloaded = handed_over.await.map_err(kept)?;
+    tab.await_viewer_closed(saved).await;
     aftermath.forget_download();
     Ok(downloaded)
 }

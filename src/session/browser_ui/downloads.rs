@@ -1,5 +1,6 @@
 //! The downloads that the agent has started and whose end no reply has told. They may outlast their tabs.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use super::{Notice, NoticeKind};
@@ -30,13 +31,15 @@ impl Downloads {
         }
     }
 
-    pub(super) fn end(&self, end: &DownloadEnd) {
+    /// Returns where the file is, if the download was the agent's.
+    pub(super) fn end(&self, end: &DownloadEnd) -> Option<PathBuf> {
         let mut downloads = self.0.locked();
-        let Some(index) = downloads.iter().position(|it| it.saved.is_none() && it.which.is(&end.which)) else { return };
+        let index = downloads.iter().position(|it| it.saved.is_none() && it.which.is(&end.which))?;
         match end.status.as_str() {
             "complete" => downloads[index].saved = Some(end.filepath.clone().unwrap_or_default()),
             _ => drop(downloads.remove(index)),
         }
+        end.filepath.as_ref().map(PathBuf::from)
     }
 
     /// For a command whose own reply tells how the download ended.

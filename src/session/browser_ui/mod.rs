@@ -11,6 +11,7 @@ mod held_calls;
 mod notice;
 mod print;
 
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -116,6 +117,11 @@ impl Tab {
         !self.session().is_hidden_from_extension(&self.held) && self.session().host.browser.asks_where_to_save()
     }
 
+    /// For a file that was downloaded from this tab, and has been taken from where the browser put it.
+    pub async fn await_viewer_closed(&self, saved: &Path) {
+        self.session().host.browser.await_viewer_closed(self.context(), saved).await;
+    }
+
     /// Returns once the browser asks the person whether to keep the file.
     pub async fn download_held_back(&self, which: &WhichDownload) {
         loop {
@@ -146,7 +152,9 @@ impl Session {
             Event::ResponseStarted(exchange) if is_of_tab(exchange) && !exchange.is_redirect() => {
                 tab.note_response(exchange)
             }
-            Event::DownloadEnd(end) => self.downloads.end(end),
+            Event::DownloadEnd(end) => {
+                self.downloads.end(end).into_iter().for_each(|saved| self.host.browser.close_viewer_of(saved))
+            }
             _ if tab.is_persons_doing() => {}
             Event::DownloadWillBegin(begun) => self.downloads.begin(begun),
             Event::NavigationStarted(info) if is_application_link(&info.url) => {

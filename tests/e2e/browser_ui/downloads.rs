@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use serde_json::json;
+
 use super::{assert_usable, notices, open, sample_pdf};
 use crate::consent::person::{NO, Person};
-use crate::support::{Browser, Desk, Page, Setup, eventually};
+use crate::support::{Browser, Desk, Page, Setup, eventually, until};
 
 on_both_browsers!(
     a_file_that_would_open_in_a_tab_is_saved,
@@ -68,6 +70,44 @@ fn a_file_that_would_open_in_a_tab_is_saved(browser: Browser) {
     desk.server.take_requests();
     narrow.run(&["download", &desk.server.other_origin_url("invoice")]).fails("site_not_allowed", 1);
     assert!(!desk.server.take_requests().contains(&"localhost/invoice".to_owned()));
+}
+
+/// Chrome opens no such viewer.
+#[test]
+fn firefoxs_viewer_of_a_download_stays_only_if_that_was_the_persons() {
+    let person = Person::shared(Browser::Firefox);
+    let attached = Page::new("application/pdf", sample_pdf::with_pages(&["Invoice 17"]));
+    let attached =
+        person.server.page("sent", attached.header("Content-Disposition", "attachment; filename=\"a #1.pdf\""));
+    let viewers = || {
+        let tabs = person.hands.call("tabs.query", json!([{}]));
+        let viewers = tabs.as_array().unwrap().iter().filter(|tab| tab["url"].to_string().contains("file:"));
+        Vec::from_iter(viewers.map(|tab| tab["id"].clone()))
+    };
+    let session = person.session();
+    open(&person, &session, "<a id=link href=/sent>Link</a> <a id=tab href=/sent target=_blank>New tab</a>");
+    person.hands.call("tabs.update", json!([person.open("own"), {"url": attached}]));
+    until("the person's viewer", || viewers().len() == 1);
+    let (theirs, strip) = (viewers(), person.strip());
+    // So the agent's files get the address that the person's viewer has.
+    std::fs::remove_file(person.path("Downloads/a #1.pdf")).unwrap();
+
+    let out = person.path("invoice.pdf");
+    for target in [&attached, "#link", "#tab"].repeat(3) {
+        let reply = session.ok(&["download", target, "--out", out.to_str().unwrap()]);
+        assert_eq!(reply.get("opened_tabs"), None, "{target}");
+        assert_eq!(session.ok(&["tab", "list"])["tabs"].as_array().unwrap().len(), 1, "{target}");
+        std::fs::remove_file(&out).unwrap();
+    }
+    person.await_strip(&strip);
+
+    // A click leaves the file, so its viewer always opens, and is among the recently closed tabs.
+    let closed = || person.hands.call("sessions.getRecentlyClosed", json!([]));
+    let before = closed();
+    assert_eq!(session.ok(&["click", "#link"])["download"]["state"], "complete");
+    until("the viewer to close", || closed() != before);
+    assert_eq!((viewers(), person.strip()), (theirs, strip));
+    assert_usable(&person, &session);
 }
 
 fn a_late_download_is_told(browser: Browser) {

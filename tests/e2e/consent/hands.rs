@@ -19,7 +19,7 @@ impl Hands {
     pub fn install(desk: &Desk) -> Hands {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
-        let mut manifest = json!({"name": "hands", "version": "1", "permissions": ["tabs", "tabGroups"]});
+        let mut manifest = json!({"name": "hands", "version": "1", "permissions": ["tabs", "tabGroups", "sessions"]});
         (manifest["manifest_version"], manifest["background"]) = match desk.browser {
             Browser::Chrome => (json!(3), json!({"service_worker": "hands.js"})),
             Browser::Firefox => (json!(2), json!({"scripts": ["hands.js"]})),
