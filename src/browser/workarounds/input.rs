@@ -26,6 +26,8 @@ pub struct Abilities {
     pub sets_files: bool,
     /// Presses, keys and the wheel are lost until a new page has been painted.
     pub drops_input_before_paint: bool,
+    /// The wheel is lost in a page's first moments on the screen.
+    pub drops_early_wheel: bool,
     /// A dialog that opens this soon after another is neither reported nor can be answered; see `dialogs`.
     pub blind_after_dialog: Duration,
 }
@@ -40,6 +42,7 @@ impl Browser {
             drops: chrome,
             sets_files: chrome && self.profile.package().is_none(),
             drops_input_before_paint: chrome,
+            drops_early_wheel: !chrome,
             blind_after_dialog: if self.can_find_hidden_dialogs() { Duration::ZERO } else { self.hides_dialogs_for() },
         }
     }

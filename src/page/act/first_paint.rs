@@ -1,4 +1,4 @@
-//! Chrome drops presses, keys and the wheel until a new page is on the screen, and acknowledges them all the same.
+//! A browser drops input while a page is new on the screen, and acknowledges it all the same.
 
 use serde::Serialize;
 use ts_rs::TS;
@@ -13,7 +13,19 @@ use crate::util::Locked;
 struct AwaitFirstPaint;
 function!(AwaitFirstPaint, reads "awaitFirstPaint" => ());
 
+#[derive(Serialize, TS)]
+struct AwaitInputDelay;
+function!(AwaitInputDelay, reads "awaitInputDelay" => ());
+
 impl Actor {
+    /// Before each turn, since the delay starts anew when a page returns from the back-forward cache.
+    pub(super) async fn await_wheel_allowed(&self, target: &Node) -> Result<()> {
+        match self.devices.abilities.drops_early_wheel {
+            true => script::read(&self.tab, &target.frame, &AwaitInputDelay).await,
+            false => Ok(()),
+        }
+    }
+
     pub(super) async fn await_first_paint(&self, target: &Node) -> Result<()> {
         let (painted, document) = (&self.tab.state().input.painted_document, &target.handle.document);
         if self.devices.abilities.drops_input_before_paint && *painted.locked() != *document {

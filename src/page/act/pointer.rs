@@ -160,6 +160,7 @@ impl Actor {
     pub async fn wheel(&self, subject: &Subject, delta: (i32, i32)) -> Result<(String, Option<Point>)> {
         self.retry(subject, || async {
             let route = self.route_to(subject).await?;
+            self.await_wheel_allowed(&route.node).await?;
             let (target, aim) = self.aim(&route, Use::Point).await?;
             let size = script::read(&self.tab, &route.node.frame, &ScrollerSize { point: aim.in_frame }).await?;
             let options = GuardOptions::new(&target).starting_with(FirstEvent::Wheel).only_looking();

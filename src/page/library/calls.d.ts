@@ -8,6 +8,7 @@ type Implementation<Args, Reply> = (args: Args, ...nodes: any[]) => Returned<Rep
 export interface Reads {
   arrival: Implementation<ReadArrival, Arrival>;
   awaitFirstPaint: Implementation<AwaitFirstPaint, null>;
+  awaitInputDelay: Implementation<AwaitInputDelay, null>;
   awaitLoad: Implementation<AwaitLoad, null>;
   awaitTransitions: Implementation<AwaitTransitions, boolean>;
   bringIntoPicture: Implementation<BringIntoPicture, null>;
@@ -143,6 +144,8 @@ export type Area = { x: number, y: number, width: number, height: number, };
 export type Arrival = { ageMs: number, loaded: boolean, url: string, title: string, };
 
 export type AwaitFirstPaint = null;
+
+export type AwaitInputDelay = null;
 
 export type AwaitLoad = null;
 

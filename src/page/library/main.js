@@ -10,7 +10,7 @@ import { elementStates, requireExpectation, showsText } from './act/conditions.j
 import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease, linger } from './act/drag.js';
 import { requireEntriesKept, watchEnteredFields } from './act/entered.js';
 import { aimForFill, guardFill } from './act/fill.js';
-import { awaitFirstPaint } from './act/first-paint.js';
+import { awaitFirstPaint, awaitInputDelay } from './act/first-paint.js';
 import { aimForKeys, guardFocus, watchFocus } from './act/focus.js';
 import { aimThrough, boundsThrough, describeElement, elementAtPoint, elementInFocus, shownBounds } from './act/frames.js';
 import { fence, liftFence, listenToInput, verdict } from './act/guard.js';
@@ -61,6 +61,7 @@ import { guardGesture, resumeRoutine } from './widgets/routine.js';
 const reads = {
   arrival,
   awaitFirstPaint,
+  awaitInputDelay,
   awaitLoad,
   awaitTransitions,
   bringIntoPicture,

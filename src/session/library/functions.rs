@@ -10,6 +10,7 @@ pub enum Read {
     AriaOption,
     Arrival,
     AwaitFirstPaint,
+    AwaitInputDelay,
     AwaitTransitions,
     BringIntoPicture,
     CheckConditions,

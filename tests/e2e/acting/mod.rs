@@ -16,3 +16,4 @@ mod routes;
 pub mod runner;
 mod site_tools;
 mod unruly;
+mod wheel;

@@ -1,7 +1,7 @@
 // What the guard expects of the wheel, and how far that has scrolled.
 
 import { elementOf } from '../core.js';
-import { clippersOf, topmostAt } from '../dom/geometry.js';
+import { clippersOf, passesOverflowToViewport, topmostAt } from '../dom/geometry.js';
 import { flatClosest } from '../dom/tree.js';
 import { pageScroller } from '../see/layout.js';
 import { requireAimHolds } from './aim.js';
@@ -50,6 +50,25 @@ async function scrolledSince(positions, before) {
   return moves.find(({ x, y }) => Math.hypot(x, y) > 0);
 }
 
+/**
+ * Scrolls the innermost box that a wheel could, since Firefox never runs a smooth scroll in a hidden page.
+ * @param {Element} under the pointer
+ * @param {Point} delta
+ */
+function scrollAsWheel(under, { x, y }) {
+  const viewport = [document.body, document.documentElement].find((it) => it && passesOverflowToViewport(it));
+  const boxes = [under, ...clippersOf(under)].filter((box) => !passesOverflowToViewport(box));
+  for (const box of [...boxes, pageScroller()]) {
+    const style = getComputedStyle(boxes.includes(box) ? box : viewport ?? box);
+    const scrolls = boxes.includes(box) ? /auto|scroll/ : /auto|scroll|visible/;
+    const [left, top] = [scrolls.test(style.overflowX) ? x : 0, scrolls.test(style.overflowY) ? y : 0];
+    const { scrollLeft, scrollTop } = box;
+    box.scrollBy({ left, top, behavior: 'instant' });
+    if (box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop) return;
+    if ((left && style.overscrollBehaviorX !== 'auto') || (top && style.overscrollBehaviorY !== 'auto')) return;
+  }
+}
+
 /** @param {Calls.ScrollerSize} args */
 export function scrollerSize({ point }) {
   const scrolls = (/** @type {Element} */ box) => /auto|scroll/.test(getComputedStyle(box).overflow) && (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth);
@@ -68,6 +87,8 @@ export async function guardWheel({ handle, point, conditions }) {
   const positions = () => scrollPositionsOf(scrollers, marks);
   const [before, text] = [positions(), pane.textContent];
   let taken = false;
+  /** The plain turns that the page has left to the browser. */
+  const untaken = { x: 0, y: 0 };
   /** @type {Watch<Calls.Turned>} */
   const watch = {
     alsoHears: ['wheel'],
@@ -75,11 +96,21 @@ export async function guardWheel({ handle, point, conditions }) {
     judge(event, guard) {
       if (guard.progress === 'none') requireHit(element, event);
       guard.advance('done');
-      afterPageListeners(event, () => (taken ||= event.defaultPrevented));
+      afterPageListeners(event, () => {
+        const { deltaX, deltaY, defaultPrevented, ctrlKey, metaKey, altKey, shiftKey } = /** @type {WheelEvent} */ (event);
+        taken ||= defaultPrevented;
+        if (defaultPrevented || ctrlKey || metaKey || altKey || shiftKey) return;
+        untaken.x += deltaX;
+        untaken.y += deltaY;
+      });
     },
     async conclude(guard) {
       if (guard.progress !== 'done') return null;
-      const scrolled = await scrolledSince(positions, before);
+      let scrolled = await scrolledSince(positions, before);
+      if (!scrolled && document.hidden) {
+        scrollAsWheel(under, untaken);
+        scrolled = await scrolledSince(positions, before);
+      }
       // A page that draws other content in the same place has scrolled by a distance that cannot be measured.
       const isRedrawn = taken && (pane.textContent !== text || under.localName === 'canvas' || pane.querySelector('canvas') !== null);
       return { scrolled: scrolled ?? (isRedrawn ? null : { x: 0, y: 0 }) };
