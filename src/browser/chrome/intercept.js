@@ -10,13 +10,14 @@
 ({ ask, attached, admit, makeResponses }) => {
   /** @typedef {{ sessionId?: string }} To */
   /** @typedef {{ sockets: object[], bypassServiceWorkers: boolean, holdsAll: boolean }} Rules */
-  /** One without rules is only watched, for `responses.js`. @typedef {{ id: string, rules?: Rules, openOrigins: Set<string>, offline?: boolean, opener?: string }} Tab */
+  /** One without rules is only watched, for `responses.js`. @typedef {{ id: string, rules?: Rules, openOrigins: Set<string>, offline?: boolean, opener?: string, hasPaused?: boolean }} Tab */
 
   /** @type {Map<string, Tab>} */
   const tabs = new Map();
   /** Requests that wait for the daemon, by the id that it was told. @type {Map<string, { tab: Tab, paused: any, to?: To }>} */
   const held = new Map();
   let lastId = 0;
+  const QUIET_LOOKUPS = 3;
   const DOCUMENTS = [{ resourceType: 'Document' }];
   /** The request headers that the daemon goes by, besides whether there is a cookie. */
   const TOLD_HEADERS = /^(origin|service-worker|access-control-request-.*)$/i;
@@ -74,6 +75,7 @@
    */
   const hold = (tab, paused, to) => {
     const { request, resourceType, frameId } = paused;
+    tab.hasPaused = true;
     if ('responseStatusCode' in paused || 'responseErrorReason' in paused) return void responses.onResponse(tab.id, paused, to);
     // Only the domain rules can refuse a resource without cookies, and they have let its origin through before.
     const isPlain = resourceType !== 'Document' && !request.headers.Cookie && !tab.rules?.holdsAll;
@@ -144,10 +146,18 @@
     },
 
     /**
-     * Chrome looks up a request's cookies before it tells of the request, so a later lookup ends after that.
+     * Chrome looks up a request's cookies before it tells of the request. Our lookups take turns with those, so its
+     * queue is empty once ours pass with no request between them.
      * @param {string | undefined} sessionId
      */
-    awaitAnnounced: (sessionId) => ask('Network.getCookies', { urls: ['http://tabvalet.invalid/'] }, { sessionId }),
+    async awaitAnnounced(sessionId) {
+      const tab = tabOf(sessionId);
+      for (let quiet = 0; tab && quiet < QUIET_LOOKUPS; quiet = tab.hasPaused ? 0 : quiet + 1) {
+        tab.hasPaused = false;
+        await ask('Network.getCookies', { urls: ['http://tabvalet.invalid/'] }, { sessionId });
+      }
+      return undefined;
+    },
 
     /** @type {(paused: any, sessionId: string | undefined) => void} */
     onPaused(paused, sessionId) {
