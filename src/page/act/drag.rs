@@ -23,6 +23,8 @@ pub const DEFAULT_HOLD: Duration = Duration::from_millis(300);
 pub const DEFAULT_SPEED: u32 = 1500;
 /// How long the pointer rests before the release, so that a list has made room.
 const REST: Duration = Duration::from_millis(100);
+/// Libraries swallow clicks for a moment after a drop; dnd-kit for 50 ms. The next action must come after that.
+const AFTER_DROP: Duration = Duration::from_millis(100);
 const DOWN: Action = Action::PointerDown { button: 0 };
 const UP: Action = Action::PointerUp { button: 0 };
 
@@ -158,7 +160,10 @@ impl Actor {
         self.let_go_unseen(&grip.route.node.frame, &grip.context, &grip.source, 0).await;
         // By now, what lies at a point may be the dragged thing itself.
         let destination = destination.map(|now| if to.point().is_some() { at_first } else { now })?;
-        let result = script::read(&self.tab, &grip.route.node.frame, &DragResult);
+        let result = async {
+            self.linger(&grip.route.node.frame, AFTER_DROP).await?;
+            script::read(&self.tab, &grip.route.node.frame, &DragResult).await
+        };
         let result = tokio::time::timeout(RESULT_TIMEOUT, result).await.ok().and_then(Result::ok).flatten();
         Ok((grip.source, destination, result))
     }
