@@ -74,14 +74,7 @@ where
 {
     let surveyor = Surveyor { tab, in_frames };
     let timeout = (tab.call().remaining() / 2).clamp(FRAME_TIMEOUT / 8, FRAME_TIMEOUT);
-    // A navigation takes the document away under a survey, and then the new one is wanted.
-    for _ in 1..MOST_ATTEMPTS {
-        match surveyor.document(frame.clone(), own, timeout).await {
-            Err(error) if matches!(error.code, Code::FrameGone | Code::BrowserError) => {}
-            result => return result,
-        }
-    }
-    surveyor.document(frame.clone(), own, timeout).await
+    surveyor.latest_document(frame, own, timeout).await
 }
 
 struct Surveyor<'a, F> {
@@ -90,6 +83,17 @@ struct Surveyor<'a, F> {
 }
 
 impl<F: ReadingFunction<Reply = Pass<T>>, T: Send> Surveyor<'_, F> {
+    /// A navigation takes the document away under a survey, and then the new one is wanted.
+    async fn latest_document(&self, frame: &ContextId, function: &F, timeout: Duration) -> Result<Survey<T>> {
+        for _ in 1..MOST_ATTEMPTS {
+            match self.document(frame.clone(), function, timeout).await {
+                Err(error) if matches!(error.code, Code::FrameGone | Code::BrowserError) => {}
+                result => return result,
+            }
+        }
+        self.document(frame.clone(), function, timeout).await
+    }
+
     fn document<'a>(&'a self, frame: ContextId, function: &'a F, timeout: Duration) -> BoxFuture<'a, Result<Survey<T>>>
     where
         T: 'a,
@@ -108,7 +112,7 @@ impl<F: ReadingFunction<Reply = Pass<T>>, T: Send> Surveyor<'_, F> {
     async fn frame(&self, window: Option<ContextId>, timeout: Duration) -> Result<Survey<T>> {
         let frame = window.ok_or_else(|| Code::FrameGone.because("the frame has no page"))?;
         // Its own frames get less time, so that it can still report them.
-        let reading = tokio::time::timeout(timeout, self.document(frame, self.in_frames, timeout * 3 / 4));
+        let reading = tokio::time::timeout(timeout, self.latest_document(&frame, self.in_frames, timeout * 3 / 4));
         reading.await.map_err(|_| Code::Timeout.because("the frame did not answer in time"))?
     }
 

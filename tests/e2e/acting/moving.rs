@@ -9,6 +9,7 @@ use crate::support::{Browser, Desk, Page};
 on_both_browsers!(
     history_and_failures,
     frames_go_and_come_back_with_their_page,
+    a_frame_that_is_arriving_is_not_unreadable,
     going_back_waits_for_a_slow_server,
     a_slow_page_is_reported_and_awaited,
     a_page_without_content_gets_its_first_input,
@@ -64,7 +65,8 @@ fn frames_go_and_come_back_with_their_page(browser: Browser) {
             session.ok(&["wait", "--text", "Inside", "--gone", "--timeout", "20s"]);
             session.ok(way_back);
             session.ok(&["wait", "--url", &framed, "--text", "Inside"]);
-            assert!(!session.text(&["snapshot"]).contains("unreadable"));
+            let seen = session.text(&["snapshot"]);
+            assert!(!seen.contains("unreadable"), "{seen}");
             session.ok(&["click", "text=Inside"]);
             session.ok(&["click", "text=Send"]);
             assert_eq!(desk.server.take_reports(), ["inner", "sent "]);
@@ -72,6 +74,25 @@ fn frames_go_and_come_back_with_their_page(browser: Browser) {
     }
     // Only the page's own message can tell that a click arrived which opens a dialog.
     assert_eq!(session.ok(&["click", "#ask"])["effect_state"], "committed");
+}
+
+fn a_frame_that_is_arriving_is_not_unreadable(browser: Browser) {
+    let desk = Desk::shared(browser);
+    let session = desk.session();
+    let distant = format!("<iframe src={}></iframe>", desk.server.other_origin_url("core/form.html"));
+    desk.server.page("middle", Page::html(&distant));
+    session.navigate(&desk.server.page("host", Page::html("<div id=place></div>")));
+    // Each snapshot meets the frames at a later stage of their loading.
+    for ms in (0..150).step_by(5) {
+        let embed = "place.innerHTML = '<iframe src=/middle></iframe>'";
+        session.ok(&["evaluate", &format!("{embed}; new Promise((go) => setTimeout(go, {ms}))")]);
+        let seen = session.text(&["snapshot"]);
+        assert!(!seen.contains("unreadable"), "{seen}");
+    }
+
+    session.ok(&["evaluate", "document.documentElement.remove()"]);
+    let refusal = session.run(&["snapshot"]).json;
+    assert!(refusal["message"].to_string().contains("no content"), "{refusal}");
 }
 
 fn a_slow_page_is_reported_and_awaited(browser: Browser) {

@@ -2,6 +2,7 @@
 // BiDi reveals an element's closed root when it serializes the element, so a survey returns the elements that may
 // have one. If any does, the daemon calls again with the roots.
 
+import { pauseFor } from '../act/turns.js';
 import { documentId, Refusal, WithRemote } from '../core.js';
 import { watchAnnouncementsIn } from '../see/announcements.js';
 import { collectedRows } from '../see/collected.js';
@@ -18,6 +19,7 @@ const POSSIBLE_HOSTS = wordSet('article aside blockquote body div footer h1 h2 h
 export const FRAME_TAGS = wordSet('frame iframe object');
 /** Serializing costs time, so a large page has only this many of its ordinary-looking elements examined. */
 const MOST_UNLIKELY_HOSTS = 300;
+const ROOT_COMES_WITHIN_MS = 1000;
 
 /**
  * @typedef {object} Surveyed
@@ -34,10 +36,11 @@ const MOST_UNLIKELY_HOSTS = 300;
  * Makes a reader of the document into a function that the daemon can call.
  * @template Args, Found
  * @param {(args: Args, page: Surveyed) => Found} read
- * @returns {(args: Args, ...closed: ShadowRoot[]) => WithRemote<Calls.Pass<Found>>}
+ * @returns {(args: Args, ...closed: ShadowRoot[]) => Promise<WithRemote<Calls.Pass<Found>>>}
  */
 export function survey(read) {
-  return (args, ...closed) => {
+  return async (args, ...closed) => {
+    if (!document.documentElement) await awaitRoot();
     if (parent !== self && /^(chrome-error:|about:(?!blank|srcdoc))/.test(document.documentURI)) {
       throw new Refusal('navigation_failed', 'the frame did not load');
     }
@@ -58,6 +61,15 @@ export function survey(read) {
     const omitted = { ...page.omitted, concealed: Math.max(page.legibility.concealed.size, page.omitted.concealed) };
     return new WithRemote({ found, document: documentId, frames: windows.length, omitted }, [...windows, ...suspectedHosts(page)]);
   };
+}
+
+/** A new document has no root element until its first bytes have been parsed. */
+async function awaitRoot() {
+  const { promise: parsed, resolve } = Promise.withResolvers();
+  const observer = new MutationObserver(() => document.documentElement && resolve(null));
+  observer.observe(document, { childList: true });
+  await Promise.race([parsed, pauseFor(ROOT_COMES_WITHIN_MS)]);
+  observer.disconnect();
 }
 
 export const listSecrets = survey((_, { frames, elements }) => {

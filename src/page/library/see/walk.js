@@ -127,6 +127,7 @@ export function isOnScreen(element) {
  * @returns {Element}
  */
 export function scopeElement(scope) {
+  if (!document.documentElement) throw new Refusal('timeout', 'the page has no content yet');
   if (!scope) return document.body ?? document.documentElement;
   const named = shownFaceOf(elementOf(scope));
   // The text box of an editor or a terminal holds next to nothing, and stands for the widget around it.
