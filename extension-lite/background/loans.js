@@ -71,15 +71,16 @@ async function wake(id) {
 /**
  * Makes a loan, or renews one.
  * @param {Loan} loan
+ * @param {AbortSignal} signal
  */
-export function lend(loan) {
+export function lend(loan, signal) {
   const { tab } = loan.seat;
   return queueMove(tab, async () => {
     const renewal = loans.has(tab);
     loans.set(tab, loan);
     await save();
     if (loan.moved_to === null || renewal) return;
-    await moveToWindow(tab, loan.moved_to);
+    await moveToWindow(tab, loan.moved_to, signal);
     await api.tabs.update(tab, { active: true });
   });
 }
@@ -102,9 +103,10 @@ export function giveBack(loan, agentWindows) {
 /**
  * Moves a tab of the agent's own into its window, where Chrome cannot open one without taking the focus.
  * @param {{ tab: number, window: number }} params
+ * @param {AbortSignal} signal
  */
-export function moveToAgentWindow({ tab, window }) {
-  return queueMove(tab, () => moveToWindow(tab, window));
+export function moveToAgentWindow({ tab, window }, signal) {
+  return queueMove(tab, () => moveToWindow(tab, window, signal));
 }
 
 /** @param {number} tab */

@@ -63,12 +63,14 @@ export async function seatOf(id, lent) {
  * Moves a tab to the end of another window. Pinned and grouped tabs move differently in each browser, plain ones alike.
  * @param {number} id
  * @param {number} windowId
+ * @param {AbortSignal} [signal] aborted before the window is closed, since a move into a closing window crashes Chrome
  */
-export async function moveToWindow(id, windowId) {
+export async function moveToWindow(id, windowId, signal) {
   const tab = await api.tabs.get(id);
   if (tab.active) await showAwakeNeighbour(tab);
   if (tab.pinned) await api.tabs.update(id, { pinned: false });
   if (tab.groupId !== NO_GROUP) await api.tabs.ungroup(id);
+  signal?.throwIfAborted();
   await api.tabs.move(id, { windowId, index: -1 });
 }
 

@@ -215,6 +215,32 @@ fn a_tab_comes_back_although_the_browser_refuses_a_step() {
     person.await_strip(&strip);
 }
 
+/// Chrome crashes if the move arrives in the last instant of the closing, so the test looks for the move itself.
+#[test]
+fn no_tab_is_moved_into_an_agent_window_that_closes_with_its_daemon() {
+    let person = Person::with(Browser::Chrome, Setup::default());
+    person.keep_settings(json!({"confirm_borrows": false, "show_titles": true}));
+    let tab = person.open("lent");
+    person.hands.call("tabs.update", json!([tab, {"pinned": true}]));
+    let (strip, session) = (person.strip(), person.session());
+    session.navigate(&person.page("work"));
+    // The loan stands still after it has unpinned the tab, until the Agent Window begins to close.
+    person.cdp().in_extension(
+        "var tabs = (globalThis.browser ?? chrome).tabs, real = { ...tabs };
+         var closing = Promise.withResolvers(), movedTo = [];
+         tabs.update = (id, change) => real.update(id, change).finally(() => change.pinned === false && closing.promise);
+         tabs.remove = async (id) => ((await real.get(id)).title.startsWith('work') && closing.resolve(), real.remove(id));
+         tabs.move = (id, to) => (to.windowId && movedTo.push(to.windowId), real.move(id, to))",
+    );
+    let borrowing = ask_for(&session, &person.id_of(&session, &tab), &[]);
+    until("the loan to begin", || person.tab(&tab)["pinned"] == false);
+    person.kill_daemon();
+    borrowing.finish().fails("daemon_unreachable", 6);
+    person.await_strip(&strip);
+    person.screen.await_window_count(1);
+    person.cdp().in_extension("if (movedTo.length > 0) throw new Error(`moved to ${movedTo}`)");
+}
+
 fn a_crashed_tab_stays_in_its_seat_and_holds_up_no_session(browser: Browser) {
     let person = Person::with(browser, Setup::default());
     person.keep_settings(json!({"confirm_borrows": false, "show_titles": true}));
