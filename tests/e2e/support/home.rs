@@ -2,10 +2,12 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
+
+use rustix::process::Signal;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_tabvalet");
 
@@ -82,7 +84,12 @@ impl Drop for ScratchHome {
         }
         // Waiting closes its pipe.
         let _ = self.reaper.get_mut().unwrap().wait();
-        self.children.get_mut().unwrap().iter_mut().for_each(|child| drop(child.wait()));
+        for child in self.children.get_mut().unwrap() {
+            // A crash of the browser would otherwise show only as a lost connection.
+            if let Some(status) = child.wait().ok().filter(|status| status.signal() != Some(Signal::KILL.as_raw())) {
+                eprintln!("process {} had ended before the test did, with {status}", child.id());
+            }
+        }
     }
 }
 
