@@ -155,8 +155,16 @@ impl Stage {
     /// As the person would, on finding that their pages have crashed.
     fn wake_persons_tabs(&self, fault: Fault) {
         if fault == Fault::KillRenderer {
-            self.person.hands.call("tabs.reload", json!([self.lent]));
-            until("their tab to load", || self.person.tab(&self.lent)["status"] == "complete");
+            let reload = || self.person.hands.call("tabs.reload", json!([self.lent]));
+            reload();
+            until("their tab to load", || {
+                let status = self.person.tab(&self.lent)["status"].take();
+                // Until Chrome has noticed the kill, a reload goes to the dead process and is lost with it.
+                if status == "unloaded" {
+                    reload();
+                }
+                status == "complete"
+            });
         }
     }
 }
