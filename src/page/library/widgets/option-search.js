@@ -61,7 +61,9 @@ async function search(scan, box) {
   const { routine, list, value } = scan;
   const drawn = await scan.scroll(MOST_SCREENS_BEFORE_TYPING);
   if (drawn) return drawn;
-  const mayScrollOn = !scan.reachedEnd && box.value === '';
+  const isLong = !scan.reachedEnd && box.value === '';
+  // A list that has shown nothing so far may only be slow to open.
+  const mayScrollOn = isLong || (scan.seen.size === 0 && box.value === '');
   const carried = [...(carrierOf(list.widget)?.options ?? [])].find((option) => optionValueOf(option) === value);
   const label = carried ? optionLabelOf(carried) : value;
   // A server that finds "Paris, France" for "Paris" may find nothing for the whole label.
@@ -70,7 +72,7 @@ async function search(scan, box) {
   list.search ??= { box, before: box.value };
   for (const query of queries) {
     await routine.enter(box, query);
-    const isLastHope = query === queries.at(-1) && !mayScrollOn && scan.seen.size <= 1;
+    const isLastHope = query === queries.at(-1) && !isLong && scan.seen.size <= 1;
     const found = (await scan.awaitOption(isLastHope ? routine.patienceMs : 2 * QUIET_MS)) ?? (await scan.scroll(MOST_SCREENS, true));
     if (found) return found;
   }
@@ -89,6 +91,8 @@ export class Scan {
   seen = new Map();
   reachedEnd = false;
   #screens = 0;
+  /** Where this search last scrolled the list to. It has seen all that is above. */
+  #top = 0;
 
   /**
    * @param {Routine} routine
@@ -142,18 +146,22 @@ export class Scan {
    * @returns {Promise<Element | undefined>}
    */
   async scroll(mostScreens, restarts = false) {
-    let isFirst = restarts || this.#screens === 0;
+    if (restarts) this.#top = 0;
     this.reachedEnd = false;
-    for (; ; isFirst = false) {
+    for (;;) {
       const [found, scroller] = [this.#look(), scrollerOf(this.list)];
       if (found) return found;
-      const rewinds = isFirst && scroller !== null && scroller.scrollTop > 0;
-      this.reachedEnd = !rewinds && this.isAtEnd();
+      // A list scrolls itself to its chosen option, and may do so some time after it has opened.
+      const hasSkipped = scroller !== null && scroller.scrollTop > this.#top + 1;
+      this.reachedEnd = !hasSkipped && this.isAtEnd();
       if (!scroller || this.reachedEnd || this.#screens++ >= mostScreens) return undefined;
       const [last, content] = [this.list.options().at(-1), scroller.textContent];
       const toLast = (last?.getBoundingClientRect().top ?? 0) - scroller.getBoundingClientRect().top;
-      scroller.scrollTo({ top: rewinds ? 0 : scroller.scrollTop + Math.max(toLast, scroller.clientHeight / 2), behavior: 'instant' });
+      scroller.scrollTo({ top: hasSkipped ? this.#top : scroller.scrollTop + Math.max(toLast, scroller.clientHeight / 2), behavior: 'instant' });
+      this.#top = scroller.scrollTop;
       await this.routine.nextFrame();
+      // An opening list can vanish again for the first frames of its transition.
+      if (!(await this.routine.waitFor(() => this.list.options().length > 0))) return undefined;
       await this.routine.waitFor(() => scroller.textContent !== content || this.#fills(scroller), QUIET_MS);
     }
   }
