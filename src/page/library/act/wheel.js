@@ -1,7 +1,7 @@
 // What the guard expects of the wheel, and how far that has scrolled.
 
 import { elementOf } from '../core.js';
-import { clippersOf, passesOverflowToViewport, topmostAt } from '../dom/geometry.js';
+import { allowsScrolling, clippersOf, passesOverflowToViewport, topmostAt } from '../dom/geometry.js';
 import { flatClosest } from '../dom/tree.js';
 import { pageScroller } from '../see/layout.js';
 import { requireAimHolds } from './aim.js';
@@ -55,23 +55,33 @@ async function scrolledSince(positions, before) {
  * @param {Element} under the pointer
  * @param {Point} delta
  */
-function scrollAsWheel(under, { x, y }) {
-  const viewport = [document.body, document.documentElement].find((it) => it && passesOverflowToViewport(it));
-  const boxes = [under, ...clippersOf(under)].filter((box) => !passesOverflowToViewport(box));
-  for (const box of [...boxes, pageScroller()]) {
-    const style = getComputedStyle(boxes.includes(box) ? box : viewport ?? box);
-    const scrolls = boxes.includes(box) ? /auto|scroll/ : /auto|scroll|visible/;
-    const [left, top] = [scrolls.test(style.overflowX) ? x : 0, scrolls.test(style.overflowY) ? y : 0];
-    const { scrollLeft, scrollTop } = box;
-    box.scrollBy({ left, top, behavior: 'instant' });
-    if (box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop) return;
-    if ((left && style.overscrollBehaviorX !== 'auto') || (top && style.overscrollBehaviorY !== 'auto')) return;
+function scrollAsWheel(under, delta) {
+  for (const box of [under, ...clippersOf(under)].filter((box) => !passesOverflowToViewport(box))) {
+    if (absorbsWheel(box, delta, getComputedStyle(box), allowsScrolling)) return;
   }
+  const source = document.body && passesOverflowToViewport(document.body) ? document.body : document.documentElement;
+  absorbsWheel(pageScroller(), delta, getComputedStyle(source), (overflow) => overflow === 'visible' || allowsScrolling(overflow));
+}
+
+/**
+ * Scrolls one box.
+ * @param {Element} box
+ * @param {Point} delta
+ * @param {CSSStyleDeclaration} style that governs its overflow
+ * @param {(overflow: string) => boolean} scrolls
+ * @returns {boolean} whether the wheel goes no further out
+ */
+function absorbsWheel(box, { x, y }, style, scrolls) {
+  const [left, top] = [scrolls(style.overflowX) ? x : 0, scrolls(style.overflowY) ? y : 0];
+  const { scrollLeft, scrollTop } = box;
+  box.scrollBy({ left, top, behavior: 'instant' });
+  const isContained = (left !== 0 && style.overscrollBehaviorX !== 'auto') || (top !== 0 && style.overscrollBehaviorY !== 'auto');
+  return isContained || box.scrollLeft !== scrollLeft || box.scrollTop !== scrollTop;
 }
 
 /** @param {Calls.ScrollerSize} args */
 export function scrollerSize({ point }) {
-  const scrolls = (/** @type {Element} */ box) => /auto|scroll/.test(getComputedStyle(box).overflow) && (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth);
+  const scrolls = (/** @type {Element} */ box) => allowsScrolling(getComputedStyle(box).overflow) && (box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth);
   const scroller = flatClosest(topmostAt(point), scrolls);
   return Math.min(scroller?.clientWidth ?? Infinity, scroller?.clientHeight ?? Infinity, innerWidth, innerHeight);
 }

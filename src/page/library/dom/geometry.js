@@ -139,6 +139,14 @@ export function clippersOf(element) {
 }
 
 /**
+ * @param {string} overflow as computed, for one axis or both
+ * @returns {boolean} whether it lets a person scroll
+ */
+export function allowsScrolling(overflow) {
+  return /auto|scroll/.test(overflow);
+}
+
+/**
  * @param {Element} element
  * @returns {boolean}
  */

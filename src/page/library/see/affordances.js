@@ -1,5 +1,6 @@
 // Decides what an element without a control's role can be used for, and so whether it gets a ref.
 
+import { allowsScrolling } from '../dom/geometry.js';
 import { contentTextOf, oneLine } from '../dom/names.js';
 import { CONTROL_ROLES, roleOf } from '../dom/roles.js';
 import { flatChildren, flatClosest, isElementNode } from '../dom/tree.js';
@@ -88,7 +89,7 @@ export class AffordanceFinder {
     if (hasBehaviour && element.getAttribute('draggable') === 'true') return 'draggable';
     const handled = this.#handledBy(element);
     const declared = cursor ?? (hasBehaviour && element.hasAttribute('onclick') ? 'clickable' : null);
-    const scrolls = () => display !== 'inline' && display !== 'table-row' && /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
+    const scrolls = () => display !== 'inline' && display !== 'table-row' && allowsScrolling(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
     // A grid listens on its cells only to select them, and they have refs as they are.
     const isCell = hasBehaviour && CELL_ROLES.has(role) && element.hasAttribute('tabindex');
     const use = declared || (!isCell && (handled || this.#parts.has(element))) ? this.#pointerUseOf(element, style, declared) : null;

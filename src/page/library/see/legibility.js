@@ -1,6 +1,6 @@
 // Tells text that a person can see from text that they cannot, which is how instructions for an agent are planted.
 
-import { clippersOf, hasExtent, overlapOf, passesOverflowToViewport } from '../dom/geometry.js';
+import { allowsScrolling, clippersOf, hasExtent, overlapOf, passesOverflowToViewport } from '../dom/geometry.js';
 import { lookOf } from '../dom/look.js';
 import { oneLine } from '../dom/names.js';
 import { wordSet } from '../dom/roles.js';
@@ -217,7 +217,7 @@ function withMasks(outer, element, { style, display }) {
     const box = element.getBoundingClientRect();
     const shown = clipArea ? overlapOf(clipArea, box) : box;
     // A person can scroll to all that a real scroller holds.
-    clipArea = /auto|scroll/.test(overflow) && shown.width > 2 && shown.height > 2 ? null : shown;
+    clipArea = allowsScrolling(overflow) && shown.width > 2 && shown.height > 2 ? null : shown;
   }
   const fadedBy = opacity >= FAINTEST_OPACITY ? null : (outer.fadedBy ?? element);
   return opacity === outer.opacity && clipArea === outer.clipArea ? outer : { ...outer, opacity, fadedBy, clipArea };
@@ -229,7 +229,7 @@ function withMasks(outer, element, { style, display }) {
  */
 function clipAreaOf(placed) {
   const clippers = clippersOf(placed);
-  const scroller = clippers.findIndex((clipper) => /auto|scroll/.test(getComputedStyle(clipper).overflow));
+  const scroller = clippers.findIndex((clipper) => allowsScrolling(getComputedStyle(clipper).overflow));
   const boxes = clippers.slice(0, scroller < 0 ? undefined : scroller).map((clipper) => /** @type {Area} */ (clipper.getBoundingClientRect()));
   return boxes.length > 0 ? boxes.reduce(overlapOf) : null;
 }

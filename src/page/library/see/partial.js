@@ -1,6 +1,6 @@
 // Notices a list, a grid or an editor that draws only a part of its content.
 
-import { clippersOf } from '../dom/geometry.js';
+import { allowsScrolling, clippersOf } from '../dom/geometry.js';
 import { roleOf } from '../dom/roles.js';
 import { flatContains, flatParent } from '../dom/tree.js';
 import { countCanvasTexts } from './canvas-text.js';
@@ -98,7 +98,7 @@ export function sidewaysScrollerOf(grid) {
   const cells = [...grid.querySelectorAll('[aria-colindex]')];
   const lacksColumns = new Set(cells.map((cell) => cell.ariaColIndex)).size < Number(grid.ariaColCount);
   if (cells.length === 0 || !lacksColumns) return null;
-  const scrollsSideways = (/** @type {Element} */ box) => box.scrollWidth > box.clientWidth + 1 && /auto|scroll/.test(getComputedStyle(box).overflowX);
+  const scrollsSideways = (/** @type {Element} */ box) => box.scrollWidth > box.clientWidth + 1 && allowsScrolling(getComputedStyle(box).overflowX);
   const rows = new Set(cells.flatMap((cell) => (roleOf(cell) === 'columnheader' ? [] : (cell.parentElement ?? []))));
   const samples = [...Map.groupBy(rows, (row) => row.parentElement).values()].map(([row]) => row);
   return samples.flatMap(clippersOf).find(scrollsSideways) ?? null;
@@ -145,7 +145,7 @@ function roomFor(list, hasSpacers) {
   /** @type {Element | null} */
   let box = list;
   for (let level = 0; box && box !== document.body && level < 5 && box.textContent.length <= length * 1.2 + 60; level++) {
-    const scrolls = /auto|scroll/.test(getComputedStyle(box).overflowY) && box.scrollHeight > box.clientHeight + 1;
+    const scrolls = allowsScrolling(getComputedStyle(box).overflowY) && box.scrollHeight > box.clientHeight + 1;
     const isSized = /(^|[\s;])(height|min-height|padding[\w-]*): ?[\d.]+px/.test(box.getAttribute('style') ?? '');
     const height = scrolls ? box.scrollHeight : isSized ? box.getBoundingClientRect().height : 0;
     if (height < BOUNDLESS_PX || scrolls) room = Math.max(room, height);

@@ -1,7 +1,7 @@
 // Scrolls the box around a virtual list, whether the browser scrolls that box or a script does.
 
 import { nextFrame, nextTask } from '../act/turns.js';
-import { centreOf, clientAreaOf, clippersOf } from '../dom/geometry.js';
+import { allowsScrolling, centreOf, clientAreaOf, clippersOf } from '../dom/geometry.js';
 import { flatClosest, flatParent } from '../dom/tree.js';
 import { pageScroller } from './layout.js';
 
@@ -27,7 +27,7 @@ export function scrollerOf(row) {
   const clippers = clippersOf(row).filter((box) => box.clientHeight < BOUNDLESS_PX);
   const overflows = (/** @type {Element} */ box) => box.scrollHeight > box.clientHeight + row.getBoundingClientRect().height;
   const clipper = clippers.find(overflows);
-  if (!clipper || /auto|scroll/.test(getComputedStyle(clipper).overflowY)) return nativeScroller(clipper ?? pageScroller());
+  if (!clipper || allowsScrolling(getComputedStyle(clipper).overflowY)) return nativeScroller(clipper ?? pageScroller());
   const content = flatClosest(flatParent(row), (box) => box === clipper || box.getBoundingClientRect().height > clipper.clientHeight);
   return scriptedScroller(clipper, content ?? clipper);
 }

@@ -2,6 +2,7 @@
 
 import { pauseFor } from '../act/turns.js';
 import { documentId, elementOf } from '../core.js';
+import { allowsScrolling } from '../dom/geometry.js';
 import { isShownFrame, survey } from '../dom/survey.js';
 import { allElements, flatParent } from '../dom/tree.js';
 import { areaOf, pageScroller, shownFaceOf } from './layout.js';
@@ -45,7 +46,7 @@ function findMainPane() {
     element !== pageScroller() &&
     element.clientWidth * element.clientHeight > (innerWidth * innerHeight) / 3 &&
     element.scrollHeight > element.clientHeight + 1 &&
-    /auto|scroll/.test(getComputedStyle(element).overflowY);
+    allowsScrolling(getComputedStyle(element).overflowY);
   return allElements().find(isMainPane);
 }
 
