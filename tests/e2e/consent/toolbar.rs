@@ -48,8 +48,7 @@ pub fn use_popup<T>(desk: &Desk, control: i32, await_effect: impl FnOnce() -> T)
 pub fn open_settings(desk: &Desk) {
     let window = use_popup(desk, MORE_SETTINGS, || desk.screen.window("tabvalet settings"));
     desk.screen.activate(&window);
-    let card_pixels = || desk.screen.pixels(&window).concat().into_iter().filter(|pixel| *pixel == CARD).count();
-    until("the settings to be painted", || card_pixels() > 20_000);
+    until("the settings to be painted", || desk.screen.count_pixels(&window, CARD) > 20_000);
 }
 
 /// Its id: a page's in Chrome, a surface's in Firefox.

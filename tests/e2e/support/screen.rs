@@ -128,6 +128,10 @@ impl Screen {
         read().unwrap_or_default()
     }
 
+    pub fn count_pixels(&self, window: &str, colour: u32) -> usize {
+        self.pixels(window).concat().into_iter().filter(|pixel| *pixel == colour).count()
+    }
+
     /// With `TABVALET_SCREENS` set to a folder, leaves a picture of the window there for a person to look at.
     pub fn keep_picture(&self, window: &str, name: &str) {
         let Some(folder) = std::env::var_os("TABVALET_SCREENS") else { return };

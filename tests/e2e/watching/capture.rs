@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{BLUE, GREEN, YELLOW, count_on, decode};
+use super::{BLUE, GREEN, YELLOW, decode};
 use crate::consent::person::*;
 use crate::support::{Browser, Page, eventually, until};
 
@@ -34,7 +34,7 @@ fn the_person_captures_their_own_page_and_no_session_sees_it(browser: Browser) {
     let strip = person.strip();
 
     let window = use_popup(&person, CAPTURE, || screen.window(CAPTURED));
-    until("the preview", || count_on(screen, &window, GREEN) > 20_000);
+    until("the preview", || screen.count_pixels(&window, GREEN) > 20_000);
     screen.keep_picture(&window, &format!("capture-{}", browser.name()));
     screen.window("Long at 300.");
     assert_eq!(person.strip(), strip);

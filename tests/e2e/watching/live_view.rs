@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{BLUE, GREEN, SECRET, coloured_page, count_on, find_on};
+use super::{BLUE, GREEN, SECRET, coloured_page, find_on};
 use crate::consent::person::*;
 use crate::remote::machines::Server;
 use crate::remote::network::Network;
@@ -23,9 +23,9 @@ fn the_person_watches_pauses_takes_back_and_stops(browser: Browser) {
     screen.xdotool(&["windowminimize", &agent_window]);
 
     let window = use_popup(&person, WATCH, || screen.window("Live view: 1 agent at work"));
-    let shows = |colour| count_on(screen, &window, colour) > A_PICTURE;
+    let shows = |colour| screen.count_pixels(&window, colour) > A_PICTURE;
     until("the minimised tab to show", || shows(GREEN));
-    assert_eq!(count_on(screen, &window, SECRET), 0);
+    assert_eq!(screen.count_pixels(&window, SECRET), 0);
     screen.keep_picture(&window, &format!("live-view-{}", browser.name()));
     session.navigate(&coloured_page(&person.server, BLUE));
     until("the next page to show", || shows(BLUE));
@@ -37,8 +37,8 @@ fn the_person_watches_pauses_takes_back_and_stops(browser: Browser) {
     let helping = session.spawn(&["request-help", "--prompt", "Sign in"]);
     screen.window(HELP);
     screen.activate(&window);
-    until("the picture to go dark", || count_on(screen, &window, 0x181a20) > A_PICTURE);
-    assert_eq!(count_on(screen, &window, BLUE), 0);
+    until("the picture to go dark", || screen.count_pixels(&window, 0x181a20) > A_PICTURE);
+    assert_eq!(screen.count_pixels(&window, BLUE), 0);
     screen.activate(&screen.window(HELP));
     person.answer(HELP, YES);
     helping.finish().ok();
@@ -83,7 +83,7 @@ fn the_person_watches_pauses_takes_back_and_stops(browser: Browser) {
             "4",
         ]);
         std::thread::sleep(std::time::Duration::from_millis(600));
-        count_on(screen, &window, DANGER) > 1000
+        screen.count_pixels(&window, DANGER) > 1000
     });
     let (x, y) = find_on(screen, &window, DANGER);
     screen.click_at(&window, x, y);
@@ -109,8 +109,8 @@ fn an_operator_watches_through_the_gateway(browser: Browser) {
     person.hands.call("tabs.create", json!([{"url": link.trim(), "windowId": person.window}]));
     let (screen, window) = (&person.screen, person.screen.window("Live view: 1 agent at work"));
     screen.activate(&window);
-    until("the device's tab to show", || count_on(screen, &window, GREEN) > A_PICTURE);
-    assert_eq!([BLUE, SECRET].map(|colour| count_on(screen, &window, colour)), [0, 0]);
+    until("the device's tab to show", || screen.count_pixels(&window, GREEN) > A_PICTURE);
+    assert_eq!([BLUE, SECRET].map(|colour| screen.count_pixels(&window, colour)), [0, 0]);
 
     let (x, y) = find_on(screen, &window, DANGER);
     screen.click_at(&window, x, y);

@@ -29,10 +29,6 @@ pub fn coloured_page(server: &Server, colour: u32) -> String {
     server.page(&format!("coloured-{colour:06x}"), Page::html(&page))
 }
 
-fn count_on(screen: &Screen, window: &str, colour: u32) -> usize {
-    screen.pixels(window).concat().into_iter().filter(|pixel| *pixel == colour).count()
-}
-
 /// The middle of the topmost patch of this colour that is at least 30 pixels wide.
 #[track_caller]
 fn find_on(screen: &Screen, window: &str, colour: u32) -> (i32, i32) {

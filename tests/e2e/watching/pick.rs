@@ -1,6 +1,6 @@
 //! `pick`, with the person's real clicks.
 
-use super::{BLUE, GREEN, YELLOW, count_on, decode, find_on};
+use super::{BLUE, GREEN, YELLOW, decode, find_on};
 use crate::consent::person::*;
 use crate::support::{Browser, Page, until};
 
@@ -42,7 +42,7 @@ fn the_agent_gets_what_the_person_points_at_and_the_page_gets_no_click(browser: 
         let (x, y) = find_on(screen, &window, colour);
         screen.click_at(&window, x + 40, y + 15);
     }
-    until("the picks to be outlined", || count_on(screen, &window, PICKED) > 2000);
+    until("the picks to be outlined", || screen.count_pixels(&window, PICKED) > 2000);
     screen.keep_picture(&window, &format!("pick-{}", browser.name()));
     assert_eq!(person.server.take_reports(), [""; 0]);
     person.await_buttons(&question);

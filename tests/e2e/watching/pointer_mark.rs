@@ -1,6 +1,6 @@
 //! The mark of where the agent acts: on the screen, and nowhere else.
 
-use super::{MARK, count_on, decode};
+use super::{MARK, decode};
 use crate::support::{Browser, Desk, Page, until};
 
 on_both_browsers!(the_person_sees_the_mark_and_neither_the_page_nor_the_agent_does);
@@ -30,7 +30,7 @@ fn the_person_sees_the_mark_and_neither_the_page_nor_the_agent_does(browser: Bro
             session.ok(&["click", target]);
             (0..8).any(|_| {
                 std::thread::sleep(std::time::Duration::from_millis(40));
-                count_on(screen, &window, MARK) > 300
+                screen.count_pixels(&window, MARK) > 300
             })
         })
     };
@@ -46,6 +46,6 @@ fn the_person_sees_the_mark_and_neither_the_page_nor_the_agent_does(browser: Bro
 
     session.ok(&["evaluate", "box.showModal()"]);
     await_mark_on("#inner");
-    until("the mark to go", || count_on(screen, &window, MARK) == 0);
+    until("the mark to go", || screen.count_pixels(&window, MARK) == 0);
     assert_eq!(session.ok(&["evaluate", "document.adoptedStyleSheets.length"])["value"], 0);
 }
