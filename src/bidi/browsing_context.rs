@@ -51,6 +51,13 @@ pub struct GetTree {
 }
 command!(GetTree, "browsingContext.getTree" => Tree);
 
+impl GetTree {
+    /// One tab, or all of them, without their frames.
+    pub fn tabs(root: Option<ContextId>) -> GetTree {
+        GetTree { root, max_depth: Some(0) }
+    }
+}
+
 #[derive(Deserialize)]
 pub struct Tree {
     pub contexts: Vec<Info>,

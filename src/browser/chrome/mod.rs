@@ -116,7 +116,7 @@ impl Chrome {
 
     pub(super) async fn admit(&self, client: &Client, tab: &ContextId) -> Result<()> {
         self.commands(client).send(Recipient::Scope, "Tabvalet.admit", json!({"targetId": tab})).await?;
-        client.send(&GetTree { root: Some(tab.clone()), max_depth: Some(0) }).await.map(drop)
+        client.send(&GetTree::tabs(Some(tab.clone()))).await.map(drop)
     }
 
     pub(super) async fn release(&self, client: &Client, tab: &ContextId) -> Result<()> {

@@ -13,7 +13,6 @@ use crate::browser::{Browser, Kind};
 /// How long after a download its viewer may open, and how long that may take to get its address.
 const OPENS_WITHIN: Duration = Duration::from_secs(3);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(25);
-const BLANK: &str = "about:blank";
 
 impl Browser {
     /// Call it as the download ends. Only a tab that opens afterwards is closed: an older one is the person's.
@@ -39,8 +38,9 @@ impl Browser {
 
     /// Call it once the file has been taken away, since no viewer opens after that.
     pub async fn await_viewer_closed(&self, opener: &ContextId, saved: &Path) {
-        let may_be_viewer =
-            |tab: &Info| tab.original_opener.as_ref() == Some(opener) && (tab.url == BLANK || shows(tab, saved));
+        let may_be_viewer = |tab: &Info| {
+            tab.original_opener.as_ref() == Some(opener) && (tab.url == "about:blank" || shows(tab, saved))
+        };
         let closed = async {
             while self.kind() == Kind::Firefox && tabs_of(&self.client, None).await.iter().any(may_be_viewer) {
                 sleep(BETWEEN_LOOKS).await;
@@ -55,7 +55,7 @@ async fn close_if_viewer(client: Client, context: ContextId, saved: PathBuf) {
         if shows(&tab, &saved) {
             return client.send_and_forget(&Close { context });
         }
-        if tab.url != BLANK {
+        if tab.url != "about:blank" {
             return;
         }
         sleep(BETWEEN_LOOKS).await;
@@ -63,7 +63,7 @@ async fn close_if_viewer(client: Client, context: ContextId, saved: PathBuf) {
 }
 
 async fn tabs_of(client: &Client, root: Option<ContextId>) -> Vec<Info> {
-    client.send(&GetTree { root, max_depth: Some(0) }).await.map(|tree| tree.contexts).unwrap_or_default()
+    client.send(&GetTree::tabs(root)).await.map(|tree| tree.contexts).unwrap_or_default()
 }
 
 fn shows(tab: &Info, file: &Path) -> bool {

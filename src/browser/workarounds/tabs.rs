@@ -46,7 +46,7 @@ impl Browser {
             Kind::Chrome => self.tab_beside_in_chrome(url, side).await,
             Kind::Firefox => {
                 // Firefox lists its loaded tabs window by window, from left to right.
-                let tabs = self.client.send(&GetTree { root: None, max_depth: Some(0) }).await?.contexts;
+                let tabs = self.client.send(&GetTree::tabs(None)).await?.contexts;
                 let index = tabs.iter().position(|tab| tab.url == url).and_then(|known| side.of(known));
                 Ok(index.and_then(|index| tabs.get(index)).map(|tab| tab.context.clone()))
             }
