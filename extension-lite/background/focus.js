@@ -30,7 +30,8 @@ export function returnFocus({ window: agentWindow }) {
  */
 export async function keepBehindPerson({ window: agentWindow }) {
   const { id, focused: hasFocus } = await api.windows.getLastFocused();
-  const persons = id !== agentWindow ? id : lastMove?.to === id ? lastMove?.from : undefined;
+  const takenFrom = lastMove?.to === agentWindow ? lastMove.from : undefined;
+  const persons = id === agentWindow ? takenFrom : id;
   if (hasFocus && persons !== undefined) await api.windows.update(persons, { focused: true });
 }
 
