@@ -10,6 +10,7 @@ use super::jobs::JobHandle;
 use crate::argument::Time;
 use crate::daemon::Dialer;
 use crate::error::{Code, Error, Result};
+use crate::session::EffectState;
 use crate::util::{Locked, unix_ms};
 use crate::verbs::operations::GetReceipt;
 use crate::verbs::sessions::{List, Listed, NewSession, Requested, StartSession, Stop, Stopped};
@@ -43,7 +44,10 @@ impl OwnSessions {
         request.options.session = match named {
             None if request.row.is::<GetReceipt>() => self.choose(None).await.ok(),
             None if !request.row.takes_session => None,
-            named => Some(self.choose(named).await?),
+            named => match self.choose(named).await {
+                Ok(id) => Some(id),
+                Err(error) => return Ok(request.failed(error, EffectState::None)),
+            },
         };
         Ok(self.send(&request, handle).await)
     }

@@ -95,7 +95,10 @@ impl Request {
     /// The outcome of a command that no runner answered.
     pub fn failed(&self, error: Error, effect: EffectState) -> Outcome {
         // With the caller's own id it may be a repeat, and the first one's receipt is out of reach.
-        let is_cut_off = matches!(error.code, Code::DaemonUnreachable | Code::ConnectionLost | Code::DeviceOffline);
+        let is_cut_off = matches!(
+            error.code,
+            Code::DaemonUnreachable | Code::ConnectionLost | Code::DeviceOffline | Code::UnknownSession
+        );
         let effect = if is_cut_off && self.options.op_id.is_some() { EffectState::Unknown } else { effect };
         match self.row.class.is_action() {
             true => Outcome::from(error).of_action(self.op_id().as_str(), effect),

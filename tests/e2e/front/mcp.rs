@@ -47,6 +47,14 @@ fn tools_follow_the_verb_table() {
     assert!(everyday.call("evaluate", json!({}))["failed"].as_str().unwrap().contains("--all"));
     let listed: Value = serde_json::from_str(&all.ok("session_list", json!({}))).unwrap();
     assert_eq!(listed, json!({"ok": true, "sessions": []}));
+    for (click, effect) in [
+        (json!({"target": "a"}), "none"),
+        (json!({"target": "a", "session": "gone"}), "none"),
+        (json!({"target": "a", "session": "gone", "op_id": "perhaps-a-repeat"}), "unknown"),
+    ] {
+        let refused: Value = serde_json::from_str(text(&all.call("click", click))).unwrap();
+        assert_eq!(refused["effect_state"], effect, "{refused}");
+    }
 }
 
 fn a_host_does_the_main_job_in_sessions_of_its_own(browser: Browser) {
