@@ -85,8 +85,9 @@ impl Drop for ScratchHome {
         // Waiting closes its pipe.
         let _ = self.reaper.get_mut().unwrap().wait();
         for child in self.children.get_mut().unwrap() {
+            let ended_early = child.wait().ok().filter(|status| status.signal() != Some(Signal::KILL.as_raw()));
             // A crash of the browser would otherwise show only as a lost connection.
-            if let Some(status) = child.wait().ok().filter(|status| status.signal() != Some(Signal::KILL.as_raw())) {
+            if let Some(status) = ended_early.filter(|_| std::thread::panicking()) {
                 eprintln!("process {} had ended before the test did, with {status}", child.id());
             }
         }
