@@ -40,7 +40,7 @@ const TASKS = [
     model: { visited: ['Ireland', 'Spain'], city: 'Paris' },
     tabvalet: [[['select', /combobox "Visited/, '--value', 'Ireland', '--value', 'Spain'], ['select', /combobox "City/, '--value', 'Paris']]],
     peers: [
-      [['fill', /combobox "Visited/, 'Ireland'], ['press', 'Enter'], ['keys', 'Spain'], ['press', 'Enter'], ['fill', /combobox "City/, 'Paris'], ['await', 'Paris, Texas'], ['look']],
+      [['fill', /combobox "Visited/, 'Ireland'], ['press', 'Enter'], ['keys', 'Spain'], ['press', 'Enter'], ['fill', /combobox "City/, 'Paris'], ['awaitAnswer', 'Paris, Texas'], ['look']],
       [['click', /option "Paris"/]],
     ],
   },

@@ -28,6 +28,7 @@ const WORDS = {
     insert: (text) => [['keyboard', 'inserttext', text]],
     paste: (text) => [['clipboard', 'write', text], ['press', 'Control+v']],
     await: (text) => [['wait', '--text', text]],
+    awaitAnswer: (text) => [['wait', '--text', text]],
     pause: (ms) => [['wait', ms]],
     arrive: (path) => [['wait', '--url', `**${path}`]],
   },
@@ -37,7 +38,8 @@ const WORDS = {
     keys: (text) => [['type', text]],
     insert: (text) => [['run-code', `page => page.keyboard.insertText(${JSON.stringify(text)})`]],
     paste: (text) => [['run-code', `page => page.evaluate(text => navigator.clipboard.writeText(text), ${JSON.stringify(text)})`], ['press', 'Control+v']],
-    // Each of its actions waits for the page to settle.
+    // Its `fill` does not wait for a search that the text starts. Its clicks and keys wait for the page to settle.
+    awaitAnswer: (text) => [['run-code', `page => page.getByText(${JSON.stringify(text)}).first().waitFor()`]],
     await: () => [],
     pause: () => [],
     arrive: () => [],
