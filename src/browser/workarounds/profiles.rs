@@ -43,7 +43,12 @@ impl ProfilesInUse {
     }
 
     pub fn are_several(&self) -> bool {
-        self.open.len() > 1
+        self.open.iter().chain(&self.last_used).collect::<HashSet<_>>().len() > 1
+    }
+
+    /// The profile that was used last may have none: its last has just closed, or it has only private ones.
+    pub fn has_no_window(&self, browser: &Browser) -> bool {
+        browser.pin().and_then(|pin| pin.context.as_ref()).is_some_and(|context| !self.open.contains(context))
     }
 
     pub fn is_last_used(&self, browser: &Browser) -> bool {

@@ -137,9 +137,14 @@ impl Hosts {
         };
 
         let mut open = if in_use.are_several() { browser.profile.open_chrome_profiles() } else { Vec::new() };
-        open.extend(known.iter().map(|known| &known.browser).chain(&newcomer).filter_map(Browser::chrome_profile));
+        let loaded = || known.iter().map(|known| &known.browser).chain(&newcomer);
+        open.extend(loaded().filter_map(Browser::chrome_profile));
         open.sort_by(|a, b| a.directory.cmp(&b.directory));
         open.dedup_by(|a, b| a.directory == b.directory);
+        if wanted.is_none() && open.len() > 1 {
+            let windowless = loaded().find(|it| in_use.has_no_window(it)).and_then(Browser::chrome_profile);
+            open.retain(|it| Some(it) != windowless.as_ref());
+        }
         let chosen = ChromeProfile::choose(&open, wanted)?;
         let is_chosen = |browser: &Browser| browser.chrome_profile().is_some_and(|it| it.directory == chosen.directory);
         if let Some(known) = known.into_iter().find(|known| is_chosen(&known.browser)) {

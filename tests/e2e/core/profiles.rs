@@ -76,3 +76,26 @@ fn a_session_keeps_to_the_profile_that_it_started_in() {
     assert_eq!(cookies_of_new_tab(&desk, &at_work), WORK);
     assert_eq!(cookies_of_new_tab(&desk, &desk.session()), WORK);
 }
+
+#[test]
+fn a_profile_without_a_window_is_not_taken_for_open_though_it_was_used_last() {
+    let desk = Desk::private(Browser::Chrome);
+    drop(desk.session());
+    let work_window = open_work_profile(&desk);
+    // A closed window leaves Chrome in this state only now and then. A private one always does.
+    let page = desk.server.page("private", Page::html("<title>In private</title>"));
+    let mut command = desk.browser.command(&desk, &Setup::default());
+    desk.keep_running(command.args(["--profile-directory=Default", "--incognito", &page]));
+    let private_window = desk.screen.window("In private");
+    click_into(&desk, &desk.person_window);
+    desk.screen.press("ctrl+w");
+    desk.screen.await_window_count(2);
+
+    click_into(&desk, &private_window);
+    let refusal = desk.run(&["session", "start"]).fails("profile_not_active", 1);
+    assert!(refusal["message"].as_str().unwrap().contains("(Work)"), "{refusal}");
+    click_into(&desk, &work_window);
+    drop(desk.session_with(&["--chrome-profile", "Work"]));
+    click_into(&desk, &private_window);
+    assert_eq!(cookies_of_new_tab(&desk, &desk.session()), WORK);
+}
