@@ -35,6 +35,8 @@
   /** Chrome gives such a tab no opener, so these are worked out. @type {Map<string, string>} */
   const linkOpeners = new Map();
   const LINK_OPENS_WITHIN_MS = 2000;
+  /** The request for such a worker's script has the worker's id. @type {Set<string>} */
+  const sharedWorkers = new Set();
 
   // The mapper ignores a target that it has seen before, and keeps their ids in a private set. Catch that set as the
   // mapper puts its own id into it, so that a tab can be admitted a second time.
@@ -228,6 +230,15 @@
       }
       case 'Target.targetCreated':
         if (params.targetInfo.type === 'page') admitIfPopup(params.targetInfo);
+        if (params.targetInfo.type === 'shared_worker') sharedWorkers.add(params.targetInfo.targetId);
+        break;
+      case 'Target.targetDestroyed':
+        sharedWorkers.delete(params.targetId);
+        break;
+      case 'Network.requestWillBeSent':
+      case 'Network.requestWillBeSentExtraInfo':
+        // Only the worker, which is never admitted, hears the answer. To the tab the request would be under way for ever.
+        if (sharedWorkers.has(params.requestId)) return;
         break;
       case 'Target.attachedToTarget': {
         const { targetId, type, subtype } = params.targetInfo;
