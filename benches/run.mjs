@@ -33,6 +33,10 @@ if (wants('tasks', 'commands', 'pages', 'traps')) {
     if (wants('traps')) await traps(stage, tools);
   });
 }
+if (wants('tasks')) {
+  console.log('\nIn Firefox:');
+  await Stage.with(async (stage) => tasks(stage, [await startTabvalet(stage, await stage.firefox())]));
+}
 if (wants('scaling')) {
   await Stage.with(async (stage) => scaling(stage, [await startTabvalet(stage, await stage.chromium())], SLOW_ROUNDS));
 }
