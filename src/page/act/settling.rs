@@ -1,4 +1,4 @@
-//! Waiting for the requests, short timers and transitions that an action started, so that a look shows their result.
+//! Waiting for the requests, scripts, short timers and transitions that an action started, so that a look shows their result.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -28,6 +28,10 @@ const FRAME_PATIENCE: Duration = Duration::from_millis(500);
 #[derive(Serialize, TS)]
 struct AwaitTransitions;
 function!(AwaitTransitions, reads "awaitTransitions" => bool);
+
+#[derive(Serialize, TS)]
+struct HasScriptToRun;
+function!(HasScriptToRun, reads "hasScriptToRun" => bool);
 
 pub struct Settling {
     tab: InputTab,
@@ -62,7 +66,10 @@ impl Settling {
     async fn come_to_rest(&mut self) {
         loop {
             self.await_quiet().await;
-            let mut waited = timers(&self.tab, "wait", LONGEST_SETTLING).await;
+            // An answer that comes during the questions below has yet to be drawn.
+            let mut waited = !self.in_flight.is_empty();
+            waited |= ask_frames(&self.tab, &HasScriptToRun).await.unwrap_or_default().contains(&Some(true));
+            waited |= timers(&self.tab, "wait", LONGEST_SETTLING).await;
             let moved = ask_frames(&self.tab, &AwaitTransitions).await.unwrap_or_default();
             waited |= moved.contains(&Some(true));
             self.catch_up();
@@ -104,8 +111,11 @@ impl Settling {
             {
                 self.requests += usize::from(self.in_flight.insert(step.request.request.clone()));
             }
-            // In Chrome, a response whose body the page never reads may never complete.
-            Event::ResponseStarted(step) | Event::FetchError(step) => _ = self.in_flight.remove(&step.request.request),
+            // A script is of use only when it is whole. Another body may be a stream, or never be read.
+            Event::ResponseStarted(step) if step.request.destination == "script" => {}
+            Event::ResponseStarted(step) | Event::ResponseCompleted(step) | Event::FetchError(step) => {
+                self.in_flight.remove(&step.request.request);
+            }
             // The requests of a page that was left are never heard of again.
             Event::NavigationCommitted(info) if info.context == *self.tab.context() => self.in_flight.clear(),
             _ => {}

@@ -25,6 +25,7 @@ export interface Reads {
   extract: Implementation<Extract, Pass<Extraction | null>>;
   fetchFile: Implementation<FetchFile, string>;
   hasRival: Implementation<HasRival, boolean>;
+  hasScriptToRun: Implementation<HasScriptToRun, boolean>;
   hasSetOut: Implementation<HasSetOut, boolean>;
   hideFramesForPrint: Implementation<HideFramesForPrint, null>;
   hidePointerMark: Implementation<HidePointerMark, null>;
@@ -415,6 +416,8 @@ export type Handle = { document: string, id: number, };
  * Whether the locator also matches something in this document.
  */
 export type HasRival = Locator;
+
+export type HasScriptToRun = null;
 
 /**
  * Whether the page has begun to navigate or to close.

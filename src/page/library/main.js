@@ -19,6 +19,7 @@ import { guardKeys, readTyped } from './act/keys.js';
 import { guardButtonDown, guardButtonUp, guardHeldMove, guardKeysUp, muteActivations } from './act/manual.js';
 import { guardClick, guardHover } from './act/pointer.js';
 import { openedByFocus } from './act/reaction.js';
+import { hasScriptToRun, watchScripts } from './act/scripts.js';
 import { guardSelection } from './act/selection.js';
 import { standIn } from './act/stand-in.js';
 import { guardUpload, stageBytes, stageFiles, uploadWay } from './act/upload.js';
@@ -78,6 +79,7 @@ const reads = {
   extract,
   fetchFile,
   hasRival,
+  hasScriptToRun,
   hasSetOut,
   hideFramesForPrint,
   hidePointerMark,
@@ -212,6 +214,7 @@ export function start(channel) {
   watchAnnouncements();
   unmaskOnLeave();
   watchDepartures();
+  watchScripts();
   answerClipboardCalls();
   watchEnteredFields();
   watchFocus();

@@ -10,6 +10,7 @@ mod files;
 mod frameworks;
 mod gitea;
 mod jupyter;
+mod lazy_scripts;
 mod manual;
 mod moving;
 mod routes;
