@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
+use super::library::{LibraryCall, function};
 use super::{HeldTab, Session, TabEvent};
 use crate::util::Locked;
 
@@ -40,17 +42,27 @@ impl Clipboard {
     }
 }
 
+/// The page holds its replies back until then, so that the action which copied can say so.
+#[derive(Serialize, TS)]
+struct ConfirmCopy {
+    id: u32,
+}
+function!(ConfirmCopy, upkeep "confirmCopy" => ());
+
 impl Session {
     /// Takes in a page's copy, unless the session may not read that page.
     pub(super) fn note_copy(&self, tab: &HeldTab, event: &TabEvent) {
         let TabEvent::Message { frame, message } = event else { return };
-        if message.kind != "copied" || tab.control.is_handed_over() {
+        if message.kind != "copied" {
             return;
         }
         let url = tab.page.borrow().frames.get(frame).map(|frame| frame.url.clone());
-        if url.is_some_and(|url| self.may_tell_of(tab, &url)) {
+        if !tab.control.is_handed_over() && url.is_some_and(|url| self.may_tell_of(tab, &url)) {
             self.clipboard.copies.fetch_add(1, Ordering::Relaxed);
             *self.clipboard.contents.locked() = Contents::deserialize(&message.data["clipboard"]).ok();
         }
+        let confirm = ConfirmCopy { id: u32::deserialize(&message.data["id"]).unwrap_or_default() };
+        let (host, frame) = (self.host.clone(), frame.clone());
+        tokio::spawn(async move { LibraryCall::new(&confirm).send(&host, &frame).await });
     }
 }

@@ -113,6 +113,7 @@ export interface Acts {
 
 export interface Upkeep {
   catchClicks: Implementation<CatchClicks, null>;
+  confirmCopy: Implementation<ConfirmCopy, null>;
   hasUnsentEdits: Implementation<HasUnsentEdits, boolean>;
   leave: Implementation<Leave, null>;
   muteActivations: Implementation<MuteActivations, null>;
@@ -192,6 +193,11 @@ export type ComparePoint = {
 element: Handle, x: number, y: number, };
 
 export type Comparison = "same" | "changed" | "unseen";
+
+/**
+ * The page holds its replies back until then, so that the action which copied can say so.
+ */
+export type ConfirmCopy = { id: number, };
 
 /**
  * Returns what the element has instead, unless it has the trait.

@@ -5,7 +5,7 @@ import { aim, pointerHasArrived } from './act/aim.js';
 import { arrival, hasSetOut, identifyWhenParsed, watchDepartures } from './act/arrival.js';
 import { awaitTransitions, reportNextChange, stillFor } from './act/changes.js';
 import { aimForSelect, guardSelect, requireChecked } from './act/choices.js';
-import { answerClipboardCalls, offerClipboard } from './act/clipboard.js';
+import { answerClipboardCalls, confirmCopy, offerClipboard } from './act/clipboard.js';
 import { elementStates, requireExpectation, showsText } from './act/conditions.js';
 import { dragEnd, dragResult, endPlayedDrag, guardPickUp, guardPlayedDrop, guardRelease, linger } from './act/drag.js';
 import { requireEntriesKept, watchEnteredFields } from './act/entered.js';
@@ -14,7 +14,8 @@ import { awaitFirstPaint, awaitInputDelay } from './act/first-paint.js';
 import { aimForKeys, guardFocus, watchFocus } from './act/focus.js';
 import { aimThrough, boundsThrough, describeElement, elementAtPoint, elementInFocus, shownBounds } from './act/frames.js';
 import { fence, liftFence, listenToInput, verdict } from './act/guard.js';
-import { heldCallsAreHeard, refuseOnErrorPage, relayHeldCalls, settleHeldCall } from './act/held-calls.js';
+import { eventsAreHeard } from './act/heard.js';
+import { refuseOnErrorPage, relayHeldCalls, settleHeldCall } from './act/held-calls.js';
 import { guardKeys, readTyped } from './act/keys.js';
 import { guardButtonDown, guardButtonUp, guardHeldMove, guardKeysUp, muteActivations } from './act/manual.js';
 import { guardClick, guardHover } from './act/pointer.js';
@@ -165,7 +166,7 @@ const acts = {
   uploadWay,
 };
 /** @type {Calls.Upkeep} */
-const upkeep = { catchClicks, hasUnsentEdits, leave, muteActivations, retitle, settleHeldCall };
+const upkeep = { catchClicks, confirmCopy, hasUnsentEdits, leave, muteActivations, retitle, settleHeldCall };
 
 /** @type {Record<string, (args: any, ...remote: any[]) => unknown>} */
 const functions = { ...reads, ...acts, ...upkeep };
@@ -181,7 +182,7 @@ async function dispatch(name, json, remote) {
   try {
     if (name in acts) refuseOnErrorPage();
     const result = await functions[name](JSON.parse(json), ...remote);
-    if (!(name in upkeep)) await heldCallsAreHeard();
+    if (!(name in upkeep)) await eventsAreHeard();
     if (result instanceof WithRemote) return [JSON.stringify({ value: result.value ?? null }), ...result.remote];
     return JSON.stringify({ value: result ?? null });
   } catch (thrown) {

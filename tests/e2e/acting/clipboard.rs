@@ -9,7 +9,8 @@ use crate::support::{Browser, Desk, Page, Session, until};
 
 on_both_browsers!(
     the_agent_copies_and_pastes_beside_the_persons_clipboard,
-    a_lent_tab_copies_for_the_agent_until_it_is_back
+    a_lent_tab_copies_for_the_agent_until_it_is_back,
+    a_copy_is_there_as_soon_as_its_click_replies
 );
 
 pub const THEIRS: &str = "the person's own";
@@ -126,4 +127,17 @@ fn a_lent_tab_copies_for_the_agent_until_it_is_back(browser: Browser) {
         person.click_into_field("lent");
         system_clipboard(&person) == "from the page"
     });
+}
+
+fn a_copy_is_there_as_soon_as_its_click_replies(browser: Browser) {
+    let desk = Desk::shared(browser);
+    // The messages hold up Chrome's events, which a reply can overtake.
+    let copy = "for (let n = 0; n < 200; n++) console.log(n); navigator.clipboard.writeText('copy ' + ++copies)";
+    let page = format!(r#"<script>copies = 0</script><button onclick="{copy}">Copy</button>"#);
+    let session = desk.session();
+    session.navigate(&desk.server.page("noisy", Page::html(&page)));
+    for copies in 1..=5 {
+        assert_eq!(session.ok(&["click", "button"])["copied"], true);
+        assert_eq!(sessions_clipboard(&session), format!("copy {copies}"));
+    }
 }

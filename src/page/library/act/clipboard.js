@@ -6,6 +6,7 @@ import { isInputProxy } from '../dom/faces.js';
 import { isSecret, maskSecrets, SECRET_MASK } from '../dom/secrets.js';
 import { deepActiveElement } from '../dom/tree.js';
 import { isAgentInput, lastGuardedTime, LATE_EVENT_MS, swallow } from './guard.js';
+import { holdRepliesFor, markHeard } from './heard.js';
 import { afterPageListeners } from './turns.js';
 import { isTextField } from './values.js';
 
@@ -21,6 +22,7 @@ const MOST_COPIED_CHARACTERS = 1 << 20;
 
 /** The session's clipboard, as the daemon gave it for the latest action. @type {Formats} */
 let sessionClipboard = {};
+let copyCount = 0;
 let agentPressedAt = -Infinity;
 let personPressedAt = -Infinity;
 
@@ -46,7 +48,13 @@ function keepCopy(formats, secret = false) {
   const fits = Object.values(formats).join('').length <= MOST_COPIED_CHARACTERS;
   sessionClipboard = fits ? formats : {};
   const shown = secret ? SECRET_MASK : maskSecrets(sessionClipboard['text/plain'] ?? '');
-  notify('copied', { clipboard: { formats: sessionClipboard, shown } });
+  holdRepliesFor(`copy ${++copyCount}`);
+  notify('copied', { id: copyCount, clipboard: { formats: sessionClipboard, shown } });
+}
+
+/** @param {Calls.ConfirmCopy} args */
+export function confirmCopy({ id }) {
+  markHeard(`copy ${id}`);
 }
 
 /**
