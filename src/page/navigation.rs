@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 use url::Url;
 
-use super::act::{Aftermath, Followed};
+use super::act::{Aftermath, Followed, wait};
 use super::wakefulness;
 use crate::bidi::browsing_context::{Navigate, Readiness, Reload, TraverseHistory};
 use crate::error::{Code, Result};
@@ -38,7 +38,11 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
     tab.browser_ui().take(NoticeKind::CertificateError);
     let mut aftermath = Aftermath::begin(tab);
     tab.effect().dispatching();
-    let sent = tab.call().within("the page to load", send(tab, way)).await;
+    let loading = async {
+        send(tab, way).await?;
+        finish_if_answered_early(tab, way, &mut aftermath).await
+    };
+    let sent = tab.call().within("the page to load", loading).await;
     let mut arrived = match sent {
         Ok(()) => true,
         Err(error) => match error.code {
@@ -68,6 +72,20 @@ pub async fn go(tab: &InputTab, way: &Move) -> Result<Followed> {
     }
     let followed = aftermath.after_navigation(arrived).await;
     require_no_obstacle(tab).map(|()| followed)
+}
+
+/// Firefox answers as soon as the old page or the new one uses the History API. Fails as the browser would have.
+async fn finish_if_answered_early(tab: &InputTab, way: &Move, aftermath: &mut Aftermath) -> Result<()> {
+    let (Move::To(_, readiness) | Move::Reload(readiness)) = way else { return Ok(()) };
+    if !aftermath.saw_history_update() {
+        return Ok(());
+    }
+    aftermath.await_page().await?;
+    if matches!(readiness, Readiness::Complete) {
+        // The page has come, even if it may not be read.
+        let _ = wait::for_load(tab).await;
+    }
+    Ok(())
 }
 
 /// Fails if the tab's page did not come for want of a sign-in or of a trusted certificate.

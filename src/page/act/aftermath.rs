@@ -10,7 +10,7 @@ use ts_rs::TS;
 use super::followed::{Dialog, Download, DownloadState, Followed, OpenedTab};
 use crate::bidi::Event;
 use crate::browser::own_pages::is_error_page;
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, Result};
 use crate::page::script::{self, Identity, function};
 use crate::secrets::mask_url;
 use crate::session::browser_ui::{NoticeKind, is_application_link};
@@ -56,6 +56,10 @@ pub struct Aftermath {
     started: Vec<Option<String>>,
     /// Of the last of those.
     destination: Option<String>,
+    history_updated: bool,
+    fragment_navigated: bool,
+    /// Why the last request of the last navigation failed.
+    fetch_error: Option<String>,
 }
 
 impl Aftermath {
@@ -74,6 +78,9 @@ impl Aftermath {
             stirred: false,
             started: Vec::new(),
             destination: None,
+            history_updated: false,
+            fragment_navigated: false,
+            fetch_error: None,
         }
     }
 
@@ -121,6 +128,24 @@ impl Aftermath {
     pub fn is_on_its_way(&mut self) -> bool {
         self.catch_up();
         self.under_way && self.destination.as_ref().is_some_and(|url| *url != self.tab.url())
+    }
+
+    /// Whether a page has used the History API, during a navigation that no other has replaced.
+    pub fn saw_history_update(&mut self) -> bool {
+        self.catch_up();
+        self.history_updated && self.started.len() <= 1
+    }
+
+    /// Waits until the navigation has come to anything, and fails unless that is a page. The caller bounds it.
+    pub async fn await_page(&mut self) -> Result<()> {
+        let has_page = |seen: &Aftermath| seen.arrived || seen.fragment_navigated;
+        let has_ended = |seen: &Aftermath| has_page(seen) || !(seen.under_way || seen.started.is_empty());
+        self.until(Instant::now() + Duration::from_secs(u32::MAX.into()), has_ended).await;
+        self.tab.require_no_dialog()?;
+        match &self.fetch_error {
+            None if has_page(self) => Ok(()),
+            cause => Err(Code::BrowserError.because(cause.as_deref().unwrap_or("the page did not come"))),
+        }
     }
 
     pub fn has_moved(&mut self) -> bool {
@@ -269,6 +294,12 @@ impl Aftermath {
             _ => return,
         };
         let of_tab = event.context() == Some(self.tab.context());
+        if let Event::BeforeRequestSent(step) | Event::FetchError(step) = &*event
+            && step.navigation.is_some()
+            && self.started.last() == Some(&step.navigation)
+        {
+            self.fetch_error.clone_from(&step.error_text);
+        }
         let followed = &mut self.followed;
         match &*event {
             // A browser announces no end of a navigation that it hands to another application.
@@ -289,7 +320,10 @@ impl Aftermath {
                 (followed.url, followed.failed_url) = (Some(info.url.clone()), None);
             }
             Event::FragmentNavigated(info) | Event::HistoryUpdated(info) if of_tab => {
-                self.under_way &= matches!(&*event, Event::HistoryUpdated(_));
+                let is_fragment = matches!(&*event, Event::FragmentNavigated(_));
+                self.under_way &= !is_fragment;
+                self.fragment_navigated |= is_fragment;
+                self.history_updated |= !is_fragment;
                 followed.url = Some(info.url.clone());
             }
             Event::NavigationStarted(_) | Event::FragmentNavigated(_) | Event::HistoryUpdated(_) => {}

@@ -1,4 +1,4 @@
-//! Waiting for the requests, scripts, short timers and transitions that an action started, so that a look shows their result.
+//! Waiting for the requests, scripts, short timers and transitions that an action started, before its result is read.
 
 use std::collections::HashSet;
 use std::time::Duration;

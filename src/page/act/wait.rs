@@ -208,6 +208,11 @@ pub async fn for_navigation(tab: &Tab) -> Result<Identity> {
     Ok(Identity { url: shown_url(&url), title })
 }
 
+/// Waits for the load event of the page that the tab has now.
+pub async fn for_load(tab: &Tab) -> Result<()> {
+    until(tab, || async { Ok(script::read(tab, tab.context(), &ReadArrival).await?.loaded) }).await
+}
+
 /// Has the page send one message when it next changes.
 #[derive(Serialize, TS)]
 pub(super) struct ReportNextChange;

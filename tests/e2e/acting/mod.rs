@@ -9,6 +9,7 @@ mod economy;
 mod files;
 mod frameworks;
 mod gitea;
+mod history_updates;
 mod jupyter;
 mod lazy_scripts;
 mod manual;
